@@ -1,0 +1,74 @@
+"""Turn a model's predictions into an evaluation report that says why the score is what it is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reporter._core.errors import InputError
+from reporter._core.findings import Finding
+from reporter._version import __version__
+
+if TYPE_CHECKING:
+    from reporter._api.classification import evaluate_classification
+    from reporter._api.comparison import Comparison, compare
+    from reporter._api.generation import evaluate_generation
+    from reporter._api.loading import load
+    from reporter._api.qa import evaluate_qa
+    from reporter._api.ranking import evaluate_candidates, evaluate_ranking
+    from reporter._api.report import Report
+    from reporter._api.results import (
+        ClassificationResult,
+        GenerationResult,
+        QAResult,
+        RankingResult,
+        Result,
+        SimilarityResult,
+        concat,
+    )
+    from reporter._api.similarity import evaluate_similarity
+
+__all__ = [
+    "ClassificationResult",
+    "Comparison",
+    "Finding",
+    "GenerationResult",
+    "InputError",
+    "QAResult",
+    "RankingResult",
+    "Report",
+    "Result",
+    "SimilarityResult",
+    "__version__",
+    "compare",
+    "concat",
+    "evaluate_candidates",
+    "evaluate_classification",
+    "evaluate_generation",
+    "evaluate_qa",
+    "evaluate_ranking",
+    "evaluate_similarity",
+    "load",
+]
+
+# Loaded on first use, so that `import reporter` and `reporter --help` do not wait for pandas.
+_MODULES = {
+    "classification": ["evaluate_classification"],
+    "comparison": ["Comparison", "compare"],
+    "generation": ["evaluate_generation"],
+    "loading": ["load"],
+    "qa": ["evaluate_qa"],
+    "ranking": ["evaluate_candidates", "evaluate_ranking"],
+    "report": ["Report"],
+    "results": ["concat", *(name for name in __all__ if name.endswith("Result"))],
+    "similarity": ["evaluate_similarity"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"reporter._api.{module}"), name)
+        raise AttributeError(f"module 'reporter' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

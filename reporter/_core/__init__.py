@@ -1,0 +1,1 @@
+"""Statistics, scores and findings. No I/O and no presentation."""

@@ -1,0 +1,60 @@
+"""Array types, and moves between Arrow's nested columns and numpy."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def contiguous(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """A flat column as a vector; a fixed-size list column as a matrix."""
+    array = contiguous(column)
+    if pa.types.is_fixed_size_list(array.type):
+        return to_numpy(array.flatten()).reshape(len(array), array.type.list_size)
+    return np.asarray(array.to_numpy(zero_copy_only=False))
+
+
+def matrix_column(matrix: NDArray[Any]) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(np.ravel(matrix), matrix.shape[1])
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def list_column(values: pa.Array | NDArray[Any], lengths: Ints) -> pa.Array:
+    return pa.LargeListArray.from_arrays(offsets_of(lengths), values)
+
+
+def unnested(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    """A list column's values end to end, and each row's length."""
+    array = contiguous(column)
+    return array.flatten(), to_numpy(array.value_lengths().fill_null(0)).astype(np.int64)
+
+
+def owners(lengths: Ints) -> Ints:
+    """For values laid end to end, the row that each belongs to."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def places(lengths: Ints) -> Ints:
+    """For values laid end to end, each one's place in its row, from 0."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], lengths)
+
+
+def ratio(numerator: Any, denominator: Any, otherwise: float = 0.0) -> Floats:
+    """Element-wise division that gives `otherwise` where the denominator is 0."""
+    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
+    return np.divide(numerator, denominator, out=np.full(shape, otherwise), where=denominator != 0)

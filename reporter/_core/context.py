@@ -1,0 +1,32 @@
+"""What comes with the predictions but does not change a score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from reporter._core.findings import Observation
+
+
+@dataclass(frozen=True)
+class Source:
+    role: str  # "truth", "predictions", "metadata", ...
+    name: str  # the file's name, without its folder
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Context:
+    name: str = ""
+    preset: str | None = None
+    sources: tuple[Source, ...] = ()
+    notes: tuple[Observation, ...] = ()  # findings about the input, which the items alone cannot show
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """Optional columns with one checked value per item."""
+
+    ids: pa.Array | None = None  # unique strings or integers
+    texts: pa.Array | None = None  # strings; null where an item has none
+    metadata: Mapping[str, pa.Array] = field(default_factory=dict)  # strings, numbers or booleans

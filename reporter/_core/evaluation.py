@@ -1,0 +1,197 @@
+"""One system's results on one test set: settings, and a table with a row per item.
+
+That pair is the whole state of every task. Slicing, joining, saving and dropping text are therefore
+table operations, written here once.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reporter._core.arrays import Bools, Floats, Ints, contiguous, to_numpy
+from reporter._core.context import Annotations, Context
+from reporter._core.digests import row_digests
+from reporter._core.findings import EVIDENCE_LIMIT, Check
+from reporter._core.metric import Metric
+from reporter._core.presets import PRESETS, check_preset
+from reporter._core.stats.statistics import Statistics
+
+Settings = TypeVar("Settings")
+
+# Optional columns that any task's table may have beside its own.
+ID = "id"
+POSITION = "position"  # in a subset without ids, the row's place in the original input
+TEXT = "text"
+TEXT_LENGTH = "text_length"
+METADATA = "metadata:"
+DIGEST = "digest:"  # stands in for a truth column whose text was dropped
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(ABC, Generic[Settings]):
+    settings: Settings  # a frozen dataclass of JSON scalars and tuples, with every "auto" resolved
+    items: pa.Table
+    context: Context = field(default_factory=Context)
+
+    task: ClassVar[str]
+    unit: ClassVar[str]  # what one item is called
+    settings_type: ClassVar[type[Any]]
+    truth_columns: ClassVar[tuple[str, ...]]  # equal for every system on one test set
+    text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
+
+    # What a task defines
+
+    @abstractmethod
+    def statistics(self) -> Sequence[Statistics]:
+        """Together they give every score key, in the order of `scores`."""
+
+    @abstractmethod
+    def metric(self, key: str) -> Metric: ...
+
+    @abstractmethod
+    def default_headline(self) -> tuple[str, ...]:
+        """The scores that lead when there is no preset, the most important first."""
+
+    @abstractmethod
+    def checks(self) -> Sequence[Check[Self]]:
+        """The checks that apply to this data and these settings."""
+
+    @abstractmethod
+    def item_columns(self) -> Mapping[str, Any]:
+        """The task's columns of `per_item()`: truth, prediction and item scores."""
+
+    @abstractmethod
+    def item_quality(self) -> tuple[str, Floats]:
+        """The name and values of one per-item score, higher being better, that follows the headline."""
+
+    @abstractmethod
+    def described_settings(self) -> Mapping[str, str]:
+        """Every setting that can change a score, by its argument's name. Must match to compare or join."""
+
+    def natural_slices(self) -> Mapping[str, pa.Array]:
+        """Columns to slice by that the task has anyway. They depend on the truth alone."""
+        present = TEXT_LENGTH in self.items.column_names
+        return {TEXT_LENGTH: contiguous(self.items[TEXT_LENGTH])} if present else {}
+
+    @classmethod
+    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        """The same results with tables that can be stacked, for example on one list of classes."""
+        return evaluations
+
+    def exchangeable(self) -> Self:
+        """This system with its own scale removed, so that its rows can be swapped with another's."""
+        return self
+
+    # Scores
+
+    def __len__(self) -> int:
+        return int(self.items.num_rows)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return {key: value for part in self.statistics() for key, value in part.scores().items()}
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        wanted = PRESETS[self.context.preset].headline if self.context.preset else ()
+        return tuple(key for key in wanted if key in self.scores) or self.default_headline()
+
+    # Columns
+
+    def column(self, name: str) -> NDArray[Any]:
+        return to_numpy(self.items[name])
+
+    def cell(self, name: str, row: int) -> Any:
+        """One value as a Python object; None if it is null or the column is absent."""
+        return self.items[name][int(row)].as_py() if name in self.items.column_names else None
+
+    @property
+    def has_ids(self) -> bool:
+        return ID in self.items.column_names
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        for name in (ID, POSITION):
+            if name in self.items.column_names:
+                return pd.Index(self.items[name].to_pandas(), name=ID)
+        return pd.RangeIndex(len(self), name=ID)
+
+    def item_name(self, row: int) -> str:
+        """The id or, without ids, the item's number from 1, as lines are counted."""
+        return str(self.ids[row]) if self.has_ids else str(self.ids[row] + 1)
+
+    def evidence_ids(self, rows: Sequence[int] | Ints) -> list[Any]:
+        return list(self.ids.take(np.asarray(rows[:EVIDENCE_LIMIT], dtype=np.int64)).tolist())
+
+    @property
+    def metadata(self) -> dict[str, pa.Array]:
+        names = [name for name in self.items.column_names if name.startswith(METADATA)]
+        return {name.removeprefix(METADATA): contiguous(self.items[name]) for name in names}
+
+    @cached_property
+    def text_kept(self) -> Bools:
+        """Which items have text. A private or distributed result keeps few or none."""
+        kept = np.zeros(len(self), dtype=bool)
+        for name in self._text_column_names():
+            kept |= to_numpy(pc.is_valid(self.items[name]))
+        return kept
+
+    def truth_digests(self, name: str) -> NDArray[np.uint64]:
+        stored = DIGEST + name in self.items.column_names
+        return self.column(DIGEST + name) if stored else row_digests(self.items[name])
+
+    # Derived results
+
+    def annotated(self, annotations: Annotations) -> Self:
+        added = {METADATA + name: column for name, column in annotations.metadata.items()}
+        if annotations.ids is not None:
+            added[ID] = annotations.ids
+        if annotations.texts is not None:
+            added[TEXT] = annotations.texts.cast(pa.large_string())
+            added[TEXT_LENGTH] = pc.utf8_length(added[TEXT]).cast(pa.int32())
+        return self.with_columns(added)
+
+    def in_context(self, context: Context) -> Self:
+        """Name the result. Notes made while scoring are kept, after the readers'."""
+        check_preset(context.preset, self.task)
+        return replace(self, context=replace(context, notes=context.notes + self.context.notes))
+
+    def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        present = dict(zip(self.items.column_names, self.items.columns, strict=True))
+        return replace(self, items=pa.table(present | dict(columns)))
+
+    def take(self, rows: Ints) -> Self:
+        numbered = self.has_ids or POSITION in self.items.column_names
+        subset = replace(self, items=self.items.take(rows))
+        return subset if numbered else subset.with_columns({POSITION: np.asarray(rows, dtype=np.int64)})
+
+    def without_texts(self, keep: Bools | None = None) -> Self:
+        """Blank all users' text, except in the rows of the mask `keep`."""
+        changed = {}
+        for name in self._text_column_names():
+            if name in self.truth_columns:
+                changed[DIGEST + name] = self.truth_digests(name)
+            blank = np.ones(len(self), dtype=bool) if keep is None else ~keep
+            changed[name] = self.items[name].take(pa.array(np.arange(len(self)), mask=blank))
+        return self.with_columns(changed)
+
+    @cached_property
+    def bare(self) -> Self:
+        """Only what scoring needs, so that taking many subsets does not copy text."""
+        unneeded = [*self._text_column_names(), *(METADATA + name for name in self.metadata)]
+        return replace(self, items=self.items.drop_columns(unneeded))
+
+    def _text_column_names(self) -> list[str]:
+        return [name for name in (TEXT, *self.text_columns) if name in self.items.column_names]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached values are cheap to rebuild, and some hold closures.
+        return {member.name: getattr(self, member.name) for member in fields(self)}

@@ -1,0 +1,28 @@
+"""What a score key means."""
+
+from dataclasses import dataclass
+
+from reporter._core.wording import decimal
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    meaning: str  # one sentence
+    formula: str
+    low: float = 0.0
+    high: float = 1.0
+    higher_is_better: bool | None = True  # None: neither direction is a gain
+    in_points: bool = False  # its field writes it ×100
+    biased: bool = False  # resampling shifts it, so its interval is reflected around the score
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.in_points else 1
+
+    def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> str:
+        return decimal(value * self.scale, (1 if self.in_points else 3) + extra_digits, signed=signed)
+
+    def gain(self, change: float) -> float:
+        """A change of this score, with the sign that makes an improvement positive."""
+        return -change if self.higher_is_better is False else change

@@ -1,0 +1,1 @@
+"""Ranked retrieval and candidate lists."""

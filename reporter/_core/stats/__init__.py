@@ -1,0 +1,1 @@
+"""Scores, intervals and paired tests over any task's per-item statistics."""

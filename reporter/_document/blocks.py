@@ -1,0 +1,172 @@
+"""The blocks that every output is drawn from. They hold values, never markup or figures.
+
+Any string may be a user's, so renderers escape them all. Only `Notes` is Markdown.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from reporter._document.charts import Chart, Tone
+
+Style: TypeAlias = Literal[
+    "name",  # a user's label or id inside our sentence
+    "strong",
+    "muted",
+    "code",
+    "superscript",
+    "matched",  # tokens of an example: in both texts (or in their common subsequence)
+    "missing",  # in the truth only
+    "extra",  # in the prediction only
+    "clipped",  # in the truth, but predicted more often
+]
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    style: Style
+
+
+Text: TypeAlias = str | tuple[str | Span, ...]
+
+
+@dataclass(frozen=True)
+class Number:
+    """A table cell: `value` sorts, `shown` is read."""
+
+    value: float
+    shown: str
+    tone: Tone | None = None
+    strong: bool = False  # the best of its column
+    mark: str = ""  # a significance mark, such as "*", that the caption explains
+    bar: float | None = None  # draws a bar filled to this share
+
+
+Cell: TypeAlias = Text | Number
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    numeric: bool = True  # right-aligned and never wrapped
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: Text = ""  # states any cut: "20 of 150 classes."
+    sortable: bool = True  # False for steps and definitions, whose order is their meaning
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Notes:
+    """The author's Markdown. Raw HTML stays text and images are not loaded."""
+
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Card:
+    label: str
+    value: str
+    note: str = ""  # the interval
+    change: str = ""  # against a baseline: "▲ 1.3"
+    tone: Tone = "neutral"  # of the change
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    cards: tuple[Card, ...]  # one to eight
+    caption: Text = ""
+
+
+@dataclass(frozen=True)
+class Callout:
+    lead: Text
+    detail: Text
+    tone: Tone
+    link: str = ""  # the anchor of the section with the items behind it
+
+
+@dataclass(frozen=True)
+class Example:
+    title: Text  # "Segment 368 · 7 tokens against 25"
+    lines: tuple[tuple[str, Text], ...]  # ("Reference", marked tokens)
+
+
+@dataclass(frozen=True)
+class Row:
+    """Two blocks side by side, where there is room."""
+
+    blocks: tuple["Block", ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: Text
+    blocks: tuple["Block", ...]  # may hold sections
+    anchor: str = ""  # set where a callout links here; unique in the document
+
+
+@dataclass(frozen=True)
+class Heading:
+    kicker: str  # "Classification report"
+    title: str
+    subtitle: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One result or comparison in a review of several. It starts a page."""
+
+    heading: Heading
+    blocks: tuple["Block", ...]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Where the list of chapters and their sections goes."""
+
+
+Block: TypeAlias = (
+    Paragraph
+    | Bullets
+    | Notes
+    | Scorecard
+    | Callout
+    | Table
+    | Chart
+    | Example
+    | Row
+    | Section
+    | Chapter
+    | Contents
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Scorecard and callouts come first, outside any section; the rest is in sections or chapters."""
+
+    heading: Heading
+    blocks: tuple[Block, ...]
+    author: str = ""
+    paper: Literal["A4", "Letter"] = "A4"
+
+
+def plain(text: Text) -> str:
+    if isinstance(text, str):
+        return text
+    return "".join(part if isinstance(part, str) else part.text for part in text)

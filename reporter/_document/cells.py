@@ -1,0 +1,55 @@
+"""Table cells and captions that every composer uses."""
+
+import math
+
+from reporter._core.metric import Metric
+from reporter._core.wording import counted, decimal, percent
+from reporter._document.blocks import Column, Number
+from reporter._document.charts import Tone
+
+TOO_FEW = "too few to tell"
+
+
+def words(title: str) -> Column:
+    return Column(title, numeric=False)
+
+
+def count(value: float) -> Number:
+    return Number(float(value), f"{int(value):,}")
+
+
+def share(value: float) -> Number:
+    return Number(float(value), percent(value))
+
+
+def number(value: float, digits: int = 3, *, signed: bool = False) -> Number:
+    return Number(float(value), decimal(value, digits, signed=signed))
+
+
+def score(metric: Metric, value: float, *, bar: Tone | None = None) -> Number:
+    drawn = bar is not None and metric.high == 1 and not math.isnan(value)
+    return Number(float(value), metric.show(value), bar, bar=max(float(value), 0.0) if drawn else None)
+
+
+def change(metric: Metric, delta: float) -> Number:
+    return Number(float(delta), metric.show(delta, signed=True), tone_of(metric.gain(delta)))
+
+
+def interval(metric: Metric, low: float, high: float, *, signed: bool = False) -> Number:
+    if math.isnan(low) or math.isnan(high):
+        return Number(math.nan, TOO_FEW)
+    # Enough digits that the two ends differ.
+    for extra in range(4):
+        ends = [metric.show(end, signed=signed, extra_digits=extra) for end in (low, high)]
+        if ends[0] != ends[1] or low == high:
+            break
+    return Number(float(high - low), " to ".join(ends))
+
+
+def tone_of(gain: float) -> Tone:
+    return "good" if gain > 0 else "bad" if gain < 0 else "neutral"
+
+
+def cut(shown: int, total: int, noun: str, rest: str = "") -> str:
+    """The caption of a table that leaves rows out; `rest` says where to find them."""
+    return f"{shown:,} of {counted(total, noun)}. {rest}".strip() if shown < total else ""

@@ -1,0 +1,84 @@
+"""What a task contributes to its reports. The order of a report and its shared parts are in `single`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from reporter._core.arrays import Ints
+from reporter._core.evaluation import TEXT, Evaluation
+from reporter._document.blocks import Block, Card, Example, Section, Text
+from reporter._document.text import excerpt
+from reporter._document.views import View
+
+E = TypeVar("E", bound=Evaluation[Any])
+
+
+@dataclass(frozen=True)
+class Layout:
+    by: tuple[str, ...] | None = None  # None: every column that makes useful slices
+    examples: int = 3  # per group. At 0 the evaluation arrives with its text already dropped
+    max_rows: int = 25  # per table
+
+
+@dataclass(frozen=True)
+class ExampleGroup:
+    title: Text
+    rows: Ints  # every item of the kind, best illustration first; the report shows the first few
+
+
+class Composer(ABC, Generic[E]):
+    kicker: ClassVar[str]  # "Ranking"
+
+    def __init__(self, evaluation: E, layout: Layout) -> None:
+        self.evaluation = evaluation
+        self.layout = layout
+
+    @abstractmethod
+    def facts(self) -> Sequence[str]:
+        """For the subtitle, after the item count: "20 classes"."""
+
+    @abstractmethod
+    def sections(self) -> Sequence[Section]:
+        """Explanations, then breakdowns. The first should fit on page one."""
+
+    @abstractmethod
+    def example_groups(self) -> Sequence[ExampleGroup]:
+        """Items worth seeing whatever the findings are."""
+
+    @abstractmethod
+    def example(self, row: int, baseline: Self | None = None) -> Example | None:
+        """One item, beside the baseline's output if given. None if nothing of it can be shown."""
+
+    @abstractmethod
+    def conventions(self) -> Sequence[str]:
+        """Where tools differ, what was done here."""
+
+    @abstractmethod
+    def change_sections(self, baseline: Self) -> Sequence[Section]:
+        """Why this system differs from the baseline. Their rows are aligned and both have names."""
+
+    @abstractmethod
+    def views(self) -> Sequence[View]:
+        """The explorer's tabs for this task."""
+
+    def context_cards(self) -> Sequence[Card]:
+        """Figures that fill the scorecard beside a short headline."""
+        return ()
+
+    def example_key(self) -> Sequence[Block]:
+        """What the marks in the examples mean."""
+        return ()
+
+    def worked(self, key: str) -> str:
+        """A score's formula with this run's numbers, where that helps."""
+        return ""
+
+    def item_title(self, row: int, *facts: str) -> str:
+        name = excerpt(self.evaluation.item_name(row), 80)
+        return " · ".join([f"{self.evaluation.unit.capitalize()} {name}", *facts])
+
+    def input_line(self, row: int, label: str = "Text") -> tuple[tuple[str, Text], ...]:
+        """The example's line for `texts`, or no line."""
+        text = self.evaluation.cell(TEXT, row)
+        return ((label, excerpt(text)),) if text else ()

@@ -1,0 +1,23 @@
+"""Sentences and users' text, prepared for blocks."""
+
+import re
+
+from reporter._document.blocks import Span, Text
+
+EXCERPT_LENGTH = 400
+_QUOTED = re.compile(r"(?<=“)([^“”]+)(?=”)")
+
+
+def excerpt(text: str, limit: int = EXCERPT_LENGTH) -> str:
+    """The start of a long text, saying how much is cut."""
+    if len(text) <= limit + 30:
+        return text
+    return f"{text[:limit]}… [{len(text) - limit:,} more characters]"
+
+
+def with_names(sentence: str) -> Text:
+    """Mark what `wording.quoted` set off, so that right-to-left names do not reorder the sentence."""
+    parts = _QUOTED.split(sentence)
+    if len(parts) == 1:
+        return sentence
+    return tuple(Span(part, "name") if i % 2 else part for i, part in enumerate(parts))

@@ -1,0 +1,39 @@
+"""What the interactive explorer offers, without reference to any widget library."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from reporter._core.arrays import Bools, Ints
+from reporter._document.blocks import Block
+
+State: TypeAlias = Mapping[str, Any]  # each control's value, by its name
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str  # also its label
+    # (label, value) pairs, a few hundred at most, given the values of the controls before this one
+    options: Callable[[State], Sequence[tuple[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Slider:
+    name: str
+    low: float
+    high: float
+    step: float  # integers throughout give an integer slider
+    start: float
+
+
+@dataclass(frozen=True)
+class Drawing:
+    blocks: tuple[Block, ...] = ()
+    rows: Ints | None = None  # items to page through below the blocks, in order
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    controls: tuple[Choice | Slider, ...]
+    draw: Callable[[State, Bools], Drawing]  # the mask holds the items that pass the slice and search

@@ -1,0 +1,1 @@
+"""Blocks to HTML, PDF, notebooks, widgets and text."""

@@ -1,0 +1,12 @@
+from pathlib import Path
+
+import pytest
+
+CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not CORPORA.is_dir():
+        pytest.skip("the public corpora are not beside this checkout")
+    return CORPORA
