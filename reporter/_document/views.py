@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from reporter._core.arrays import Bools, Ints
-from reporter._document.blocks import Block
+from reporter._document.blocks import Block, Heading
 
 State: TypeAlias = Mapping[str, Any]  # each control's value, by its name
 
@@ -37,3 +37,16 @@ class View:
     title: str
     controls: tuple[Choice | Slider, ...]
     draw: Callable[[State, Bools], Drawing]  # the mask holds the items that pass the slice and search
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """Filters above, a tab per view, and below each view a page of its items."""
+
+    heading: Heading
+    summary: tuple[Block, ...]
+    filters: tuple[Choice, ...]  # slice, and for a comparison the system and fixed or broken
+    searchable: bool
+    matching: Callable[[State, str], Bools]  # the filters' values and the search text to a mask
+    views: tuple[View, ...]  # their state includes the filters' values
+    page: Callable[[State, Ints], tuple[Block, ...]]  # the examples for a few rows
