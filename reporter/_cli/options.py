@@ -1,0 +1,130 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from reporter._core.errors import InputError
+from reporter._readers.options import FORMATS
+
+Value = TypeVar("Value")
+
+
+def _panel(title: str) -> Callable[..., Any]:
+    def option(description: str, *flags: str, metavar: str | None = None, default: str | bool = False) -> Any:
+        return typer.Option(
+            *flags, help=description, metavar=metavar, show_default=default, rich_help_panel=title
+        )
+
+    return option
+
+
+scoring_option = _panel("Scoring")
+input_option = _panel("Input")
+_report_option = _panel("Report")
+_comparison_option = _panel("Comparison")
+
+TruthPath = Annotated[
+    str, typer.Argument(metavar="TRUTH", help="The file with the right answers; - is standard input.")
+]
+PredictionPaths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="PREDICTIONS...",
+        help="One file per system; several make a comparison. With none, they are a column of TRUTH.",
+        show_default=False,
+    ),
+]
+PredCol = Annotated[list[str] | None, input_option("Column of predictions. Repeatable.", metavar="COLUMN")]
+ScoreCol = Annotated[list[str] | None, input_option("Column of the model's scores.", metavar="COLUMN")]
+IdCol = Annotated[
+    str | None, input_option("Column of ids to join by; none joins by position.", metavar="COLUMN")
+]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """For every command that evaluates files."""
+
+    preset: Annotated[
+        str | None, scoring_option("The job, which chooses the headline scores.", metavar="NAME")
+    ] = None
+    truth_col: Annotated[
+        list[str] | None,
+        input_option("Column of the truth, by header or position from 1. Repeatable.", metavar="COLUMN"),
+    ] = None
+    text_col: Annotated[
+        list[str] | None,
+        input_option("Column of TRUTH with the text to show in examples. Repeatable.", metavar="COLUMN"),
+    ] = None
+    texts: Annotated[str | None, input_option("File with the text to show in examples.", metavar="FILE")] = (
+        None
+    )
+    metadata: Annotated[str | None, input_option("Table of columns to slice by.", metavar="FILE")] = None
+    format: Annotated[
+        str | None, input_option(f"One of {', '.join(FORMATS)}.", metavar="NAME", default="by extension")
+    ] = None
+    header: Annotated[
+        bool | None,
+        input_option("Whether tables start with a header.", "--header/--no-header", default="detected"),
+    ] = None
+    encoding: Annotated[
+        str | None, input_option("Encoding of files that are not UTF-8.", metavar="NAME", default="detected")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Review:
+    """For every command: what to make of the results."""
+
+    output: Annotated[
+        list[str] | None,
+        _report_option(
+            "Write .html, .pdf, .ipynb, .md, .tex, .json or .result. Repeatable.",
+            "--output",
+            "-o",
+            metavar="FILE",
+        ),
+    ] = None
+    json: Annotated[bool, _report_option("Print JSON instead of the summary.", "--json")] = False
+    name: Annotated[
+        list[str] | None,
+        _report_option("A system's name, once per file.", "--name", metavar="NAME", default="from the paths"),
+    ] = None
+    by: Annotated[
+        list[str] | None, _report_option("Slice the scores by this column. Repeatable.", metavar="COLUMN")
+    ] = None
+    title: Annotated[str | None, _report_option("The report's title.", metavar="TEXT")] = None
+    author: Annotated[str | None, _report_option("The report's author.", metavar="TEXT")] = None
+    notes: Annotated[str | None, _report_option("Notes for the first page, in Markdown.", metavar="TEXT")] = (
+        None
+    )
+    examples: Annotated[
+        int | None,
+        _report_option("Examples per list; 0 keeps all item text out of every output.", metavar="N"),
+    ] = None
+    max_rows: Annotated[int | None, _report_option("The most rows that a table shows.", metavar="N")] = None
+    paper: Annotated[str | None, _report_option("A4 or Letter.", metavar="SIZE", default="A4")] = None
+    baseline: Annotated[
+        str | None,
+        _comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),
+    ] = None
+    resamples: Annotated[int, _comparison_option("Bootstrap resamples.", metavar="N", default=True)] = 1000
+    seed: Annotated[int, _comparison_option("Seed of the resampling.", metavar="N", default=True)] = 0
+    fail_on_regression: Annotated[
+        bool,
+        _comparison_option("Exit with 1 if a headline score is significantly worse.", "--fail-on-regression"),
+    ] = False
+
+
+def comma_separated(
+    values: str | Sequence[str] | None, flag: str, parse: Callable[[str], Value]
+) -> list[Value]:
+    """Both `--k 1,10` and `--k 1 --k 10`."""
+    text = values if isinstance(values, str) else ",".join(values or ())
+    try:
+        return [parse(part.strip()) for part in text.split(",") if part.strip()]
+    except ValueError:
+        raise InputError(f"{flag} {text} is not a list of numbers. Separate them with commas.") from None

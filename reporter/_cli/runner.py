@@ -1,0 +1,109 @@
+"""What every command does around its evaluation: name, compare, write and print."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import typer
+
+from reporter._cli.naming import system_names
+from reporter._cli.options import Inputs, Review
+from reporter._core.errors import InputError
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import STANDARD_INPUT, InputPath
+
+
+@dataclass(frozen=True)
+class Job:
+    """One system's files."""
+
+    truth: InputPath
+    predictions: InputPath | None  # None when they are a column of the truth's file
+    files: FileOptions
+    name: str
+    preset: str | None
+
+
+def run(
+    evaluate: Callable[[Job], Any],
+    truth: str,
+    predictions: Sequence[str] | None,
+    inputs: Inputs,
+    review: Review,
+    *,
+    pred_col: Sequence[str] | None = None,
+    score_col: Sequence[str] | None = None,
+    id_col: str | None = None,
+    other_inputs: Sequence[str] = (),
+) -> None:
+    """Evaluate each predictions file, and present the one result or their comparison."""
+    side_files = [path for path in (inputs.metadata, inputs.texts) if path is not None]
+    paths = [truth, *(predictions or ()), *side_files, *other_inputs]
+    check_request(review, paths, len(predictions or ()))
+    opened = cache(InputPath)
+    files = FileOptions(
+        format=inputs.format and inputs.format.lower(),
+        encoding=inputs.encoding,
+        header=inputs.header,
+        truth_col=tuple(inputs.truth_col or ()),
+        pred_col=tuple(pred_col or ()),
+        score_col=tuple(score_col or ()),
+        text_col=tuple(inputs.text_col or ()),
+        id_col=id_col,
+        by=tuple(review.by or ()),
+        metadata=None if inputs.metadata is None else opened(inputs.metadata),
+        texts=None if inputs.texts is None else opened(inputs.texts),
+    )
+    names = system_names(predictions or [truth], review.name)
+    systems = [opened(path) for path in predictions] if predictions else [None]
+    results = [
+        evaluate(Job(opened(truth), path, files, name, inputs.preset))
+        for path, name in zip(systems, names, strict=True)
+    ]
+    present([results[0] if len(results) == 1 else compared(results, names, review)], review)
+
+
+def check_request(review: Review, paths: Sequence[str], systems: int | None = None) -> None:
+    """Refuse before the work starts what would fail after it."""
+    from reporter._api.outputs import check_output_path
+
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input (-) can stand for one file only. Name the others by their paths.")
+    if systems is not None and systems < 2 and (review.fail_on_regression or review.baseline is not None):
+        flag = "--fail-on-regression" if review.fail_on_regression else "--baseline"
+        raise InputError(f"{flag} needs a comparison. Name the baseline's predictions, then the new ones.")
+    for output in review.output or ():
+        check_output_path(output, [path for path in paths if path != STANDARD_INPUT])
+
+
+def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> Any:
+    from reporter._api.comparison import compare
+
+    if len(set(names)) < len(names):
+        raise InputError("Two systems have the same name. Give each its own with --name.")
+    systems = dict(zip(names, results, strict=True))
+    return compare(systems, baseline=review.baseline, resamples=review.resamples, seed=review.seed)
+
+
+def present(items: Sequence[Any], review: Review) -> None:
+    from reporter._api.outputs import print_summary, write_output
+    from reporter._api.report import Report
+
+    chosen = {
+        name: getattr(review, name)
+        for name in ("title", "author", "notes", "by", "examples", "max_rows", "paper")
+    }
+    report = Report(items, **{name: value for name, value in chosen.items() if value is not None})
+    for output in review.output or ():
+        write_output(report, output)
+    if review.json:
+        sys.stdout.write(json.dumps(report.to_dict(), allow_nan=False, indent=2) + "\n")
+    else:
+        print_summary(report)
+    if review.fail_on_regression and any(
+        found.code == "regression" for item in items for found in item.findings
+    ):
+        raise typer.Exit(1)

@@ -1,0 +1,105 @@
+"""A file of any format as a table."""
+
+import json
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from reporter._readers.binary_tables import npy_table, parquet_table
+from reporter._readers.delimited import delimited_table
+from reporter._readers.delimiters import SPACES, find_delimiter, head_of
+from reporter._readers.files import File, read_file
+from reporter._readers.json_tables import json_table
+from reporter._readers.lines import segment_table, value_table
+from reporter._readers.log import Log
+from reporter._readers.names import KNOWN_NAMES, folded
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath
+from reporter._readers.table import Table
+from reporter._readers.workbooks import workbook_table
+
+_JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{"\d-])')
+_NUMBERS_ONLY = re.compile(r"[-+\d.eE\s,]*\d\.\d[-+\d.eE\s,]*")
+
+
+class Content(Enum):
+    """What a text file holds when neither its extension nor --format says."""
+
+    SEGMENTS = auto()  # a line of free text per item, tabs and all
+    VALUES = auto()  # a label or a number per line, unless it is plainly a table
+    COLUMNS = auto()  # a table, whose separator is to be found
+
+
+def read_table(
+    path: InputPath,
+    role: str,
+    options: FileOptions,
+    log: Log,
+    content: Content = Content.COLUMNS,
+    headers: Iterable[str | None] = (),
+) -> Table:
+    return parse_table(read_file(path, role, options, log), options, content, headers)
+
+
+def parse_table(
+    file: File, options: FileOptions, content: Content = Content.COLUMNS, headers: Iterable[str | None] = ()
+) -> Table:
+    """`headers` are names that mark a header row, beside the usual ones and those in `options`."""
+    flags = (*options.truth_col, *options.pred_col, *options.score_col, *options.text_col, *options.by)
+    wanted = {folded(name) for name in (*headers, *flags, options.id_col) if name and not name.isdecimal()}
+    names = KNOWN_NAMES | (wanted - {"", "none"})
+    if file.format == "parquet":
+        return parquet_table(file)
+    if file.format == "npy":
+        return npy_table(file)
+    if file.format == "xlsx":
+        return workbook_table(file, names, options.header)
+    if is_json(file) and (file.format or file.is_stream or content is not Content.SEGMENTS):
+        return json_table(file, names)
+    delimiter = _delimiter(file, content, names)
+    if delimiter is not None:
+        return delimited_table(file, delimiter, names, options.header)
+    if content is Content.SEGMENTS and file.format in (None, "lines"):
+        return segment_table(file, options.header)
+    return value_table(file, names, options.header)
+
+
+def is_json(file: File) -> bool:
+    """By its declared format or, without one, by how it starts and ends."""
+    if file.format is not None:
+        return file.format in ("json", "jsonl")
+    if not _JSON_START.match(file.data) or not file.data[-4096:].rstrip().endswith((b"}", b"]")):
+        return False
+    try:
+        json.JSONDecoder().raw_decode(file.data[: 2**16].decode(errors="ignore").lstrip())
+    except (ValueError, RecursionError):
+        return (len(file.data) > 2**16 and file.data.lstrip()[:1] == b"{") or b'":' in file.data[:4096]
+    return True
+
+
+def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | None:
+    if file.format == "lines":
+        return None
+    head = head_of(file.data)
+    delimiter = find_delimiter(head, file.format, names)
+    if file.format is not None:
+        usual = "," if file.format == "csv" else "\t"
+        if delimiter == "," and _is_one_decimal_column(head):
+            return None
+        return delimiter or usual
+    if delimiter is None or content is Content.COLUMNS:
+        return delimiter
+    first = head.partition("\n")[0].split(delimiter)
+    named = sum(folded(cell) in names for cell in first)
+    if content is Content.SEGMENTS:
+        return delimiter if file.is_stream and named > 1 and delimiter != SPACES else None
+    is_matrix = bool(_NUMBERS_ONLY.fullmatch(head))
+    return delimiter if delimiter == "\t" or is_matrix or (named and delimiter != SPACES) else None
+
+
+def _is_one_decimal_column(head: str) -> bool:
+    """A header without a comma over values such as 0,25: a one-column CSV from a European spreadsheet."""
+    first, *rest = head.split()
+    return (
+        "," not in first and not first[-1].isdecimal() and all(re.fullmatch(r"-?\d+(,\d+)?", v) for v in rest)
+    )

@@ -1,0 +1,95 @@
+"""Cells below a header, as a table: shared by delimited text and spreadsheets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Bools, Ints, to_numpy
+from reporter._core.errors import InputError
+from reporter._core.wording import agreeing, counted
+from reporter._readers.column import Column
+from reporter._readers.files import File
+from reporter._readers.headers import Start
+from reporter._readers.table import Table
+from reporter._readers.values import PADDING, is_blank, trimmed
+
+
+def grid_table(
+    file: File,
+    cells: Sequence[pa.Array],
+    places: Sequence[int] | Ints,
+    header: Sequence[str] | None,
+    *,
+    unit: str = "line",
+    decimal_comma: bool = False,
+) -> Table:
+    """Leaves out empty rows, repeated headers and empty columns at the right."""
+    names = [None] * len(cells) if header is None else _padded(header, len(cells))
+    width = len(cells)
+    while width > 1 and not names[width - 1] and is_blank(cells[width - 1]).all():
+        width -= 1
+    template = Column(
+        None, file.name, file.log, places=places, unit=unit, untyped=True, decimal_comma=decimal_comma
+    )
+    columns = tuple(
+        replace(template, cells=cells[place], header=names[place], position=place + 1 if width > 1 else None)
+        for place in range(width)
+    )
+    table = Table(file.name, columns, file.log)
+    if width > 1:
+        table = _without(table, _rows_equal_to([""] * width, table), "empty row")
+    if header is not None and len(set(names[:width])) > 1:
+        table = _without(table, _rows_equal_to(_padded(header, width), table), "repeated header")
+    if not len(table):
+        raise InputError(
+            f"{file.name} has no rows of data, so it is empty. Check that it was written completely."
+        )
+    return table
+
+
+def note_start(
+    file: File, head: Sequence[Sequence[str]], start: Start, line: int, unit: str = "line"
+) -> None:
+    titles = sum(any(cell.strip(PADDING) for cell in row) for row in head[: start.row])
+    if titles:
+        file.log.assume(
+            f"{file.name} was read from {unit} {line}.",
+            f"The {counted(titles, unit)} of text above it {agreeing(titles, 'was', 'were')} taken for a title.",
+        )
+    if start.guessed:
+        file.log.assume(
+            f"In {file.name}, {unit} {line} was read as a header.",
+            "It differs in type from the rest. If it is data, pass --no-header.",
+        )
+
+
+def _padded(header: Sequence[str], width: int) -> list[str]:
+    return [*(cell.strip(PADDING) for cell in header), *[""] * width][:width]
+
+
+def _rows_equal_to(row: Sequence[str], table: Table) -> Ints:
+    rows = np.arange(len(table))
+    for column, value in zip(table.columns, row, strict=True):
+        cells = column.array if len(rows) == len(table) else column.array.take(rows)
+        equal: Bools = to_numpy(pc.equal(trimmed(cells), value).fill_null(not value))
+        rows = rows[equal]
+        if not len(rows):
+            break
+    return rows
+
+
+def _without(table: Table, rows: Ints, noun: str) -> Table:
+    if not len(rows):
+        return table
+    kept = np.delete(np.arange(len(table)), rows)
+    inner = rows[rows < kept[-1]] if len(kept) else rows[:0]
+    first = table.columns[0]
+    if len(inner) and first.places is not None:
+        table.log.assume(
+            f"{counted(len(inner), noun)} in {table.name} {agreeing(len(inner), 'was', 'were')} skipped.",
+            f"The first is {first.unit} {first.places[inner[0]]}.",
+        )
+    return table.take(kept)

@@ -1,0 +1,61 @@
+"""Pairing rows by id."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Ints, to_numpy
+from reporter._core.errors import InputError
+from reporter._core.findings import EVIDENCE_LIMIT, Observation
+from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._readers.column import Column
+from reporter._readers.values import unique_identifiers
+
+
+def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
+    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", but not "007"."""
+    if wanted.type != ids.type:
+        wanted, ids = wanted.cast(pa.large_string()), ids.cast(pa.large_string())
+    if wanted.equals(ids) and pc.count_distinct(ids).as_py() == len(ids):
+        return np.arange(len(ids))
+    return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
+
+
+def prediction_rows(truth: Column, predicted: Column, *, missing_allowed: bool = False) -> Ints:
+    """For each id of the truth, its row among the predictions. Extra predictions get a finding."""
+    wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
+    rows = rows_of(wanted, ids)
+    missing = np.flatnonzero(rows < 0)
+    if len(missing) == len(rows):
+        raise no_shared_ids(wanted, truth.source, ids, predicted.source)
+    extra = np.delete(np.arange(len(ids)), rows[rows >= 0])
+    if len(missing) and not missing_allowed:
+        instead = f" It has {some_ids(ids, extra)}, which the truth lacks." if len(extra) else ""
+        raise InputError(
+            f"{predicted.source} is missing {len(missing):,} of the {len(wanted):,} ids in {truth.source}: "
+            f"{some_ids(wanted, missing)}.{instead} Add those rows, or remove them from the truth."
+        )
+    if len(extra):
+        truth.log.note(
+            Observation(
+                "extra-predictions",
+                "info",
+                f"{counted(len(extra), 'prediction')} {agreeing(len(extra), 'was', 'were')} left out.",
+                f"The truth has no {agreeing(len(extra), 'id', 'ids')} {some_ids(ids, extra)}. "
+                "Check that both come from the same test set.",
+                {"count": len(extra), "ids": ids.take(extra[:EVIDENCE_LIMIT]).to_pylist()},
+            )
+        )
+    return rows
+
+
+def no_shared_ids(wanted: pa.Array, wanted_source: str, ids: pa.Array, source: str) -> InputError:
+    return InputError(
+        f"{source} and {wanted_source} have no id in common: one has {some_ids(ids, np.arange(len(ids)))}, "
+        f"the other {some_ids(wanted, np.arange(len(wanted)))}. Check that the ids are written alike, "
+        "and that the right columns hold them (--id-col)."
+    )
+
+
+def some_ids(ids: pa.Array, rows: Ints) -> str:
+    return listed([quoted(value) for value in ids.take(rows[:3]).to_pylist()], total=len(rows))

@@ -1,0 +1,139 @@
+"""The shapes that tables take in JSON: records, columns, id maps, records under one key, and SQuAD."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from reporter._core.errors import InputError
+from reporter._core.wording import listed, quoted
+from reporter._readers.column import Column
+from reporter._readers.files import File
+from reporter._readers.json_text import arrow_records, json_values
+from reporter._readers.names import ID, KNOWN_NAMES, folded
+from reporter._readers.objects import mended
+from reporter._readers.records import record_columns
+from reporter._readers.squad import squad_records
+from reporter._readers.table import Table
+
+Columns = Mapping[Any, Any]  # cells by header; the header None marks a column that has none
+
+
+def json_table(file: File, names: frozenset[str] = KNOWN_NAMES) -> Table:
+    records = arrow_records(file)
+    if records is not None:
+        columns = dict(zip(records.column_names, records.columns, strict=True))
+        return _table(file, columns, range(1, len(records) + 1), "line")
+    values, lines = json_values(file)
+    if len(values) != 1 or _is_one_record(values[0], file, names):
+        return _table(file, _from_rows(values, file), lines, "line")
+    return _table(file, _from_document(values[0], file, names), None, "item")
+
+
+def _table(file: File, columns: Columns, places: Sequence[int] | None, unit: str) -> Table:
+    count = len(next(iter(columns.values()), ()))
+    if not count:
+        raise InputError(f"{file.name} is empty: it holds no items. Check that it was written completely.")
+    built = tuple(
+        Column(
+            cells,
+            file.name,
+            file.log,
+            mended(header),
+            place if len(columns) > 1 and header else None,
+            places or range(1, count + 1),
+            unit,
+        )
+        for place, (header, cells) in enumerate(columns.items(), 1)
+    )
+    return Table(file.name, built, file.log)
+
+
+def _is_one_record(value: Any, file: File, names: frozenset[str]) -> bool:
+    if not isinstance(value, dict):
+        return not isinstance(value, list)
+    known = [member for key, member in value.items() if folded(key) in names]
+    if any(_is_records(member) and "text" not in member[0] for member in value.values()):
+        return False
+    if file.format == "jsonl":
+        return bool(known)
+    return len(known) > 1 and not all(isinstance(member, list | dict) for member in known)
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(member, dict) for member in value)
+
+
+def _from_rows(rows: list[Any], file: File) -> Columns:
+    questions = squad_records(rows, file.name)
+    if questions is not None:
+        return record_columns(questions, file.name)
+    if _is_records(rows):
+        keys = [key for row in rows for key in row] if all(len(row) == 1 for row in rows) else []
+        if len(set(keys)) == len(rows) > 2:
+            return {"id": keys, None: [value for row in rows for value in row.values()]}
+        return record_columns(rows, file.name)
+    if any(isinstance(row, dict) for row in rows):
+        place = next(place for place, row in enumerate(rows, 1) if not isinstance(row, dict))
+        raise InputError(f"{file.name}, item {place} is not an object, as others are. Mend or remove it.")
+    return {None: rows}
+
+
+def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
+    if isinstance(document, list):
+        return _from_rows(document, file)
+    if document.keys() >= {"columns", "data"} and (split := _from_split(document)):
+        return split
+    nested = [key for key, value in document.items() if isinstance(value, list | dict)]
+    known = [key for key in nested if folded(key) in names]
+    holders = [key for key in nested if _is_records(document[key])]
+    is_answer_map = len(holders) > 1 and all("text" in document[key][0] for key in holders)
+    if len(holders) == 1 and len(known) <= (holders[0] in known):
+        return _from_rows(document[holders[0]], file)
+    if known:
+        return _from_columns({key: document[key] for key in nested}, known, file)
+    if len(holders) > 1 and not is_answer_map:
+        raise InputError(
+            f"{file.name} holds several lists of records: {listed([quoted(mended(key)) for key in holders])}. "
+            "Save the one to evaluate in a file of its own."
+        )
+    if len(nested) == 1 and folded(nested[0]) in ("data", "results", "items", "rows", "records", "examples"):
+        return _from_document(document[nested[0]], file, names)
+    return _from_id_map(document, file)
+
+
+def _from_split(document: dict[str, Any]) -> Columns | None:
+    headers, rows = document["columns"], document["data"]
+    if not (isinstance(headers, list) and isinstance(rows, list)):
+        return None
+    if not all(isinstance(row, list) and len(row) == len(headers) for row in rows):
+        return None
+    return {str(header): [row[place] for row in rows] for place, header in enumerate(headers)}
+
+
+def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Columns:
+    first = columns[known[0]]
+    alike = {
+        key: cells
+        for key, cells in columns.items()
+        if type(cells) is type(first) and len(cells) == len(first)
+    }
+    for key in known:
+        if key not in alike and (isinstance(columns[key], list) or isinstance(first, dict)):
+            raise InputError(
+                f"In {file.name}, {quoted(mended(known[0]))} has {len(first)} values but {quoted(mended(key))} has "
+                f"{len(columns[key])}. Make the columns equally long."
+            )
+    if isinstance(first, list):
+        return alike
+    by_row = {key: [cells.get(row) for row in first] for key, cells in alike.items()}
+    # Several columns keyed alike are pandas' default layout, whose keys are only its index.
+    return {"" if len(alike) > 1 else "id": list(first)} | by_row
+
+
+def _from_id_map(document: dict[str, Any], file: File) -> Columns:
+    values = list(document.values())
+    if not _is_records(values):
+        return {"id": list(document), None: values}
+    columns = record_columns(values, file.name)
+    if any(folded(key) == ID.names[0] for key in columns):
+        return columns
+    return {"id": list(document)} | columns

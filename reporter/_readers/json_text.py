@@ -1,0 +1,109 @@
+"""JSON and JSON Lines to Python values, or straight to Arrow where that gives the same."""
+
+import json
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from reporter._core.errors import InputError
+from reporter._core.wording import quoted
+from reporter._readers import limits
+from reporter._readers.files import File
+
+_ARROW_FROM_BYTES = 2**18
+_SCHEMA_LINES = 200
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise _RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+_SPACE = json.decoder.WHITESPACE  # type: ignore[attr-defined]
+
+
+def json_values(file: File) -> tuple[list[Any], list[int]]:
+    """Every top-level value and the line on which it starts: one for JSON, many for JSON Lines."""
+    _check_depth(file)
+    text = file.data.decode()
+    values, lines = [], []
+    line, counted_to, position = 1, 0, _SPACE.match(text).end()
+    while position < len(text):
+        line += text.count("\n", counted_to, position)
+        counted_to = position
+        value, position = _value_at(text, position, f"{file.name}, line {line}", file.name)
+        values.append(value)
+        lines.append(line)
+        position = _SPACE.match(text, position + text.startswith("\n\ufeff", position) * 2).end()
+    return values, lines
+
+
+def _value_at(text: str, position: int, place: str, name: str) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, position)
+    except json.JSONDecodeError as problem:
+        cause = problem.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(
+            f"{name}, line {problem.lineno}, character {problem.colno}: not valid JSON "
+            f"({cause[0].lower()}{cause[1:]}). Mend it, or pass --format if the file is not JSON."
+        ) from None
+    except _RepeatedKeyError as repeated:
+        raise InputError(
+            f"{place}: an object has the duplicate key {quoted(ascii_safe(repeated.args[0]))}. Keep one entry for each."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{place}: a value is too long or too deep to read. Mend that line.") from None
+
+
+def ascii_safe(key: str) -> str:
+    return key.encode(errors="replace").decode()
+
+
+def _check_depth(file: File) -> None:
+    marks = file.data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    codes = np.frombuffer(marks.replace(b'""', b""), dtype=np.uint8)
+    is_quote = codes == ord('"')
+    brackets = codes[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    if np.cumsum(steps, dtype=np.int32).max(initial=0) > limits.MAX_JSON_DEPTH:
+        raise InputError(
+            f"{file.name} nests JSON more than {limits.MAX_JSON_DEPTH} levels deep, which is the limit. "
+            "Check its brackets, or save the values as flat records."
+        )
+
+
+def arrow_records(file: File) -> pa.Table | None:
+    """Large JSON Lines whose records all have the types of the first ones; otherwise None."""
+    data = file.data
+    if len(data) < _ARROW_FROM_BYTES or not data.startswith(b"{"):
+        return None
+    lines = data.count(b"\n", 0, -1) + 1
+    if lines < _SCHEMA_LINES or data.count(b"}\n{") != lines - 1:
+        return None
+    end = 0
+    for _ in range(_SCHEMA_LINES - 1):
+        end = data.index(b"\n", end) + 1
+    try:
+        sample, _ = json_values(File(file.name, data[:end], file.format, file.is_stream, file.log))
+        # A fixed schema keeps Arrow from reading strings as dates, and from following deep nesting.
+        schema = pa.schema(list(pa.infer_type(sample)))
+        table = pyarrow.json.read_json(
+            pa.py_buffer(data),
+            pyarrow.json.ReadOptions(block_size=2**22),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except (pa.ArrowException, ValueError, TypeError, OverflowError):
+        return None
+    return table if len(table) == lines and table.num_columns else None

@@ -1,0 +1,49 @@
+"""Plain lines as a table of one column."""
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import to_numpy
+from reporter._readers.column import Column
+from reporter._readers.encodings import as_one_value
+from reporter._readers.files import File
+from reporter._readers.grids import grid_table, note_start
+from reporter._readers.headers import HEAD_ROWS, find_start
+from reporter._readers.table import Table
+
+
+def split_lines(data: bytes) -> pa.Array:
+    """Only LF ends a line, and the last line needs none."""
+    content = memoryview(data)[: len(data) - data.endswith(b"\n")]
+    return pc.split_pattern(as_one_value(content), b"\n").flatten().view(pa.large_string())
+
+
+def segment_table(file: File, header: bool | None) -> Table:
+    """Free text, in which every line counts and no line is a header unless the user says so."""
+    lines = split_lines(file.data)
+    skipped = int(bool(header) and len(lines) > 1)
+    column = Column(
+        lines[skipped:], file.name, file.log, places=range(1 + skipped, 1 + len(lines)), untyped=True
+    )
+    if len(lines) > 1 and b"\t" in file.data and to_numpy(pc.match_substring(lines, "\t")).all():
+        file.log.assume(
+            f"Every line of {file.name} holds a tab, and was read whole.",
+            "If the file is a table, pass --format tsv or name its columns.",
+            "warning",
+        )
+    return Table(file.name, (column,), file.log, is_lines=True)
+
+
+def value_table(file: File, names: Collection[str], header: bool | None) -> Table:
+    """One label or number a line, perhaps under a header."""
+    lines = split_lines(file.data)
+    head = [[line] for line in lines[:HEAD_ROWS].to_pylist()]
+    start = find_start(head, names, header)
+    if not start.is_header or (
+        start.guessed and pc.any(pc.equal(lines[HEAD_ROWS:], lines[start.row])).as_py()
+    ):
+        return grid_table(file, [lines], range(1, 1 + len(lines)), None)
+    note_start(file, head, start, start.row + 1)
+    return grid_table(file, [lines[start.row + 1 :]], range(start.row + 2, 1 + len(lines)), head[start.row])

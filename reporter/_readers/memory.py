@@ -1,0 +1,165 @@
+"""Lists, arrays, tensors, Series and frames as columns and tables."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reporter._core.arrays import matrix_column
+from reporter._core.errors import InputError
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.log import Log
+from reporter._readers.records import record_columns
+from reporter._readers.table import Table
+
+
+def column_of(values: Any, name: str, log: Log) -> Column:
+    """One value per item. A matrix gives a column of lists."""
+    if isinstance(values, Column):
+        return values
+    if not is_frame(values):
+        return Column(_cells(values, name), name, log)
+    columns = table_of(values, name, log).columns
+    if len(columns) > 1:
+        raise InputError(
+            f"{name} is a table of {len(columns)} columns. Pass one of them, as in frame[column]."
+        )
+    return columns[0]
+
+
+def columns_of(values: Any, name: str, log: Log) -> tuple[Column, ...]:
+    """A frame's columns, or else the one column."""
+    return table_of(values, name, log).columns if is_frame(values) else (column_of(values, name, log),)
+
+
+def is_frame(values: Any) -> bool:
+    if isinstance(values, pd.DataFrame | pa.Table | pa.RecordBatch):
+        return True
+    return hasattr(values, "to_arrow") and hasattr(values, "columns")
+
+
+def table_of(values: Any, name: str, log: Log) -> Table:
+    """From a frame, a mapping of columns, a named Series or a list of records."""
+    if isinstance(values, Table):
+        return values
+    columns = [
+        Column(_cells(cells, f"{name}[{header!r}]"), name, log, str(header), position)
+        for position, (header, cells) in enumerate(_named_cells(values, name), 1)
+    ]
+    if not columns:
+        raise InputError(f"{name} is empty. Pass at least one column and one row.")
+    for column in columns[1:]:
+        if len(column) != len(columns[0]):
+            raise InputError(
+                f"In {name}, column {columns[0].title} has {len(columns[0])} values but {column.title} has "
+                f"{len(column)}. Make the columns equally long."
+            )
+    check_same_length(columns[0])
+    return Table(name, tuple(columns), log)
+
+
+def check_indexes(**arguments: Any) -> None:
+    """Pandas would pair these by index and numpy by position, so they must agree."""
+    indexed = [
+        (name, value.index)
+        for name, value in arguments.items()
+        if isinstance(value, pd.Series | pd.DataFrame)
+    ]
+    for name, index in indexed[1:]:
+        first, expected = indexed[0]
+        if len(index) == len(expected) and not index.equals(expected):
+            raise InputError(
+                f"{first} and {name} have different indexes, so their rows may not match. To pair them by "
+                f"index, pass {name}.loc[{first}.index]; to pair them by position, pass {name}.to_numpy()."
+            )
+
+
+def _named_cells(values: Any, name: str) -> Iterable[tuple[Any, Any]]:
+    if isinstance(values, pd.Series):
+        return [(name if values.name is None else values.name, values)]
+    if isinstance(values, pd.DataFrame | Mapping):
+        return list(values.items())
+    if is_frame(values):
+        table = values.to_arrow() if hasattr(values, "to_arrow") else values
+        return zip(table.column_names, table.columns, strict=True)
+    records = _cells(values, name)
+    if isinstance(records, pa.Array | pa.ChunkedArray) or not all(
+        isinstance(row, Mapping) for row in records
+    ):
+        raise InputError(
+            f"{name} has no column names. Pass a DataFrame, or a dict such as {{'domain': values}}."
+        )
+    return record_columns(records, name).items()
+
+
+def _cells(values: Any, name: str) -> Any:
+    if isinstance(values, list | pa.Array | pa.ChunkedArray):
+        return values
+    _check_sequence(values, name)
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return _pandas_cells(values, name)
+    if hasattr(values, "to_arrow"):
+        return values.to_arrow()
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    if hasattr(values, "__array__"):
+        return array_cells(_as_array(values, name), name)
+    try:
+        rows = iter(values)
+    except TypeError:
+        raise InputError(
+            f"{name} is {values!r:.40}. Pass a list or an array, with one value per item."
+        ) from None
+    return list(rows)
+
+
+def _check_sequence(values: Any, name: str) -> None:
+    if isinstance(values, str | bytes | os.PathLike):
+        raise InputError(
+            f"{name} is a single string or path. Pass a list, with one value per item: {name}=[value]."
+        )
+    if isinstance(values, Mapping):
+        raise InputError(f"{name} is a dict. Pass its values in the order of the items, and its keys as ids.")
+    if isinstance(values, set | frozenset):
+        raise InputError(f"{name} is a set, which has no order. Pass a list, with one value per item.")
+
+
+def _pandas_cells(values: Any, name: str) -> Any:
+    if isinstance(values.dtype, np.dtype):
+        return array_cells(np.asarray(values), name)
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, ValueError, TypeError):
+        return list(values)
+
+
+def _as_array(values: Any, name: str) -> Any:
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+    try:
+        return np.asanyarray(values)
+    except (TypeError, ValueError, RuntimeError) as problem:
+        # Numpy has no bfloat16.
+        if hasattr(values, "tolist"):
+            return np.asarray(values.tolist())
+        raise InputError(f"{name} cannot be read as an array ({problem}). Pass a list or an array.") from None
+
+
+def array_cells(array: Any, name: str) -> Any:
+    """A numpy vector or matrix as a column's cells."""
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = np.ravel(array)
+    if array.ndim not in (1, 2) or 0 in array.shape[1:]:
+        raise InputError(f"{name} has shape {array.shape}. Pass one value, or one row of values, per item.")
+    if array.dtype.kind not in "biuf" or isinstance(array, np.ma.MaskedArray):
+        return array if array.dtype == object and array.ndim == 1 else array.tolist()
+    native = (
+        np.float64
+        if array.dtype.kind == "f" and array.itemsize not in (4, 8)
+        else array.dtype.newbyteorder("=")
+    )
+    array = np.asarray(array, dtype=native)
+    return pa.array(array) if array.ndim == 1 else matrix_column(array)

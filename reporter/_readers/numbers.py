@@ -1,0 +1,91 @@
+"""Finite numbers from a column, however they were typed."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Floats, to_numpy
+from reporter._core.wording import quoted
+from reporter._readers.column import Column
+from reporter._readers.values import first_true, is_blank, is_number, is_text, strings, trimmed
+
+_EXPONENT = r"([eE][-+]?\d+)?"
+_WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$"
+_WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$"
+_GROUP_SPACE = r"(\d)[ '’\x{a0}\x{202f}](\d{3})"
+NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
+
+
+def numbers(column: Column, *, booleans: bool = False) -> Floats:
+    """Float64 values. With `booleans`, true and yes are 1, false and no are 0."""
+    array = column.array
+    kind = array.type
+    if is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):
+        values = to_numpy(array.cast(pa.float64(), safe=False))
+    elif pa.types.is_nested(kind):
+        raise column.error(0, "this is a collection. Pass one number per item.")
+    else:
+        values = _parsed(strings(column), column, booleans)
+    bad = first_true(~np.isfinite(values))
+    if bad is not None:
+        cause = "infinite" if np.isinf(values[bad]) else "missing or NaN"
+        raise column.error(bad, f"the value is {cause}. Give every item a finite number.")
+    return values
+
+
+def looks_numeric(column: Column) -> bool:
+    """Whether every value that is present is a number, or is written like one."""
+    array = column.array
+    if not is_text(array.type):
+        return is_number(array.type)
+    for part in (array[:64], array):
+        numeric = to_numpy(pc.match_substring_regex(part, NUMBER_PATTERN).fill_null(False))
+        if not numeric.all() and not (numeric.any() and (numeric | is_blank(part)).all()):
+            return False
+    return True
+
+
+def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
+    try:
+        return to_numpy(text.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        pass
+    cleaned = pc.replace_substring(trimmed(text), "−", "-")
+    cleaned = pc.if_else(pa.array(is_blank(cleaned)), None, cleaned)
+    if booleans:
+        cleaned = pc.replace_substring_regex(cleaned, "(?i)^(true|yes)$", "1")
+        cleaned = pc.replace_substring_regex(cleaned, "(?i)^(false|no)$", "0")
+    percent = to_numpy(pc.ends_with(cleaned, "%").fill_null(False))
+    if percent.any():
+        cleaned = trimmed(pc.replace_substring_regex(cleaned, "%$", ""))
+        column.log.assume(f"{column.name} holds percentages.", "They were read as fractions: 50% is 0.5.")
+    cleaned = _with_points(pc.replace_substring_regex(cleaned, _GROUP_SPACE, r"\1\2"), text, column)
+    values = to_numpy(pc.utf8_ltrim(cleaned, "+").cast(pa.float64()))
+    return np.where(percent, values / 100, values)
+
+
+def _with_points(cleaned: pa.Array, original: pa.Array, column: Column) -> pa.Array:
+    not_point, not_comma = (
+        first_true(pc.invert(pc.match_substring_regex(cleaned, pattern)))
+        for pattern in (_WITH_POINT, _WITH_COMMA)
+    )
+    if not_point is not None and not_comma is not None:
+        row = max(not_point, not_comma)
+        raise column.error(
+            row,
+            f"{quoted(original[row].as_py())} is not a finite number, or not written like those above it. "
+            "Mend the value, or choose another column.",
+        )
+    comma = first_true(pc.match_substring(cleaned, ","))
+    if comma is None:
+        return cleaned
+    if not_comma is not None:
+        return pc.replace_substring(cleaned, ",", "")
+    if not_point is None and not column.decimal_comma:
+        raise column.error(
+            comma,
+            f"the comma in {quoted(original[comma].as_py())} may mark decimals or thousands. "
+            "Write the numbers with a decimal point and no other separator.",
+        )
+    column.log.assume(f"{column.name} has decimal commas.", "A value such as 0,5 was read as 0.5.")
+    return pc.replace_substring(pc.replace_substring(cleaned, ".", ""), ",", ".")

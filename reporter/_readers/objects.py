@@ -1,0 +1,85 @@
+"""Python objects to Arrow arrays."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def common_array(cells: Sequence[Any]) -> pa.Array | None:
+    """None if the values have no common type. NaN, None and pandas' NA become null."""
+    first = cells[0] if len(cells) else None
+    # Arrow would make a field of every key, which is quadratic when the keys differ from row to row.
+    if isinstance(first, Mapping):
+        return None
+    try:
+        array = pa.array(cells, pa.large_string() if type(first) is str else None, from_pandas=True)
+    except (pa.ArrowException, ValueError, TypeError, OverflowError):
+        return None
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and value != value)
+
+
+def plain(value: Any) -> Any:
+    """Numpy's and tensors' values as Python's own, and every kind of missing value as None."""
+    if type(value) is not str and hasattr(value, "tolist"):
+        value = value.tolist()
+    return None if is_missing(value) else value
+
+
+def spelled(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return str(value)
+
+
+def spelled_array(cells: Sequence[Any]) -> pa.Array:
+    """Strings; or lists of strings, if any value is a collection."""
+    if not any(isinstance(cell, COLLECTIONS) for cell in cells):
+        common = common_array(cells)
+        return pa.array(map(spelled, cells), pa.large_string()) if common is None else common
+    rows = [cell if cell is None or isinstance(cell, COLLECTIONS) else [cell] for cell in cells]
+    common = common_array(rows)
+    if common is not None:
+        return common
+    lists = [row if row is None else [spelled(plain(value)) for value in row] for row in rows]
+    return pa.array(lists, pa.large_list(pa.large_string()))
+
+
+def without_surrogates(cells: Sequence[Any]) -> tuple[list[Any], list[int]]:
+    """Plain values that UTF-8 can hold, and the rows that had to change for that."""
+    values = [plain(cell) for cell in cells]
+    changed = [row for row, value in enumerate(values) if _has_surrogate(value)]
+    for row in changed:
+        values[row] = mended(values[row])
+    return values, changed
+
+
+def mended(value: Any) -> Any:
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {mended(key): mended(member) for key, member in value.items()}
+    return [mended(member) for member in value] if isinstance(value, COLLECTIONS) else value
+
+
+def _has_surrogate(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.isascii() and bool(_SURROGATE.search(value))
+    if isinstance(value, dict):
+        return any(map(_has_surrogate, value.items()))
+    return isinstance(value, COLLECTIONS) and any(map(_has_surrogate, value))

@@ -1,0 +1,24 @@
+"""How files are to be read: the command line's flags, as plain values."""
+
+from dataclasses import dataclass
+
+from reporter._readers.paths import InputPath
+
+FORMATS = ("csv", "tsv", "lines", "json", "jsonl", "parquet", "xlsx", "npy")
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """A column is named by its header or by its position from 1."""
+
+    format: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    truth_col: tuple[str, ...] = ()
+    pred_col: tuple[str, ...] = ()
+    score_col: tuple[str, ...] = ()
+    text_col: tuple[str, ...] = ()
+    id_col: str | None = None
+    by: tuple[str, ...] = ()
+    metadata: InputPath | None = None
+    texts: InputPath | None = None

@@ -1,0 +1,96 @@
+"""A path to bytes: regular files, standard input, pipes and gzip."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from pathlib import Path
+from typing import BinaryIO, TypeGuard
+
+from reporter._core.errors import InputError
+from reporter._readers import limits
+
+STANDARD_INPUT = "-"
+_BLOCK_BYTES = 2**24
+
+
+def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(value, str | os.PathLike)
+
+
+class InputPath:
+    """A file that can be read more than once, even if it is a pipe."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = os.fspath(path)
+        self.label = "standard input" if self.path == STANDARD_INPUT else _printable(self.path)
+        self._drained: bytes | None = None
+
+    @property
+    def is_stream(self) -> bool:
+        return self._drained is not None
+
+    def read(self) -> bytes:
+        if self._drained is not None:
+            return self._drained
+        if self.path == STANDARD_INPUT:
+            self._drained = b"" if sys.stdin is None else _drain(sys.stdin.buffer, self.label)
+            return self._drained
+        try:
+            return self._read_path(Path(self.path).expanduser())
+        except InputError:
+            raise
+        except FileNotFoundError:
+            raise InputError(f"{self.label} does not exist. Check the path.") from None
+        except (OSError, ValueError, RuntimeError) as problem:
+            cause = getattr(problem, "strerror", None) or problem
+            raise InputError(f"{self.label} cannot be read: {cause}. Check the path.") from None
+
+    def _read_path(self, path: Path) -> bytes:
+        if path.is_dir():
+            raise InputError(f"{self.label} is a folder. Name a file in it.")
+        if not path.is_file():
+            with path.open("rb") as stream:
+                self._drained = _drain(stream, self.label)
+            return self._drained
+        if path.stat().st_size > limits.MAX_FILE_BYTES:
+            raise too_large(self.label, limits.MAX_FILE_BYTES)
+        return path.read_bytes()
+
+
+def unpacked(data: bytes, label: str) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        # Deflate packs about 1,000 to 1 at best. Measuring first keeps a refusal from needing the memory.
+        if len(data) * 1100 > limits.MAX_UNPACKED_BYTES and len(data) * 20 < limits.MAX_UNPACKED_BYTES:
+            _measure(gzip.GzipFile(fileobj=io.BytesIO(data)), label)
+        return _drain(gzip.GzipFile(fileobj=io.BytesIO(data)), label)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{label} is a damaged or incomplete gzip file. Copy or pack it again.") from None
+
+
+def too_large(label: str, limit: int) -> InputError:
+    return InputError(
+        f"{label} holds more than {limits.gibibytes(limit)} of data, which is the limit. "
+        "Split it into parts, or leave out the columns that are not needed."
+    )
+
+
+def _measure(stream: gzip.GzipFile, label: str) -> None:
+    if stream.seek(limits.MAX_UNPACKED_BYTES + 1) > limits.MAX_UNPACKED_BYTES:
+        raise too_large(label, limits.MAX_UNPACKED_BYTES)
+
+
+def _drain(stream: io.BufferedIOBase | BinaryIO, label: str) -> bytes:
+    gathered = io.BytesIO()
+    while block := stream.read(_BLOCK_BYTES):
+        if gathered.tell() + len(block) > limits.MAX_UNPACKED_BYTES:
+            raise too_large(label, limits.MAX_UNPACKED_BYTES)
+        gathered.write(block)
+    return gathered.getvalue()
+
+
+def _printable(path: str) -> str:
+    return path.encode(errors="replace").decode()

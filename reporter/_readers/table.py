@@ -1,0 +1,136 @@
+"""Columns of equal length, and finding the one that plays a role."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import pyarrow as pa
+
+from reporter._core.arrays import Ints
+from reporter._core.errors import InputError
+from reporter._core.wording import listed, quoted
+from reporter._readers.column import Column
+from reporter._readers.log import Log
+from reporter._readers.names import Role, folded
+
+_INDEX_HEADER = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    log: Log
+    is_lines: bool = False  # plain lines, in one column
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.header is not None for column in self.columns)
+
+    @property
+    def unnamed_index(self) -> Column | None:
+        """The row labels that pandas and R write before the first real column."""
+        first = self.columns[0]
+        return first if len(self.columns) > 1 and _is_unnamed(first) else None
+
+    def others(self, taken: Collection[Column | None] = ()) -> list[Column]:
+        """The columns that are not taken, without an unnamed index."""
+        unwanted = {*taken, self.unnamed_index}
+        return [column for column in self.columns if column not in unwanted and not _is_unnamed(column)]
+
+    def get(self, wanted: str) -> Column | None:
+        """By header, else by position from 1, else by a header in another case or spacing."""
+        exact = [column for column in self.columns if column.header == wanted]
+        if not exact and wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        return self._only(exact or self._by_folded_name.get(folded(wanted), [])) or self._member(wanted)
+
+    def pick(self, wanted: str, flag: str) -> Column:
+        column = self.get(wanted)
+        if column is None:
+            raise InputError(f"{self.name} has no column {quoted(wanted)} ({flag}). {self.description}")
+        return column
+
+    def find(
+        self, role: Role, wanted: str | None = None, taken: Collection[Column | None] = ()
+    ) -> Column | None:
+        """The column that a flag names, which must exist; or else the one with a usual name, if any."""
+        if wanted is not None:
+            return self.pick(wanted, role.flag)
+        found = self.matches(role, taken)
+        if len(found) > 1:
+            self._only([column for column in found if column.header == found[0].header])
+            self.log.assume(
+                f"In {self.name}, column {found[0].title} was read as {role.noun}.",
+                f"To use {listed([column.title for column in found[1:]])} instead, pass {role.flag}.",
+            )
+        return found[0] if found else None
+
+    def require(self, role: Role, wanted: str | None = None, taken: Collection[Column | None] = ()) -> Column:
+        column = self.find(role, wanted, taken)
+        if column is None:
+            raise self.lacks(role)
+        return column
+
+    def matches(self, role: Role, taken: Collection[Column | None] = ()) -> list[Column]:
+        """Every column with one of the role's usual names, the likeliest first."""
+        named = (column for name in role.names for column in self._by_folded_name.get(name, []))
+        return [column for column in named if column not in taken]
+
+    def lacks(self, *roles: Role) -> InputError:
+        nouns, flags = (" and ".join(parts) for parts in zip(*((r.noun, r.flag) for r in roles), strict=True))
+        return InputError(
+            f"{self.name}: cannot tell which column holds {nouns}. {self.description} "
+            f"Pass {flags}, with a header or a position from 1."
+        )
+
+    @property
+    def description(self) -> str:
+        if self.has_header:
+            return f"Its columns are {listed([column.title for column in self.columns], 12)}."
+        first = [quoted(column.cells[0]) for column in self.columns[:8]]
+        return f"No header was found; its first row is {listed(first, 8, len(self.columns))}."
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[Column]]:
+        groups: dict[str, list[Column]] = {}
+        for column in self.columns:
+            if name := folded(column.header or ""):
+                groups.setdefault(name, []).append(column)
+        return groups
+
+    def _only(self, columns: Sequence[Column]) -> Column | None:
+        if len(columns) > 1:
+            positions = listed([str(column.position) for column in columns])
+            raise InputError(
+                f"{self.name} has the header {columns[0].title} in columns {positions}. "
+                "Rename all but one, or choose the column by its position."
+            )
+        return columns[0] if columns else None
+
+    def _member(self, path: str) -> Column | None:
+        """A field of nested records, as in "meta.domain"."""
+        outer, dot, key = path.rpartition(".")
+        parent = self.get(outer) if dot and outer else None
+        if parent is None or not holds_records(parent):
+            return None
+        cells = [cell.get(key) if isinstance(cell, Mapping) else None for cell in parent.objects]
+        return replace(parent, cells=cells, header=path) if any(cell is not None for cell in cells) else None
+
+
+def holds_records(column: Column) -> bool:
+    if isinstance(column.cells, pa.Array | pa.ChunkedArray):
+        return bool(pa.types.is_struct(column.cells.type))
+    return isinstance(next((cell for cell in column.cells if cell is not None), None), Mapping)
+
+
+def _is_unnamed(column: Column) -> bool:
+    return column.header is not None and bool(_INDEX_HEADER.fullmatch(column.header))

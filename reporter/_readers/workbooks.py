@@ -1,0 +1,92 @@
+"""A spreadsheet as a table of strings, like the CSV that it would export."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection
+from typing import Any
+
+import pyarrow as pa
+
+from reporter._core.errors import InputError
+from reporter._core.wording import listed, quoted
+from reporter._readers import limits
+from reporter._readers.files import File
+from reporter._readers.grids import grid_table, note_start
+from reporter._readers.headers import HEAD_ROWS, find_start
+from reporter._readers.names import folded
+from reporter._readers.paths import too_large
+from reporter._readers.records import check_density
+from reporter._readers.table import Table
+
+Sheet = list[list[str]]
+
+_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d{1,10})["'][^>/]*>""")
+
+
+def workbook_table(file: File, names: Collection[str], header: bool | None) -> Table:
+    sheets = _sheets(file)
+    if not sheets:
+        raise InputError(f"{file.name} is empty: no sheet holds a value. Check that it was saved.")
+    chosen = max(sheets, key=lambda title: _likeness(sheets[title], names))
+    if len(sheets) > 1:
+        file.log.assume(
+            f"Sheet {quoted(chosen)} of {file.name} was read.",
+            f"To use {listed([quoted(title) for title in sheets if title != chosen])} instead, save it alone.",
+        )
+    rows = sheets[chosen]
+    start = find_start(rows[:HEAD_ROWS], names, header)
+    note_start(file, rows, start, start.row + 1, "row")
+    first = start.row + start.is_header
+    cells = [
+        pa.array([row[place] for row in rows[first:]], pa.large_string()) for place in range(len(rows[0]))
+    ]
+    headers = rows[start.row] if start.is_header else None
+    return grid_table(file, cells, range(first + 1, len(rows) + 1), headers, unit="row")
+
+
+def _likeness(rows: Sheet, names: Collection[str]) -> tuple[int, bool]:
+    """How much a sheet looks like the data, not like a cover or notes."""
+    known = max(sum(folded(cell) in names for cell in row) for row in rows[:30])
+    return min(known, 2), len(rows) > 5
+
+
+def _sheets(file: File) -> dict[str, Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    damaged = InputError(f"{file.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV.")
+    try:
+        _check_size(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        grids = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in visible}
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, ValueError, RuntimeError, EOFError):
+        raise damaged from None
+    sheets = {title: [[_spelled(cell) for cell in row] for row in grid] for title, grid in grids.items()}
+    return {title: rows for title, rows in sheets.items() if any(map(any, rows))}
+
+
+def _check_size(file: File) -> None:
+    """Calamine fills the whole rectangle in memory, however few cells are in it."""
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+            raise too_large(file.name, limits.MAX_UNPACKED_BYTES)
+        for member in archive.namelist():
+            content = archive.read(member)
+            cells = _CELL.findall(content) if "worksheets/" in member else []
+            if cells:
+                letters = max((column for column, _ in cells), key=lambda column: (len(column), column))
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+                check_density(max(int(row) for _, row in cells), width, len(cells), file.name)
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)
