@@ -1,0 +1,48 @@
+"""Which findings apply to a run, and which to candidate lists."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from reporter._core.findings import Check
+from reporter._core.ranking.coverage_findings import missing_queries, no_relevant, unjudged_documents
+from reporter._core.ranking.order_findings import (
+    LARGE_HEADROOM,
+    VISIBLE_TIE_EFFECT,
+    no_better_than_chance,
+    rerank_headroom,
+    score_ties,
+)
+
+if TYPE_CHECKING:
+    from reporter._core.ranking.evaluation import RankingEvaluation
+
+E = TypeVar("E", bound="RankingEvaluation")
+
+
+def ranking_checks(evaluation: E) -> list[Check[E]]:
+    return [
+        Check("every judged query is in the run", missing_queries),
+        *_shared_checks(evaluation),
+        Check("unjudged documents do not crowd out the judged ones", unjudged_documents),
+        Check(f"a perfect re-ranking would add under {LARGE_HEADROOM} to MRR", rerank_headroom),
+    ]
+
+
+def candidates_checks(evaluation: E) -> list[Check[E]]:
+    checks = _shared_checks(evaluation)
+    # Where ties decide the score, or no order is better than another, chance is no yardstick.
+    worst, best = (case.mean("mrr") for case in evaluation.tie_cases)
+    chance = evaluation.chance.mean("mrr")
+    if not worst - 1e-12 <= chance <= best + 1e-12:
+        checks.append(Check("the order scores above a random one", no_better_than_chance))
+    return checks
+
+
+def _shared_checks(evaluation: E) -> list[Check[E]]:
+    checks: list[Check[E]] = [
+        Check(f"tied scores move no headline score by {VISIBLE_TIE_EFFECT}", score_ties)
+    ]
+    if not evaluation.settings.drop_empty:
+        checks.append(Check(f"every query has a relevant {evaluation.document}", no_relevant))
+    return checks
