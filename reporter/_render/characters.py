@@ -1,0 +1,44 @@
+"""What every output must know about the characters of users' text."""
+
+import re
+import unicodedata
+
+# Controls, direction overrides, line separators, surrogates and non-characters. Joiners stay: they spell.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
+RTL_RUN = re.compile(f"[{_RTL}](?:[{_RTL}\\d\u200c\u200d ._-]*[{_RTL}])?")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def visible(text: str) -> str:
+    r"""Spell out, as `\x1b` or `\u202e`, each character that would act instead of showing."""
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", " ").replace("\t", " ")
+
+
+def reads_right_to_left(text: str) -> bool:
+    """Whether most letters belong to a right-to-left script."""
+    if not RTL_RUN.search(text):
+        return False
+    letters = "".join(_LETTER.findall(text))
+    return 2 * sum(map(len, RTL_RUN.findall(letters))) > len(letters)
+
+
+def width(text: str) -> float:
+    """A generous estimate of the width in ems, in any common sans-serif font."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if character in " .,:;'|!ijlI·":
+        return 0.31
+    if character in "frt()/-[]":
+        return 0.41
+    if character in "mwMW%@…—▲▼→" or unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return 0.72 if character.isupper() or character in "+−×÷<>=" else 0.61

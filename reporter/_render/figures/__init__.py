@@ -1,0 +1,1 @@
+"""Plots and histograms as SVG pictures."""

@@ -1,0 +1,224 @@
+"""Plots and histograms, drawn by matplotlib without touching pyplot or the user's settings."""
+
+import io
+import math
+import threading
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as Ruler
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+
+from reporter._document.charts import Axis, Histogram, Plot
+from reporter._render.characters import one_line, width
+from reporter._render.figures.styles import fills, strokes
+from reporter._render.figures.svg import minified
+
+# Lengths are in points.
+FONT_SIZE = 7.8
+LINE = 9.5
+NARROW, WIDE, HEIGHT = 242.0, 504.0, 150.0
+PAPER_INK, ANY_BACKGROUND_INK = "#46515c", "#7d8791"
+
+_settings_lock = threading.Lock()  # rc_context swaps a global
+
+
+def _settings(ink: str) -> dict[Any, Any]:
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if "backend" not in key}
+    return defaults | {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "reporter",
+        "text.parse_math": False,
+        "font.size": FONT_SIZE,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#98a2ac",
+        "axes.linewidth": 0.6,
+        "lines.scale_dashes": False,
+        "grid.color": "#85909b",
+        "grid.alpha": 0.2,
+        "grid.linewidth": 0.5,
+        "axes.axisbelow": True,
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 0),
+        **dict.fromkeys(("text.color", "xtick.color", "ytick.color"), ink),
+    }
+
+
+def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
+    settings = _settings(ANY_BACKGROUND_INK if any_background else PAPER_INK)
+    with _settings_lock, matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
+        size = NARROW if narrow else WIDE
+        figure = Figure(figsize=(size / 72, HEIGHT / 72))
+        axes = figure.add_axes((0, 0, 1, 1))
+        if isinstance(chart, Plot):
+            _plot(axes, chart, size)
+        else:
+            _histogram(axes, chart, size)
+        target = io.StringIO()
+        figure.set_frameon(False)
+        axes.patch.set_visible(False)
+        figure.savefig(target, format="svg", metadata={"Date": None})
+    return minified(target.getvalue(), FONT_SIZE)
+
+
+def _plot(axes: Axes, plot: Plot, size: float) -> None:
+    for series, stroke in zip(plot.series, strokes(plot), strict=True):
+        crowded = len(series.x) > 60
+        axes.plot(
+            series.x,
+            series.y,
+            color=stroke.colour,
+            linewidth=stroke.width,
+            linestyle=((0, stroke.dashes) if stroke.dashes else "-") if stroke.width else "none",
+            marker=stroke.marker,
+            markersize=3.0 if crowded else 6.0 if len(series.x) == 1 else 4.4,
+            markeredgewidth=0,
+            alpha=0.6 if crowded and not stroke.width else None,
+            zorder=3 if stroke.marker else 2,
+            clip_on=not (_within(series.x, plot.x) and _within(series.y, plot.y)),
+        )
+    for axis, set_scale, set_limits, values in (
+        (plot.x, axes.set_xscale, axes.set_xlim, [x for series in plot.series for x in series.x]),
+        (plot.y, axes.set_yscale, axes.set_ylim, [y for series in plot.series for y in series.y]),
+    ):
+        if axis.log and any(value > 0 for value in values):
+            set_scale("log")
+        if axis.limits and axis.limits[0] != axis.limits[1]:
+            set_limits(axis.limits)
+    across = _label_ticks(axes.xaxis, 5 if size == NARROW else 10)
+    up = _label_ticks(axes.yaxis, 5)
+    axes.yaxis.grid(True)
+    _frame(
+        axes, plot, size, up, lines_below=1, right=max(width(across[-1]) * FONT_SIZE / 2, 4) if across else 4
+    )
+
+
+def _within(values: Sequence[float], axis: Axis) -> bool:
+    low, high = sorted(axis.limits or (-math.inf, math.inf))
+    return not any(value < low or value > high or (axis.log and value <= 0) for value in values)
+
+
+def _histogram(axes: Axes, histogram: Histogram, size: float) -> None:
+    count, groups = max(len(histogram.categories), 1), max(len(histogram.series), 1)
+    slot = (size - 36) / count
+    thickness = min(0.78, 44 * groups / slot) / groups
+    shown = [one_line(text) for series in histogram.series for text in series.shown]
+    longest = max(map(width, shown), default=0.0) * FONT_SIZE * 0.92
+    upright = longest > slot * (thickness if groups > 1 else 1)
+    for group, (series, styles) in enumerate(zip(histogram.series, fills(histogram), strict=True)):
+        places = [i + (group - (groups - 1) / 2) * thickness for i in range(len(series.values))]
+        heights = [value if math.isfinite(value) else 0.0 for value in series.values]
+        axes.bar(
+            places,
+            heights,
+            thickness * (0.9 if groups > 1 else 1),
+            color=[to_rgba(style.colour, style.opacity) for style in styles],
+            edgecolor=[style.colour for style in styles],
+            linewidth=0.6,
+            clip_on=False,
+        )
+        if thickness * slot >= FONT_SIZE * 0.9:
+            for place, height, text in zip(places, heights, series.shown, strict=True):
+                _write(axes, one_line(text), (place, max(height, 0)), 2, "bottom", 90 * upright)
+    names = [_wrapped(one_line(name), slot / FONT_SIZE) for name in histogram.categories]
+    for place, lines in enumerate(names):
+        for i, line in enumerate(lines):
+            axes.annotate(
+                line,
+                (place, 0),
+                (0, -LINE * (i + 1) - 1),
+                ("data", "axes fraction"),
+                "offset points",
+                ha="center",
+            )
+    values = [0.0, *(value for series in histogram.series for value in series.values if math.isfinite(value))]
+    headroom = (longest if upright else FONT_SIZE) / (HEIGHT - 60)
+    axes.set_xlim(-0.55, count - 0.45)
+    axes.set_ylim(histogram.y.limits or (min(values), (max(values) or 1) * (1 + headroom)))
+    axes.xaxis.set_major_locator(NullLocator())
+    up = _label_ticks(axes.yaxis, 5, whole=all(float(value).is_integer() for value in values))
+    top = LINE + (longest if upright else 2) if histogram.y.limits else 5
+    _frame(axes, histogram, size, up, lines_below=max(map(len, names), default=0), right=2, top=top)
+
+
+def _write(axes: Axes, text: str, at: tuple[float, float], lift: float, anchor: str, angle: float) -> None:
+    axes.annotate(text, at, (0, lift), textcoords="offset points", ha="center", va=anchor, rotation=angle)
+
+
+def _wrapped(name: str, ems: float) -> list[str]:
+    """Break at spaces and after dashes."""
+    lines = [""]
+    for piece in name.replace("–", "–\n").replace(" ", " \n").split("\n"):
+        if lines[-1] and width((lines[-1] + piece).strip()) > ems * 0.98:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def _label_ticks(ruler: Ruler, most: int, *, whole: bool = False) -> list[str]:
+    low, high = sorted(ruler.get_view_interval())
+    ticks = _log_ticks(low, high, most) if ruler.get_scale() == "log" else []
+    if len(ticks) < 2:
+        locator = MaxNLocator(
+            most, steps=[1, 2, 5, 10], integer=whole or (ruler.get_scale() == "log" and low > 0.8)
+        )
+        slack = (high - low) * 1e-9
+        ticks = [float(t) for t in locator.tick_values(low, high) if low - slack <= t <= high + slack]
+    labels = _tick_labels(ticks)
+    ruler.set_minor_locator(NullLocator())
+    ruler.set_major_locator(FixedLocator(ticks))
+    ruler.set_ticklabels(labels)
+    return labels
+
+
+def _log_ticks(low: float, high: float, most: int) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in ((1, 2, 5), (1, 3), (1,)):
+        ticks = [
+            step * 10.0**power for power in powers for step in steps if low <= step * 10.0**power <= high
+        ]
+        if len(ticks) <= most + 1:
+            return ticks
+    return ticks[:: math.ceil(len(ticks) / most)]
+
+
+def _tick_labels(ticks: Sequence[float]) -> list[str]:
+    """With the fewest decimals that tell them apart."""
+    largest = max(map(abs, ticks), default=0.0)
+    exact = (d for d in range(7) if all(abs(round(tick, d) - tick) <= largest * 1e-9 for tick in ticks))
+    digits = next(exact, None)
+    form = ".6g" if digits is None or largest >= 1e9 else f"z,.{digits}f"
+    return [format(tick, form).replace("-", "−") for tick in ticks]
+
+
+def _frame(
+    axes: Axes,
+    chart: Plot | Histogram,
+    size: float,
+    up: Sequence[str],
+    *,
+    lines_below: int,
+    right: float,
+    top: float = 5,
+) -> None:
+    """Margins from the labels' lengths: matplotlib's own layout would draw everything twice."""
+    left = max(map(width, up), default=0.0) * FONT_SIZE + 6 + (LINE + 3 if chart.y.label else 0)
+    bottom = LINE * lines_below + 5 + (LINE + 3 if chart.x.label else 0)
+    box = (left / size, bottom / HEIGHT, 1 - (left + right) / size, 1 - (bottom + top) / HEIGHT)
+    axes.set_position(box)
+    # Otherwise matplotlib measures every tick label again to place the empty titles.
+    axes.xaxis.set_label_coords(0, 0)
+    axes.yaxis.set_label_coords(0, 0)
+    axes.set_title("", y=1)
+    figure = axes.figure
+    figure.text(box[0] + box[2] / 2, 3 / HEIGHT, one_line(chart.x.label), ha="center")
+    middle = box[1] + box[3] / 2
+    figure.text(
+        FONT_SIZE / size, middle, one_line(chart.y.label), ha="center", rotation=90, rotation_mode="anchor"
+    )

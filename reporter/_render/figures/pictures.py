@@ -1,0 +1,55 @@
+"""Charts as data URLs. The legend is text beside the picture, so it wraps and never covers the data."""
+
+import base64
+from dataclasses import dataclass
+from functools import lru_cache
+
+from reporter._document.charts import Histogram, Plot
+from reporter._render.figures.styles import Fill, Stroke, fills, strokes
+
+_MARKER_PATHS = {
+    "o": "M6.6 4a2.4 2.4 0 1 0 4.8 0a2.4 2.4 0 1 0-4.8 0",
+    "^": "M9 1.2l2.8 5.4h-5.6z",
+    "s": "M6.8 1.8h4.4v4.4h-4.4z",
+    "D": "M9 1l3 3l-3 3l-3-3z",
+    "v": "M9 6.8l2.8-5.4h-5.6z",
+}
+
+
+@dataclass(frozen=True)
+class Key:
+    label: str
+    url: str
+
+
+@lru_cache(maxsize=128)
+def picture(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
+    from reporter._render.figures.drawing import draw
+
+    return _data_url(draw(chart, narrow=narrow, any_background=any_background))
+
+
+def legend(chart: Plot | Histogram) -> list[Key]:
+    if isinstance(chart, Plot):
+        shapes = [_line_key(stroke) for stroke in strokes(chart)]
+    else:
+        shapes = [_bar_key(max(bars, key=bars.count)) if bars else "" for bars in fills(chart)]
+    frame = '<svg xmlns="http://www.w3.org/2000/svg" width="24" height="11" viewBox="0 0 18 8">{}</svg>'
+    labels = [series.label for series in chart.series]
+    return [Key(label, _data_url(frame.format(s))) for label, s in zip(labels, shapes, strict=True) if label]
+
+
+def _line_key(stroke: Stroke) -> str:
+    dashes = " ".join(map(str, stroke.dashes)) or "none"
+    line = f'<path d="M0 4h18" stroke="{stroke.colour}" stroke-width="{stroke.width}" stroke-dasharray="{dashes}"/>'
+    marker = f'<path d="{_MARKER_PATHS[stroke.marker]}" fill="{stroke.colour}"/>' if stroke.marker else ""
+    return (line if stroke.width else "") + marker
+
+
+def _bar_key(fill: Fill) -> str:
+    paint = f'fill="{fill.colour}" fill-opacity="{fill.opacity:.2f}" stroke="{fill.colour}" stroke-width=".7"'
+    return f'<path d="M5 .6h10v6.8h-10z" {paint}/>'
+
+
+def _data_url(svg: str) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -1,0 +1,101 @@
+"""A document as a flat run of simple parts, for the outputs that have no layout and no pictures."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from reporter._document.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Cell,
+    Chapter,
+    Column,
+    Contents,
+    Document,
+    Example,
+    Heading,
+    Notes,
+    Number,
+    Paragraph,
+    Row,
+    Scorecard,
+    Section,
+    Span,
+    Table,
+    Text,
+)
+from reporter._document.cells import words
+from reporter._document.charts import Bars, Forest, Heatmap, Histogram, Plot
+
+
+@dataclass(frozen=True)
+class Title:
+    text: Text
+    level: int  # 1 for the document's
+
+
+Part: TypeAlias = Title | Paragraph | Bullets | Notes | Callout | Table
+
+
+def parts(document: Document) -> Iterator[Part]:
+    yield from _heading(document.heading, 1, document.author)
+    yield from _flattened(document.blocks, 2)
+
+
+def pieces(text: Text) -> tuple[str | Span, ...]:
+    return (text,) if isinstance(text, str) else text
+
+
+def _heading(heading: Heading, level: int, author: str = "") -> Iterator[Part]:
+    yield Title(heading.title, level)
+    if facts := " · ".join(filter(None, (heading.kicker, heading.subtitle, author))):
+        yield Paragraph(facts, muted=True)
+
+
+def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
+    for block in blocks:
+        match block:
+            case Chapter():
+                yield from _heading(block.heading, level)
+                yield from _flattened(block.blocks, level + 1)
+            case Section():
+                yield Title(block.title, level)
+                yield from _flattened(block.blocks, level + 1)
+            case Row():
+                yield from _flattened(block.blocks, level)
+            case Example():
+                yield Paragraph(block.title, muted=True)
+                yield Bullets(tuple((f"{label}: ", *pieces(text)) for label, text in block.lines))
+            case Scorecard():
+                yield _scorecard_table(block)
+            case Bars() | Forest() | Heatmap() | Histogram():
+                yield _chart_table(block)
+            case Plot() | Contents():
+                pass
+            case _:
+                yield block
+
+
+def _scorecard_table(scorecard: Scorecard) -> Table:
+    columns = (words("Score"), Column("Value"), Column("Change"), words(""))
+    rows = [(card.label, (Span(card.value, "strong"),), card.change, card.note) for card in scorecard.cards]
+    kept = [i for i in range(len(columns)) if any(row[i] for row in rows)]
+    return Table(
+        tuple(columns[i] for i in kept), tuple(tuple(row[i] for i in kept) for row in rows), scorecard.caption
+    )
+
+
+def _chart_table(chart: Bars | Forest | Heatmap | Histogram) -> Table:
+    rows: list[tuple[Cell, ...]]
+    if isinstance(chart, Heatmap):
+        columns = (words(f"{chart.row_title} / {chart.column_title}"), *map(Column, chart.labels))
+        rows = [(label, *shown) for label, shown in zip(chart.labels, chart.shown, strict=True)]
+    elif isinstance(chart, Histogram):
+        columns = (words(chart.x.label), *(Column(series.label or chart.y.label) for series in chart.series))
+        rows = list(zip(chart.categories, *(series.shown for series in chart.series), strict=True))
+    else:
+        columns = (words(""), Column(chart.title))
+        lines = chart.bars if isinstance(chart, Bars) else chart.estimates
+        rows = [(line.label, Number(line.value, line.shown, line.tone)) for line in lines]
+    return Table(columns, tuple(rows), chart.caption)

@@ -1,0 +1,76 @@
+"""Column widths that fit a table on paper, where nothing can scroll."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reporter._document.blocks import Cell, Column, Number, Table, plain
+from reporter._render.characters import visible, width
+
+PAGE_EMS = 60.0  # the text block, in the tables' type size
+PADDING = 1.0
+BAR = 4.2
+LONGEST_WORD = 11.0  # longer ones are broken
+COMFORTABLE = 9.0  # the type shrinks before a column of sentences gets narrower
+SMALLEST_SCALE = 0.7
+
+
+@dataclass(frozen=True)
+class FittedColumn:
+    title: str
+    numeric: bool
+    has_bars: bool
+    breaks_words: bool
+    percent: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    columns: tuple[FittedColumn, ...]
+    scale: float  # of the type
+
+
+@dataclass(frozen=True)
+class _Needs:
+    least: float
+    most: float  # with nothing wrapped
+    has_bars: bool
+    breaks_words: bool
+
+
+def fit(table: Table, *, narrow: bool) -> Fit:
+    needs = [_needs(column, [row[i] for row in table.rows]) for i, column in enumerate(table.columns)]
+    room = PAGE_EMS * (0.48 if narrow else 1)
+    least = sum(need.least for need in needs)
+    scale = max(min(room / least, 1.0), SMALLEST_SCALE)
+    widths = _shared_out(needs, room / scale)
+    columns = tuple(
+        FittedColumn(column.title, column.numeric, need.has_bars, need.breaks_words, 100 * ems / sum(widths))
+        for column, need, ems in zip(table.columns, needs, widths, strict=True)
+    )
+    # Past the smallest comfortable size, small type still beats numbers that overlap.
+    return Fit(columns, min(scale, room / least))
+
+
+def _needs(column: Column, cells: Sequence[Cell]) -> _Needs:
+    numbers = [cell for cell in cells if isinstance(cell, Number)]
+    texts = [visible(plain(cell)) for cell in cells if not isinstance(cell, Number)]
+    has_bars = any(number.bar is not None for number in numbers)
+    figures = max((width(n.shown + n.mark) * (1.06 if n.strong else 1) for n in numbers), default=0.0)
+    figures += BAR * has_bars
+    title = visible(column.title)
+    word = max((width(word) for text in (title, *texts) for word in text.split()), default=1.0)
+    line = max(map(width, texts), default=0.0)
+    least = max(figures, min(word, LONGEST_WORD), min(line, COMFORTABLE))
+    return _Needs(least + PADDING, max(least, line, width(title)) + PADDING, has_bars, word > LONGEST_WORD)
+
+
+def _shared_out(needs: Sequence[_Needs], room: float) -> list[float]:
+    """Spare room goes evenly to the columns that wrap, until each stops wrapping; then to all."""
+    widths = [need.least for need in needs]
+    spare = max(room - sum(widths), 0.0)
+    wanting = sorted(range(len(needs)), key=lambda i: needs[i].most - needs[i].least)
+    for done, i in enumerate(wanting):
+        given = min(needs[i].most - needs[i].least, spare / (len(needs) - done))
+        widths[i] += given
+        spare -= given
+    return [ems + spare / len(needs) for ems in widths]

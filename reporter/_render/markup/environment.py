@@ -1,0 +1,56 @@
+"""The Jinja environment over `templates/`."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from reporter._document.blocks import Number, plain
+from reporter._render.characters import one_line
+from reporter._render.figures import pictures
+from reporter._render.markup import columns, geometry, text
+
+
+def templates_folder() -> Path:
+    """The wheel's copy, or the checkout's own in an editable install."""
+    package = Path(__file__).resolve().parents[2]
+    shipped = package / "templates"
+    return shipped if shipped.is_dir() else package.parent / "templates"
+
+
+@cache
+def asset(name: str) -> Markup:
+    return Markup((templates_folder() / name).read_text(encoding="utf-8"))
+
+
+def _finalize(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def environment() -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader(templates_folder()),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters.update(
+        sentence=text.sentence, passage=text.passage, direction=text.direction, notes=text.notes, plain=plain
+    )
+    jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
+    jinja.globals.update(
+        asset=asset,
+        fit=columns.fit,
+        tracks=geometry.tracks,
+        grid=geometry.grid,
+        picture=pictures.picture,
+        legend=pictures.legend,
+    )
+    return jinja

@@ -1,0 +1,80 @@
+"""Positions for the charts that are laid out as text, in percent of their track."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reporter._core.wording import shortened
+from reporter._document.charts import Bars, Forest, Heatmap
+from reporter._render.characters import width
+from reporter._render.markup.columns import PAGE_EMS
+
+LABEL_LENGTH = 64
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    @classmethod
+    def around_zero(cls, values: Iterable[float], margin: float = 0.0) -> "Scale":
+        finite = [0.0, *filter(math.isfinite, values)]
+        low, high = min(finite), max(finite)
+        if low == high:
+            return cls(-1.0, 1.0) if margin else cls(0.0, 1.0)
+        return cls(low - margin * (high - low), high + margin * (high - low))
+
+    def at(self, value: float) -> float:
+        value = 0.0 if math.isnan(value) else min(max(value, self.low), self.high)
+        return round(100 * (value - self.low) / (self.high - self.low), 1)
+
+    def between(self, one: float, other: float) -> str:
+        left, right = sorted((self.at(one), self.at(other)))
+        return f"left:{left}%;width:{right - left:.1f}%"
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """A label, a track and a figure on each line."""
+
+    scale: Scale
+    label_percent: int
+    figure_percent: int
+
+
+def tracks(chart: Bars | Forest, *, narrow: bool) -> Tracks:
+    if isinstance(chart, Bars):
+        scale = Scale.around_zero(bar.value for bar in chart.bars)
+        lines = [(bar.label, bar.shown) for bar in chart.bars]
+    else:
+        scale = Scale.around_zero((v for e in chart.estimates for v in (e.low, e.value, e.high)), 0.05)
+        lines = [(estimate.label, estimate.shown) for estimate in chart.estimates]
+    room = PAGE_EMS * (0.48 if narrow else 1)
+    label, figure = (max((width(line[i]) for line in lines), default=0.0) + 0.9 for i in (0, 1))
+    figure_percent = min(math.ceil(100 * figure / room), 40)
+    return Tracks(scale, min(math.ceil(100 * label / room), 44, 68 - figure_percent), figure_percent)
+
+
+@dataclass(frozen=True)
+class Grid:
+    labels: tuple[str, ...]
+    numbered: bool  # the labels do not fit above the columns, so those show the rows' numbers
+    label_percent: float
+    table_percent: float
+    type_scale: float
+
+
+def grid(heatmap: Heatmap, *, narrow: bool) -> Grid:
+    labels = tuple(shortened(label, LABEL_LENGTH) for label in heatmap.labels)
+    count = max(len(labels), 1)
+    figure = max((width(shown) for row in heatmap.shown for shown in row), default=1.0) + 0.35
+    label = min(max(map(width, (*labels, heatmap.row_title))) + 2.6, 12 if narrow else 20)
+    page = PAGE_EMS * (0.48 if narrow else 1)
+    type_scale = min(page / (label + count * max(figure, 1.6)), 1.0 if count <= 12 else 0.85)
+    room = page / type_scale
+    word = max((width(word) for text in labels for word in text.split()), default=1.0) + 0.5
+    cell = min((room - label) / count, max(word, 6.0))
+    numbered = word > cell or max(map(width, labels), default=0.0) > 2.5 * cell
+    used = label + count * cell
+    return Grid(labels, numbered, round(100 * label / used, 1), round(100 * used / room, 1), type_scale)

@@ -1,0 +1,47 @@
+"""Draws blocks through the partial of their kind."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from markupsafe import Markup
+
+from reporter._document.blocks import Block, Row, Section, Table
+from reporter._document.charts import Bars, Forest
+from reporter._render.markup.environment import environment
+from reporter._render.markup.outline import Place, entries
+
+Medium: TypeAlias = Literal["page", "pdf", "inline", "widget"]
+
+UNBROKEN_LINES = 14
+
+
+class Painter:
+    def __init__(self, blocks: Sequence[Block], medium: Medium) -> None:
+        self.medium = medium
+        self.in_notebook = medium in ("inline", "widget")
+        outline = list(entries(blocks))
+        self.contents = [entry for entry in outline if not entry.place.sections]
+        self.titles = {entry.anchor: entry.title for entry in outline}
+
+    def template(self, name: str, **values: object) -> Markup:
+        return Markup(environment().get_template(name).render(painter=self, **values))
+
+    def draw(self, block: Block, place: Place) -> Markup:
+        return self.template(f"blocks/{type(block).__name__.lower()}.html", block=block, place=place)
+
+    def draw_each(
+        self, blocks: Sequence[Block], parent: Block | None = None, at: Place | None = None
+    ) -> list[Markup]:
+        return [self.draw(block, (at or Place()).inside(parent, i)) for i, block in enumerate(blocks)]
+
+    def is_short(self, block: Block) -> bool:
+        """Whether moving it whole to the next page leaves only a small gap."""
+        if isinstance(block, Row):
+            return all(map(self.is_short, block.blocks))
+        if isinstance(block, Section):
+            return len(block.blocks) <= 3 and all(map(self.is_short, block.blocks))
+        if isinstance(block, Table):
+            return len(block.rows) <= UNBROKEN_LINES
+        if isinstance(block, Bars | Forest):
+            return len(block.bars if isinstance(block, Bars) else block.estimates) <= UNBROKEN_LINES
+        return True

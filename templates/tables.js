@@ -1,0 +1,56 @@
+// Sorting, filtering and the reader's place in the contents. The page is complete without them.
+(() => {
+  const FILTER_FROM_ROWS = 10;
+  const collator = new Intl.Collator(undefined, { numeric: true });
+
+  function sortBy(table, header) {
+    const cellOf = (row) => row.cells[header.cellIndex];
+    const rows = [...table.tBodies[0].rows];
+    const numeric = rows.some((row) => "value" in cellOf(row).dataset);
+    const valueOf = (row) => Number(cellOf(row).dataset.value?.replace("inf", "Infinity"));
+    const sign = header.ariaSort === "ascending" ? -1 : 1;
+    rows.sort((a, b) => {
+      if (!numeric) return sign * collator.compare(cellOf(a).textContent, cellOf(b).textContent);
+      const [x, y] = [valueOf(a), valueOf(b)];
+      // Cells without a value go last in both directions.
+      return isNaN(x) || isNaN(y) ? isNaN(x) - isNaN(y) : sign * ((x > y) - (x < y));
+    });
+    for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    table.tBodies[0].append(...rows);
+  }
+
+  function addFilter(table) {
+    const rows = [...table.tBodies[0].rows];
+    const bar = Object.assign(document.createElement("div"), { className: "r-filter" });
+    const count = document.createElement("output");
+    const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
+    input.setAttribute("aria-label", "Filter rows");
+    input.addEventListener("input", () => {
+      const wanted = input.value.trim().toLowerCase();
+      for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
+      count.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
+    });
+    bar.append(count, input);
+    table.parentNode.before(bar);
+  }
+
+  for (const table of document.querySelectorAll("table[data-sortable]")) {
+    for (const header of table.tHead.rows[0].cells) {
+      const button = Object.assign(document.createElement("button"), { className: "r-sort", title: "Sort" });
+      button.append(...header.childNodes);
+      header.append(button);
+      header.addEventListener("click", () => sortBy(table, header));
+    }
+    if (table.tBodies[0].rows.length >= FILTER_FROM_ROWS) addFilter(table);
+  }
+
+  const links = [...document.querySelectorAll(".r-nav a")];
+  function markPlace() {
+    const top = (link) => document.getElementById(link.getAttribute("href").slice(1)).getBoundingClientRect().top;
+    const current = links.findLast((link) => link.offsetParent && top(link) < 120) ?? links[0];
+    for (const link of links) link.ariaCurrent = link === current ? "true" : null;
+  }
+  addEventListener("scroll", markPlace, { passive: true });
+  markPlace();
+})();
