@@ -46,6 +46,7 @@ class Evaluation(ABC, Generic[Settings]):
     settings_type: ClassVar[type[Any]]
     truth_columns: ClassVar[tuple[str, ...]]  # equal for every system on one test set
     text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
+    keyed_by_id: ClassVar[bool] = False  # the order of its items is not the user's, so positions mean nothing
 
     # What a task defines
 
@@ -86,9 +87,9 @@ class Evaluation(ABC, Generic[Settings]):
         """The same results with tables that can be stacked, for example on one list of classes."""
         return evaluations
 
-    def exchangeable(self) -> Self:
-        """This system with its own scale removed, so that its rows can be swapped with another's."""
-        return self
+    def sample_size(self, key: str) -> float:
+        """How many items a score rests on, where that is not all of them."""
+        return len(self)
 
     # Scores
 
@@ -96,13 +97,22 @@ class Evaluation(ABC, Generic[Settings]):
         return int(self.items.num_rows)
 
     @cached_property
+    def parts(self) -> Sequence[Statistics]:
+        return self.statistics()
+
+    @cached_property
     def scores(self) -> dict[str, float]:
-        return {key: value for part in self.statistics() for key, value in part.scores().items()}
+        return {key: value for part in self.parts for key, value in part.scores().items()}
 
     @property
     def headline(self) -> tuple[str, ...]:
         wanted = PRESETS[self.context.preset].headline if self.context.preset else ()
         return tuple(key for key in wanted if key in self.scores) or self.default_headline()
+
+    @property
+    def signature(self) -> str:
+        settings = [f"{name}:{value}" for name, value in self.described_settings().items()]
+        return "|".join([self.task, *settings])
 
     # Columns
 

@@ -62,6 +62,10 @@ class Composer(ABC, Generic[E]):
     def views(self) -> Sequence[View]:
         """The explorer's tabs for this task."""
 
+    def label(self, key: str) -> str:
+        """A headline score's name on the scorecard."""
+        return self.evaluation.metric(key).label
+
     def context_cards(self) -> Sequence[Card]:
         """Figures that fill the scorecard beside a short headline."""
         return ()
@@ -73,6 +77,10 @@ class Composer(ABC, Generic[E]):
     def worked(self, key: str) -> str:
         """A score's formula with this run's numbers, where that helps."""
         return ""
+
+    def outline(self, row: int, baseline: Self | None = None) -> Text:
+        """One line for an item that has no example."""
+        return self.item_title(row)
 
     def item_title(self, row: int, *facts: str) -> str:
         name = excerpt(self.evaluation.item_name(row), 80)

@@ -1,4 +1,4 @@
-"""Scores as a function of weighted items: the one interface that intervals and tests use."""
+"""Scores as a function of totals over items: the one interface that intervals and tests use."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reporter._core.arrays import Floats, Ints, ratio
 
-Scores: TypeAlias = dict[str, Floats]  # per key, one value for each row of weights or totals
+Scores: TypeAlias = dict[str, Floats]  # per key, one value for each row of totals
 Scorer: TypeAlias = Callable[[Floats], Scores]
 
 
@@ -17,28 +17,39 @@ class Statistics(Protocol):
     @property
     def keys(self) -> tuple[str, ...]: ...
 
+    @property
+    def width(self) -> int:
+        """How many totals there are."""
+
+    @property
+    def score(self) -> Scorer:
+        """From (rows, width) totals to scores."""
+
     def scores(self) -> dict[str, float]:
         """The scores with every item counted once. NaN where undefined."""
 
-    def pooled(self, unit: Ints, units: int) -> Scorer:
-        """Put item i in `unit[i]`, and return a function from (rows, units) weights to scores."""
+    def unit_totals(self, unit: Ints, units: int) -> Floats:
+        """The (units, width) totals when item i belongs to `unit[i]`."""
 
 
 @dataclass(frozen=True)
 class Additive:
-    """Statistics that add up over items. `score` maps (rows, columns) totals to scores."""
+    """A few numbers per item, one array for each."""
 
     keys: tuple[str, ...]
     columns: Sequence[NDArray[Any]]
     score: Scorer
 
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
     def scores(self) -> dict[str, float]:
         totals = np.array([[column.sum(dtype=np.float64) for column in self.columns]])
         return first_row(self.score(totals), self.keys)
 
-    def pooled(self, unit: Ints, units: int) -> Scorer:
-        totals = np.column_stack([np.bincount(unit, column, units) for column in self.columns])
-        return lambda weights: self.score(weights @ totals)
+    def unit_totals(self, unit: Ints, units: int) -> Floats:
+        return np.column_stack([np.bincount(unit, column, units) for column in self.columns]).astype(float)
 
 
 def means(values: Mapping[str, NDArray[Any]], among: NDArray[Any] | None = None) -> Additive:
@@ -50,6 +61,25 @@ def means(values: Mapping[str, NDArray[Any]], among: NDArray[Any] | None = None)
         return {key: ratio(totals[:, i], totals[:, -1], np.nan) for i, key in enumerate(values)}
 
     return Additive(tuple(values), [*columns, counted], score)
+
+
+@dataclass(frozen=True)
+class _Linearized(Additive):
+    exact: Mapping[str, float]
+
+    def scores(self) -> dict[str, float]:
+        return dict(self.exact)
+
+
+def linearized(estimates: Mapping[str, tuple[float, Floats]]) -> Additive:
+    """Scores that do not add up, such as ROC AUC, each with every item's influence on it.
+
+    Score plus influence is a pseudo-value whose mean is the score and varies as the score does. It does
+    not depend on the scale of a system's outputs, so two systems' pseudo-values can be swapped.
+    """
+    pseudo = means({key: score + influence for key, (score, influence) in estimates.items()})
+    exact = {key: score for key, (score, _) in estimates.items()}
+    return _Linearized(pseudo.keys, pseudo.columns, pseudo.score, exact)
 
 
 def first_row(scores: Scores, keys: Sequence[str]) -> dict[str, float]:

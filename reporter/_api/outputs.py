@@ -1,0 +1,49 @@
+"""Write a report in the format that a path's extension names."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from reporter._api.records import as_json
+from reporter._api.report import Report
+from reporter._core.errors import InputError
+from reporter._storage.files import writable, write_whole
+
+
+def _save(report: Report, path: str) -> None:
+    if len(report._items) > 1:
+        raise InputError(
+            f"Cannot write {path}: a .result file holds one result or comparison. Save each alone."
+        )
+    report._items[0].save(path, texts=report._review.layout.examples > 0)
+
+
+_WRITERS: dict[str, Callable[[Report, str], None]] = {
+    ".html": lambda report, path: report.to_html(path),
+    ".pdf": lambda report, path: report.to_pdf(path),
+    ".ipynb": lambda report, path: report.to_notebook(path),
+    ".md": lambda report, path: write_whole(path, report.to_markdown()),
+    ".tex": lambda report, path: write_whole(path, report.to_latex()),
+    ".json": lambda report, path: write_whole(path, as_json(report.to_dict())),
+    ".result": _save,
+}
+
+
+def check_output_path(path: str, inputs: Sequence[str]) -> None:
+    if Path(path).suffix.lower() not in _WRITERS:
+        raise InputError(f"Cannot tell what to write to {path}. End its name in one of {' '.join(_WRITERS)}.")
+    target = writable(path)
+    for source in (Path(each).expanduser() for each in inputs):
+        if target.exists() and source.exists() and target.samefile(source):
+            raise InputError(
+                f"The output {path} is also an input, and would overwrite it. Choose another path."
+            )
+
+
+def write_output(report: Report, path: str) -> None:
+    _WRITERS[Path(path).suffix.lower()](report, path)
+
+
+def print_summary(report: Report) -> None:
+    from reporter._render.terminal import print_document
+
+    print_document(report._document({}, brief=True))

@@ -1,0 +1,107 @@
+"""The output methods that results, comparisons and reports share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, overload
+
+from reporter._api.progress import showing_progress
+from reporter._storage.files import PathLike, writable, write_whole
+
+if TYPE_CHECKING:
+    from reporter._api.report import Report
+    from reporter._document.blocks import Document
+
+
+class Presentable(ABC):
+    """Each method takes the keyword options of `Report`, such as `title`, `by` and `examples`."""
+
+    @abstractmethod
+    def _report(self, options: Mapping[str, Any]) -> Report: ...
+
+    def _document(self, options: Mapping[str, Any], *, brief: bool = False) -> Document:
+        review = self._report(options)._review
+        with showing_progress("Writing the report"):
+            return review.brief() if brief else review.full()
+
+    @overload
+    def to_html(self, path: None = None, **options: Any) -> str: ...
+    @overload
+    def to_html(self, path: PathLike, **options: Any) -> None: ...
+    def to_html(self, path: PathLike | None = None, **options: Any) -> str | None:
+        """Write the report as one offline HTML file or, with no path, return its text."""
+        from reporter._render.html import render_html
+
+        if path is None:
+            return render_html(self._document(options))
+        writable(path)
+        write_whole(path, self.to_html(**options))
+        return None
+
+    @overload
+    def to_pdf(self, path: None = None, **options: Any) -> bytes: ...
+    @overload
+    def to_pdf(self, path: PathLike, **options: Any) -> None: ...
+    def to_pdf(self, path: PathLike | None = None, **options: Any) -> bytes | None:
+        """Write the report as a PDF, with `to_dict()` attached as scores.json, or return its bytes."""
+        from reporter._api.records import as_json
+        from reporter._render.pdf import render_pdf
+
+        if path is None:
+            return render_pdf(
+                self._document(options), {"scores.json": as_json(self.to_dict(**options)).encode()}
+            )
+        writable(path)
+        write_whole(path, self.to_pdf(**options))
+        return None
+
+    def to_notebook(self, path: PathLike, **options: Any) -> None:
+        """Write a notebook with its outputs filled in, and beside it the saved results that it loads."""
+        from reporter._api.notebook import write_notebook
+
+        write_notebook(self._report(options), path)
+
+    def to_markdown(self, **options: Any) -> str:
+        """Headline scores and findings as Markdown, for a pull request."""
+        from reporter._render.markdown import render_markdown
+
+        return render_markdown(self._document(options, brief=True))
+
+    def to_latex(self, **options: Any) -> str:
+        """Headline scores as booktabs tables, for a paper."""
+        from reporter._render.latex import render_latex
+
+        return render_latex(self._report(options)._review.tables())
+
+    def to_dict(self, **options: Any) -> dict[str, Any]:
+        """Scores, intervals, findings and slices as JSON values. An undefined score is None."""
+        from reporter._api.records import review_record
+
+        with showing_progress("Resampling"):
+            return review_record(self._report(options)._review)
+
+    def widget(self, **options: Any) -> Any:
+        """An ipywidgets explorer for a running notebook: classes, ranks, n-grams, slices and examples."""
+        from reporter._render.widget import build_widget
+
+        explorers = self._report(options)._review.explorers()
+        if len(explorers) == 1:
+            return build_widget(explorers[0])
+        from ipywidgets import Accordion
+
+        titles = [explorer.heading.title for explorer in explorers]
+        return Accordion([build_widget(explorer) for explorer in explorers], titles=titles, selected_index=0)
+
+    def _repr_html_(self) -> str:
+        from reporter._render.html import render_inline
+
+        return render_inline(self._document({}))
+
+    def __str__(self) -> str:
+        from reporter._render.terminal import render_text
+
+        return render_text(self._document({}, brief=True))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))

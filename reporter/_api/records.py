@@ -1,0 +1,66 @@
+"""Results as the JSON that `to_dict()` and `--json` give."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from reporter._core.analysis import Analysis
+from reporter._core.comparison.contrast import Contrast
+from reporter._core.comparison.tables import change_rows
+from reporter._core.comparison.verdicts import verdicts
+from reporter._core.findings import Finding, Observation
+from reporter._core.plain_values import plain_value
+from reporter._core.slices import chosen
+
+if TYPE_CHECKING:
+    from reporter._document.review import Review
+
+
+def findings_of(observations: Iterable[Observation]) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(each.code, each.severity, each.message, plain_value(each.evidence)) for each in observations
+    )
+
+
+def as_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, allow_nan=False, indent=2) + "\n"
+
+
+def review_record(review: "Review") -> dict[str, Any]:
+    records = [plain_value(_record(subject, review.layout.by)) for subject in review.subjects]
+    return records[0] if len(records) == 1 else {"items": records}
+
+
+def _record(subject: Analysis | Contrast, by: tuple[str, ...] | None) -> dict[str, Any]:
+    if isinstance(subject, Analysis):
+        return {"task": subject.evaluation.task, "systems": [_system(subject, by)], "comparison": None}
+    return {
+        "task": subject.baseline.task,
+        "systems": [_system(analysis, by) for analysis in subject.analyses.values()],
+        "comparison": {
+            "baseline": subject.baseline_name,
+            "rows": change_rows(subject),
+            "findings": [vars(finding) for finding in findings_of(verdicts(subject))],
+        },
+    }
+
+
+def _system(analysis: Analysis, by: tuple[str, ...] | None) -> dict[str, Any]:
+    evaluation = analysis.evaluation
+    return {
+        "name": evaluation.context.name,
+        "count": len(evaluation),
+        "signature": evaluation.signature,
+        "scores": evaluation.scores,
+        "intervals": analysis.intervals,
+        "findings": [vars(finding) for finding in findings_of(analysis.observations)],
+        "slices": {
+            slicing.column: {
+                label: {"count": count, "scores": scores}
+                for label, count, scores in zip(
+                    slicing.labels, slicing.counts, analysis.slice_scores(slicing), strict=True
+                )
+            }
+            for slicing in chosen(analysis.slicings, by)
+        },
+    }

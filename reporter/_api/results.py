@@ -1,0 +1,205 @@
+"""The public result classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import pandas as pd
+
+from reporter._api.masks import selected_rows
+from reporter._api.presentable import Presentable
+from reporter._api.progress import showing_progress
+from reporter._api.records import findings_of
+from reporter._core.analysis import Analysis
+from reporter._core.errors import InputError
+from reporter._core.evaluation import Evaluation
+from reporter._core.findings import Finding
+from reporter._core.frames import item_frame, slice_frame
+from reporter._core.joining import joined
+from reporter._core.slices import required
+from reporter._core.stats.intervals import intervals
+from reporter._core.wording import counted
+from reporter._storage.files import PathLike
+
+if TYPE_CHECKING:
+    from reporter._api.report import Report
+
+AnyResult = TypeVar("AnyResult", bound="Result")
+
+
+class Result(Presentable):
+    """One system's results on one test set, made by an `evaluate_*` function. Immutable and picklable."""
+
+    __module__ = "reporter"
+    _analysis: Analysis
+
+    def __init__(self, evaluation: Evaluation[Any], /) -> None:
+        object.__setattr__(self, "_analysis", Analysis(evaluation))
+
+    @property
+    def _evaluation(self) -> Any:
+        return self._analysis.evaluation
+
+    @property
+    def name(self) -> str:
+        """The system's name; empty if it was given none."""
+        return self._analysis.evaluation.context.name
+
+    @property
+    def scores(self) -> Mapping[str, float]:
+        """Every score by its key, read-only. Proportions run from 0 to 1; an undefined score is NaN."""
+        return MappingProxyType(self._evaluation.scores)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What to check, with the most score at stake first."""
+        return findings_of(self._analysis.observations)
+
+    @property
+    def signature(self) -> str:
+        """The task and every setting that can change a score, with automatic choices resolved."""
+        return self._analysis.evaluation.signature
+
+    def __len__(self) -> int:
+        return len(self._evaluation)
+
+    def per_item(self) -> pd.DataFrame:
+        """A row per item, indexed by id: truth, prediction, the item's scores, its text and metadata."""
+        return item_frame(self._evaluation)
+
+    def intervals(self, level: float = 0.95, resamples: int = 1000, seed: int = 0) -> pd.DataFrame:
+        """Each score with its confidence interval: `score`, `low` and `high`, indexed by score key."""
+        with showing_progress("Resampling"):
+            found = intervals(self._evaluation, None, level, resamples, seed)
+        rows = [(score, *found[key]) for key, score in self.scores.items()]
+        return pd.DataFrame(rows, pd.Index(list(self.scores), name="metric"), ["score", "low", "high"])
+
+    def by(self, column: str) -> pd.DataFrame:
+        """`count` and every score for each slice of a column. Numbers are binned if there are many."""
+        return slice_frame(self._analysis, required(self._analysis.slicings, column))
+
+    def select(self, mask: Any) -> Self:
+        """The result on some items alone, with the same settings.
+
+        `mask` holds True or False for each item: a Series or dict by id or, except for ranking, a sequence.
+        """
+        return type(self)(self._evaluation.take(selected_rows(self._evaluation, mask)))
+
+    def save(self, path: PathLike, texts: bool = True) -> None:
+        """Write a `.result` file for `load`. With `texts=False` it holds no item text."""
+        from reporter._storage.archive import save
+
+        save(self._evaluation, path, texts=texts)
+
+    def _report(self, options: Mapping[str, Any]) -> Report:
+        from reporter._api.report import Report
+
+        return Report([self], **options)
+
+    def __repr__(self) -> str:
+        evaluation = self._analysis.evaluation
+        scores = ", ".join(f"{key}={self.scores[key]:.4g}" for key in evaluation.headline)
+        name = f" {self.name!r}" if self.name else ""
+        return f"<{type(self).__name__}{name}: {counted(len(self), evaluation.unit)}, {scores}>"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A result cannot be changed; {name} is read-only.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._evaluation,)
+
+
+class ClassificationResult(Result):
+    """From `evaluate_classification`."""
+
+    __module__ = "reporter"
+
+    def per_class(self) -> pd.DataFrame:
+        """Counts and scores by class. `gap_share` adds up to micro F1 minus macro F1."""
+        return self._evaluation.per_class()
+
+    def confusion(self) -> pd.DataFrame:
+        """Counts with the truth in rows and the prediction in columns; sparse above 4,096 classes.
+
+        For multi-label data, a cell off the diagonal counts the items where the row's label was missed and
+        the column's was wrongly added.
+        """
+        return self._evaluation.confusion()
+
+
+class RankingResult(Result):
+    """From `evaluate_ranking` and `evaluate_candidates`."""
+
+    __module__ = "reporter"
+
+    def per_query(self) -> pd.DataFrame:
+        """By query: `first_rank`, `relevant`, `relevant_retrieved` and every score."""
+        return self._evaluation.per_query()
+
+    def rank_histogram(self) -> pd.DataFrame:
+        """Where the first relevant result lands: `rank`, `queries` and their `mrr_share`."""
+        return self._evaluation.rank_histogram()
+
+
+class GenerationResult(Result):
+    """From `evaluate_generation`."""
+
+    __module__ = "reporter"
+
+    def per_ngram(self) -> pd.DataFrame:
+        """By n-gram order: `matches`, `predicted`, `reference`, `precision` and `recall`."""
+        return self._evaluation.per_ngram()
+
+    def ngrams(self, order: int) -> pd.DataFrame:
+        """Each n-gram of one order: `predicted`, `reference`, `matches`, `missing` and `extra`."""
+        with showing_progress("Counting n-grams"):
+            return self._evaluation.ngrams(order)
+
+
+class QAResult(Result):
+    """From `evaluate_qa`."""
+
+    __module__ = "reporter"
+
+
+class SimilarityResult(Result):
+    """From `evaluate_similarity`."""
+
+    __module__ = "reporter"
+
+
+_CLASSES: dict[str, type[Result]] = {
+    "classification": ClassificationResult,
+    "ranking": RankingResult,
+    "candidates": RankingResult,
+    "generation": GenerationResult,
+    "qa": QAResult,
+    "similarity": SimilarityResult,
+}
+
+
+def result_of(evaluation: Evaluation[Any]) -> Any:
+    return _CLASSES[evaluation.task](evaluation)
+
+
+def check_results(results: Iterable[object], function: str) -> None:
+    for result in results:
+        if not isinstance(result, Result):
+            raise InputError(
+                f"{function} was given a {type(result).__name__}. Pass what an evaluate_* function returns."
+            )
+
+
+def concat(results: Iterable[AnyResult]) -> AnyResult:
+    """Join results on separate items into one, as if they had been evaluated together.
+
+    They must share their task and settings. An automatic choice, such as the tokenizer, can differ between
+    parts, so name it when evaluating them.
+    """
+    parts = [] if isinstance(results, Result) else list(results)
+    if not parts:
+        raise InputError("concat has nothing to join. Pass a list of results.")
+    check_results(parts, "concat")
+    return type(parts[0])(joined([part._evaluation for part in parts]))

@@ -1,0 +1,54 @@
+"""Everything that is worked out from a result on demand, once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._core.findings import Check, Observation
+from reporter._core.slices import Slicing, slicings
+from reporter._core.stats.intervals import Interval, intervals
+from reporter._core.weak_slices import testable, weak_slice
+from reporter._core.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    evaluation: Evaluation[Any]
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        return intervals(self.evaluation)
+
+    @cached_property
+    def slicings(self) -> dict[str, Slicing]:
+        return slicings(self.evaluation)
+
+    @cached_property
+    def observations(self) -> tuple[Observation, ...]:
+        """Most score at stake first."""
+        found = [self._with_ids(observation) for _, observation in self._outcomes if observation]
+        everything = [*self.evaluation.context.notes, *found]
+        return tuple(sorted(everything, key=lambda each: (-each.stake, each.severity != "warning")))
+
+    @property
+    def passed(self) -> list[str]:
+        return [check.passed for check, observation in self._outcomes if not observation]
+
+    def slice_scores(self, slicing: Slicing) -> list[dict[str, float]]:
+        return [self.evaluation.bare.take(rows).scores for _, rows in slicing]
+
+    @cached_property
+    def _outcomes(self) -> list[tuple[Check[Any], Observation | None]]:
+        checks = list(self.evaluation.checks())
+        columns = list(self.slicings.values())
+        if tried := len(testable(columns)):
+            passed = f"none of {counted(tried, 'slice')} is weak beyond chance"
+            checks.append(Check(passed, lambda evaluation: weak_slice(evaluation, columns)))
+        return [(check, check.run(self.evaluation)) for check in checks]
+
+    def _with_ids(self, observation: Observation) -> Observation:
+        if not observation.items:
+            return observation
+        ids = self.evaluation.evidence_ids(observation.items)
+        return replace(observation, evidence={"ids": ids, **observation.evidence})

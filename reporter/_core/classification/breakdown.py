@@ -1,0 +1,84 @@
+"""Scores by class, and each class's part in the gap between micro and macro F1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.stats.distributions import wilson
+
+LEAST_GAP = 0.03
+
+
+@dataclass(frozen=True)
+class ClassBreakdown:
+    """One entry for each averaged class."""
+
+    codes: Ints
+    tp: Ints
+    support: Ints
+    predicted: Ints
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def precision(self) -> Floats:
+        return ratio(self.tp, self.predicted)
+
+    @cached_property
+    def recall(self) -> Floats:
+        return ratio(self.tp, self.support)
+
+    @cached_property
+    def f1(self) -> Floats:
+        return ratio(2 * self.tp, self.support + self.predicted)
+
+    @cached_property
+    def f1_interval(self) -> tuple[Floats, Floats]:
+        """Wilson's interval for J = TP/(TP + FP + FN), carried over by F1 = 2J/(1 + J)."""
+        low, high = wilson(self.tp, self.support + self.predicted - self.tp)
+        return 2 * low / (1 + low), 2 * high / (1 + high)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return ratio(self.support + self.predicted, self.support.sum() + self.predicted.sum())
+
+    @property
+    def micro(self) -> float:
+        return float(self._weights @ self.f1)
+
+    @property
+    def macro(self) -> float:
+        return float(ratio(self.f1.sum(), len(self)))
+
+    @property
+    def gap(self) -> float:
+        return self.micro - self.macro
+
+    @property
+    def has_gap(self) -> bool:
+        return abs(self.gap) >= LEAST_GAP - 1e-12
+
+    @cached_property
+    def gap_share(self) -> Floats:
+        """Adds up to micro − macro."""
+        return (self._weights - ratio(1, len(self))) * (self.f1 - max(self.micro, self.macro))
+
+    @property
+    def gap_from_sizes(self) -> float:
+        """The part of the gap that would remain if each class were predicted as often as it occurs."""
+        return float(ratio(self.support @ self.f1, self.support.sum())) - self.macro
+
+    @property
+    def weak(self) -> Bools:
+        return self.f1 < max(self.micro, self.macro) - 1e-12
+
+    @property
+    def suspects(self) -> Ints:
+        """The weak classes of the size that the gap points to, the greatest share first."""
+        direction = np.sign(self.gap)
+        sized = direction * (self.support - self.support.mean()) < 0
+        found = np.flatnonzero(self.weak & sized & (direction * self.gap_share > 0))
+        return found[np.argsort(-direction * self.gap_share[found], kind="stable")]

@@ -1,0 +1,138 @@
+"""Which classes each item has and was given. Single labels and label sets are counted the same way."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Bools, Ints, list_column, offsets_of, owners, places, to_numpy, unnested
+
+_DENSE_PAIRS = 2**22
+
+
+class Entries(NamedTuple):
+    """(item, class) pairs in item order. `rows` indexes an array with one value per item."""
+
+    rows: Ints | Bools | slice
+    codes: Ints
+
+
+class Confusions(NamedTuple):
+    """Pairs of a missed class and a wrongly given one, the most frequent first."""
+
+    truth: Ints
+    prediction: Ints
+    count: Ints  # type: ignore[assignment]
+
+
+def label_sets(rows: Ints, codes: Ints, items: int) -> pa.Array:
+    """A list column of each item's distinct codes, in order."""
+    keys = np.unique((rows.astype(np.int64) << 32) | codes)
+    return list_column((keys & 0xFFFFFFFF).astype(np.int32), np.bincount(keys >> 32, minlength=items))
+
+
+def entries(column: pa.ChunkedArray) -> Entries:
+    if not pa.types.is_nested(column.type):
+        return Entries(slice(None), to_numpy(column))
+    codes, lengths = unnested(column)
+    return Entries(owners(lengths), to_numpy(codes))
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    truth: Entries
+    prediction: Entries
+    items: int
+    classes: int
+
+    @property
+    def multilabel(self) -> bool:
+        return not isinstance(self.truth.rows, slice)
+
+    @cached_property
+    def _found(self) -> tuple[Bools, Bools]:
+        """For each true entry and each predicted one, whether the other side has it too."""
+        if not self.multilabel:
+            return (self.truth.codes == self.prediction.codes,) * 2
+        true, given = (
+            self.row_numbers(side) * self.classes + side.codes for side in (self.truth, self.prediction)
+        )
+        return np.isin(true, given, assume_unique=True), np.isin(given, true, assume_unique=True)
+
+    @property
+    def found(self) -> Bools:
+        """For each true entry, whether it was predicted."""
+        return self._found[0]
+
+    def _among(self, side: Entries, mask: Bools) -> Entries:
+        return Entries(mask if isinstance(side.rows, slice) else side.rows[mask], side.codes[mask])
+
+    @cached_property
+    def hits(self) -> Entries:
+        return self._among(self.truth, self._found[0])
+
+    @cached_property
+    def missed(self) -> Entries:
+        return self._among(self.truth, ~self._found[0])
+
+    @cached_property
+    def added(self) -> Entries:
+        return self._among(self.prediction, ~self._found[1])
+
+    @cached_property
+    def correct(self) -> Bools:
+        if not self.multilabel:
+            return self._found[0]
+        return np.asarray(self.per_item(self.missed) + self.per_item(self.added) == 0)
+
+    @cached_property
+    def totals(self) -> Ints:
+        """Rows of hits, support and predictions, by class."""
+        return np.array([np.bincount(side.codes, minlength=self.classes) for side in self.tallied])
+
+    @property
+    def tallied(self) -> tuple[Entries, Entries, Entries]:
+        return self.hits, self.truth, self.prediction
+
+    def row_numbers(self, side: Entries) -> Ints:
+        return np.arange(self.items)[side.rows]
+
+    def per_item(self, side: Entries, classes: Bools | None = None) -> Ints:
+        """How many entries each item has, of the classes in the mask if given."""
+        rows = self.row_numbers(side)
+        return np.bincount(rows if classes is None else rows[classes[side.codes]], minlength=self.items)
+
+    def rows_of(self, side: Entries, codes: Ints) -> Ints:
+        """The items with an entry for any of the classes, those of the first class first."""
+        place = np.full(self.classes, len(codes))
+        place[codes] = np.arange(len(codes))
+        wanted = np.flatnonzero(place[side.codes] < len(codes))
+        rows = self.row_numbers(side)[wanted[np.argsort(place[side.codes[wanted]], kind="stable")]]
+        return rows[np.sort(np.unique(rows, return_index=True)[1])] if self.multilabel else rows
+
+    def confused_rows(self, truth: int, prediction: int) -> Ints:
+        missed, added = (
+            self.rows_of(self.missed, np.array([truth])),
+            self.rows_of(self.added, np.array([prediction])),
+        )
+        return np.intersect1d(missed, added, assume_unique=True)
+
+    @cached_property
+    def confusions(self) -> Confusions:
+        missed, added = self.missed.codes.astype(np.int64), self.added.codes
+        if self.multilabel:  # each missed label of an item pairs with each added one
+            added_counts, rows = self.per_item(self.added), self.row_numbers(self.missed)
+            partners = added_counts[rows]
+            added = added[np.repeat(offsets_of(added_counts)[rows], partners) + places(partners)]
+            missed = np.repeat(missed, partners)
+        keys = missed * self.classes + added
+        if self.classes**2 <= _DENSE_PAIRS:
+            counts = np.bincount(keys)
+            pairs = np.flatnonzero(counts)
+            counts = counts[pairs]
+        else:
+            pairs, counts = np.unique(keys, return_counts=True)
+        order = np.argsort(-counts, kind="stable")
+        return Confusions(pairs[order] // self.classes, pairs[order] % self.classes, counts[order])

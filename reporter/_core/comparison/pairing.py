@@ -1,0 +1,72 @@
+"""Line up several systems' items, refusing anything that would make the comparison unfair."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reporter._core.errors import InputError
+from reporter._core.evaluation import METADATA, TEXT, TEXT_LENGTH, Evaluation
+from reporter._core.joining import check_same_settings
+from reporter._core.wording import counted, listed, quoted
+
+
+def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
+    """The systems under their names, with rows in the first one's order and one preset."""
+    evaluations = list(named.values())
+    check_same_settings(evaluations, [quoted(name) for name in named], "compare")
+    preset = next((each.context.preset for each in evaluations if each.context.preset), None)
+    first, *others = (
+        replace(each, context=replace(each.context, name=name, preset=preset))
+        for name, each in zip(named, type(evaluations[0]).aligned(evaluations), strict=True)
+    )
+    systems = [first, *(_in_order_of(first, other) for other in others)]
+    for other in systems[1:]:
+        _check_same_truth(first, other)
+    return _sharing_annotations(systems)
+
+
+def _in_order_of(first: Evaluation[Any], other: Evaluation[Any]) -> Evaluation[Any]:
+    names = quoted(first.context.name), quoted(other.context.name)
+    refusal = f"Cannot compare {names[0]} and {names[1]} on different test sets"
+    if first.has_ids != other.has_ids:
+        raise InputError(f"{refusal}: only {names[other.has_ids]} has ids. Give ids to both or neither.")
+    if first.ids.equals(other.ids):
+        return other
+    for own, name, theirs in ((first, names[0], other), (other, names[1], first)):
+        alone = np.flatnonzero(~own.ids.isin(theirs.ids))
+        if len(alone):
+            shown = listed([quoted(own.item_name(row)) for row in alone[:3]], 3, len(alone))
+            types = " Their ids differ in type." if first.ids.dtype.kind != other.ids.dtype.kind else ""
+            raise InputError(
+                f"{refusal}: they have {len(first):,} and {counted(len(other), other.unit)}, and only {name} has "
+                f"{shown}.{types} Evaluate both on the same items, or keep the shared ones with select()."
+            )
+    return other.take(other.ids.get_indexer(first.ids))
+
+
+def _check_same_truth(first: Evaluation[Any], other: Evaluation[Any]) -> None:
+    for column in first.truth_columns:
+        if first.items[column].null_count == 0 and first.items[column].equals(other.items[column]):
+            continue
+        differing = np.flatnonzero(first.truth_digests(column) != other.truth_digests(column))
+        if len(differing):
+            raise InputError(
+                f"Cannot compare {quoted(first.context.name)} and {quoted(other.context.name)}: the truth "
+                f"({column}) differs for {counted(len(differing), first.unit)}, first for "
+                f"{quoted(first.item_name(differing[0]))}. Evaluate both against the same truth."
+            )
+
+
+def _sharing_annotations(systems: list[Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
+    """Texts and metadata describe the test set, so one system's serve all that have none."""
+    shared: dict[str, Any] = {}
+    for system in systems:
+        for name in system.items.column_names:
+            if name in (TEXT, TEXT_LENGTH) or name.startswith(METADATA):
+                shared.setdefault(name, system.items[name])
+    return tuple(
+        system.with_columns({name: shared[name] for name in shared if name not in system.items.column_names})
+        for system in systems
+    )

@@ -1,0 +1,77 @@
+"""Join results that were computed apart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.errors import InputError
+from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
+from reporter._core.wording import quoted
+
+
+def check_same_settings(evaluations: Sequence[Evaluation[Any]], names: Sequence[str], verb: str) -> None:
+    """A setting that one result does not use, such as a threshold without scores, is no difference."""
+    tasks = [{"task": evaluation.task} for evaluation in evaluations]
+    for settings in (tasks, [evaluation.described_settings() for evaluation in evaluations]):
+        seen: dict[str, tuple[str, str]] = {}
+        for name, described in zip(names, settings, strict=True):
+            for key, value in described.items():
+                first_name, first_value = seen.setdefault(key, (name, value))
+                if value != first_value:
+                    raise InputError(
+                        f"Cannot {verb} results with different settings: {key} is {first_value} in "
+                        f"{first_name} but {value} in {name}. Evaluate both with the same {key}."
+                    )
+
+
+def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
+    names = [f"result {number}" for number in range(1, len(evaluations) + 1)]
+    check_same_settings(evaluations, names, "join")
+    parts = type(evaluations[0]).aligned(evaluations)
+    first = parts[0]
+    for name, part in zip(names, parts, strict=True):
+        if odd := sorted(set(part.scores) ^ set(first.scores)):
+            raise InputError(
+                f"Cannot join {name} to result 1: only one of them has {odd[0]}. Evaluate both from the "
+                "same kinds of input."
+            )
+        if part.has_ids != first.has_ids:
+            raise InputError(
+                f"Cannot join {name} to result 1: only one has ids. Give ids to both or neither."
+            )
+    digested = {
+        name for part in parts for name in part.truth_columns if DIGEST + name in part.items.column_names
+    }
+    tables = [
+        part.with_columns({DIGEST + name: part.truth_digests(name) for name in digested}).items
+        for part in parts
+    ]
+    try:
+        items = pa.concat_tables(tables, promote_options="permissive")
+    except (pa.ArrowInvalid, pa.ArrowTypeError) as mismatch:
+        raise InputError(
+            f"Cannot join results whose ids or metadata differ in type ({mismatch}). Use one type in all."
+        ) from None
+    contexts = [part.context for part in parts]
+    context = replace(
+        first.context,
+        sources=tuple(dict.fromkeys(source for each in contexts for source in each.sources)),
+        notes=tuple({note.message: note for each in contexts for note in each.notes}.values()),
+    )
+    return _with_unique_ids(replace(first, items=items, context=context))
+
+
+def _with_unique_ids(whole: Evaluation[Any]) -> Evaluation[Any]:
+    if whole.has_ids and not whole.ids.is_unique:
+        repeated = whole.ids[int(np.argmax(whole.ids.duplicated()))]
+        raise InputError(
+            f"Cannot join results that overlap: the {ID} {quoted(repeated)} is a duplicate. "
+            f"Put each {whole.unit} in one result only."
+        )
+    if POSITION in whole.items.column_names and (whole.items[POSITION].null_count or not whole.ids.is_unique):
+        # These positions count from different starts, so the items are numbered afresh.
+        return replace(whole, items=whole.items.drop_columns([POSITION]))
+    return whole

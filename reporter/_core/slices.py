@@ -1,0 +1,114 @@
+"""Split a result's items by a column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
+from reporter._core.errors import InputError
+from reporter._core.evaluation import Evaluation
+from reporter._core.wording import listed, quoted
+
+MISSING = "(missing)"
+_MOST_UNBINNED_NUMBERS = 10
+_BINS = 4
+_MOST_USEFUL_SLICES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    column: str
+    labels: tuple[Any, ...]  # values, or ranges such as "5–9"; then MISSING if any item has none
+    codes: Ints
+    natural: bool  # the task's own column, not metadata
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.labels))
+
+    @property
+    def title(self) -> str:
+        return self.column.replace("_", " ") if self.natural else self.column
+
+    @property
+    def useful(self) -> bool:
+        """Neither one slice, nor a column of ids or free text."""
+        return 2 <= len(self.labels) <= min(_MOST_USEFUL_SLICES, len(self.codes) // 2)
+
+    def rows(self, code: int) -> Ints:
+        return np.flatnonzero(self.codes == code)
+
+    def __iter__(self) -> Iterator[tuple[Any, Ints]]:
+        order = np.argsort(self.codes, kind="stable")
+        return zip(self.labels, np.split(order, offsets_of(self.counts)[1:-1]), strict=True)
+
+
+def slicings(evaluation: Evaluation[Any]) -> dict[str, Slicing]:
+    """Metadata columns first; one of them hides a natural column of the same name."""
+    found = {name: _split(name, column, False) for name, column in evaluation.metadata.items()}
+    for name, column in evaluation.natural_slices().items():
+        if name not in found:
+            found[name] = _split(name, column, True)
+    return found
+
+
+def chosen(available: dict[str, Slicing], columns: tuple[str, ...] | None) -> list[Slicing]:
+    """Those of the named columns that exist or, for None, every useful one."""
+    if columns is None:
+        return [slicing for slicing in available.values() if slicing.useful]
+    return [available[column] for column in columns if column in available]
+
+
+def required(available: dict[str, Slicing], column: str) -> Slicing:
+    if column not in available:
+        names = listed([quoted(name) for name in available], 12)
+        remedy = f"Choose from {names}, or pass" if available else "Pass"
+        raise InputError(
+            f"There is no column {quoted(column)} to slice by. {remedy} metadata (--metadata) that has it."
+        )
+    return available[column]
+
+
+def _split(name: str, column: pa.Array, natural: bool) -> Slicing:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    distinct = pc.unique(column).drop_null()
+    numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    if numeric and len(distinct) > _MOST_UNBINNED_NUMBERS:
+        present = to_numpy(pc.is_valid(column))
+        labels, binned = _binned(to_numpy(column.drop_null()))
+        codes = np.full(len(column), len(labels))
+        codes[present] = binned
+    elif len(distinct):
+        distinct = distinct.sort()
+        labels = distinct.to_pylist()
+        codes = to_numpy(pc.index_in(column, distinct).fill_null(len(labels)))
+    else:
+        labels, codes = [], np.zeros(len(column), dtype=np.int64)
+    return Slicing(name, (*labels, MISSING) if column.null_count else tuple(labels), codes, natural)
+
+
+def _binned(values: Floats) -> tuple[list[str], Ints]:
+    """Bins of about equal size, named by the least and greatest value in each."""
+    ordered = np.sort(values)
+    tops = np.unique(ordered[np.arange(1, _BINS + 1) * len(ordered) // _BINS - 1])
+    if len(tops) == 1:  # most items share the greatest value
+        tops = np.array([ordered[np.searchsorted(ordered, tops[0]) - 1], tops[0]])
+    bounds = [0, *np.searchsorted(ordered, tops, side="right")]
+    ranges = [(ordered[start].item(), ordered[stop - 1].item()) for start, stop in pairwise(bounds)]
+    ends = {end for pair in ranges for end in pair}
+    for digits in (3, 6, 17):
+        shown = {end: str(int(end)) if float(end).is_integer() else f"{end:.{digits}g}" for end in ends}
+        if len(set(shown.values())) == len(ends):
+            break
+    dash = " to " if ordered[0] < 0 else "–"
+    labels = [shown[low] if low == high else shown[low] + dash + shown[high] for low, high in ranges]
+    return labels, np.searchsorted(tops, values)

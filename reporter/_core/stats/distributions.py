@@ -1,0 +1,45 @@
+"""The few quantiles and closed-form intervals that the statistics need."""
+
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from reporter._core.arrays import Floats, ratio
+
+LEVEL = 0.95
+ALPHA = 0.05
+NORMAL = NormalDist()
+
+
+def critical_value(level: float, degrees: float = np.inf) -> float:
+    """The two-sided quantile of Student's t, by its Cornish–Fisher series."""
+    z = NORMAL.inv_cdf((1 + level) / 2)
+    terms = [
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    ]
+    return z + sum(term / max(degrees, 1) ** power for power, term in enumerate(terms, 1))
+
+
+def score_interval(share: Any, size: Any, critical: float, extra_variance: Any = 0.0) -> tuple[Any, Any]:
+    """Every θ with (θ − share)² ≤ critical² · (θ(1 − θ)/size + extra_variance)."""
+    pull = critical**2 / size
+    centre = share + pull / 2
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4 + (1 + pull) * critical**2 * extra_variance)
+    return np.clip((centre - reach) / (1 + pull), 0, share), np.clip((centre + reach) / (1 + pull), share, 1)
+
+
+def wilson(hits: Any, trials: Any) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval; NaN with no trials."""
+    low, high = score_interval(ratio(hits, trials, np.nan), np.maximum(trials, 1), critical_value(LEVEL))
+    return low, high
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's step-down correction. NaN stays NaN and does not count as a test."""
+    adjusted = np.full(len(p_values), np.nan)
+    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
+    return adjusted

@@ -1,0 +1,110 @@
+"""Find slices that do worse than chance can explain, allowing for how many were tried."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reporter._core.arrays import Floats, Ints
+from reporter._core.evaluation import Evaluation
+from reporter._core.findings import EVIDENCE_LIMIT, Observation
+from reporter._core.slices import MISSING, Slicing
+from reporter._core.stats.distributions import ALPHA, NORMAL
+from reporter._core.wording import counted, listed, quoted
+
+SMALLEST_SLICE = 20
+_MOST_EXAMINED = 10
+_LEAST_GAP = 0.05
+
+
+class LowSlice(NamedTuple):
+    slicing: Slicing
+    code: int
+    p_adjusted: float
+
+    @property
+    def label(self) -> Any:
+        return self.slicing.labels[self.code]
+
+    @property
+    def rows(self) -> Ints:
+        return self.slicing.rows(self.code)
+
+    def __str__(self) -> str:
+        column = self.slicing.title if self.slicing.natural else quoted(self.slicing.column)
+        return f"{column} {quoted(self.label)}"
+
+
+def testable(slicings: Iterable[Slicing]) -> list[tuple[Slicing, int]]:
+    return [
+        (slicing, code)
+        for slicing in slicings
+        for code, count in enumerate(slicing.counts)
+        if SMALLEST_SLICE <= count <= len(slicing.codes) - SMALLEST_SLICE
+        and not (slicing.natural and slicing.labels[code] == MISSING)
+    ]
+
+
+def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
+    """Slices whose mean of `values` is too low for a random draw, after Bonferroni's correction."""
+    tried = testable(slicings)
+    if not tried or not np.isfinite(values).all() or values.min() == values.max():
+        return []
+    standard = (values - values.mean()) / values.std()
+    cells = np.minimum(((standard - standard.min()) / np.ptp(standard) * 512).astype(np.int64), 511)
+    counts = np.bincount(cells)
+    levels = np.bincount(cells, standard)[counts > 0] / counts[counts > 0]
+    # Tail odds by the saddlepoint rule: a normal curve would cry wolf on skewed scores such as 98% right.
+    tilts = -np.geomspace(1e-4, 30, 400)
+    exponents = np.outer(tilts, levels - levels[0])
+    cumulants = np.log(np.exp(exponents) @ (counts[counts > 0] / len(values))) + tilts * levels[0]
+    means = {
+        slicing: np.bincount(slicing.codes, standard) / slicing.counts for slicing, _ in dict(tried).items()
+    }
+    found = []
+    for slicing, code in tried:
+        size = int(slicing.counts[code])
+        surprise = max(float((tilts * means[slicing][code] - cumulants).max()), 0.0)
+        p_value = 2 * NORMAL.cdf(-math.sqrt(2 * size * surprise / (1 - size / len(values))))
+        if p_value * len(tried) < ALPHA:
+            found.append(LowSlice(slicing, code, p_value * len(tried)))
+    return sorted(found, key=lambda low: low.p_adjusted)[:_MOST_EXAMINED]
+
+
+def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observation | None:
+    key = evaluation.headline[0]
+    metric, overall = evaluation.metric(key), evaluation.scores[key]
+    quality = evaluation.item_quality()[1]
+    weak = []
+    for low in low_slices(quality, slicings):
+        score = evaluation.bare.take(low.rows).scores[key]
+        gap = metric.gain(overall - score)
+        if gap >= _LEAST_GAP:
+            weak.append((gap * len(low.rows) / len(evaluation), low, score))
+    if not weak:
+        return None
+    weak.sort(key=lambda entry: -entry[0])
+    stake, worst, score = weak[0]
+    others = [f"{low} ({metric.show(value)})" for _, low, value in weak[1:]]
+    rows = worst.rows
+    return Observation(
+        "weak-slice",
+        "info" if worst.slicing.natural else "warning",
+        f"Weak on {worst}.",
+        f"{metric.label} is {metric.show(score)} on these {counted(len(rows), evaluation.unit)} against "
+        f"{metric.show(overall)} overall, more than chance explains."
+        + (f" Also weak: {listed(others, 2)}." if others else "")
+        + " Read their examples for what they share.",
+        {
+            "metric": key,
+            "overall": overall,
+            "slices_tried": len(testable(slicings)),
+            "slices": [
+                {"column": low.slicing.column, "slice": low.label, "count": len(low.rows), "score": value}
+                for _, low, value in weak
+            ],
+        },
+        stake,
+        tuple(rows[np.argsort(quality[rows], kind="stable")[:EVIDENCE_LIMIT]].tolist()),
+    )

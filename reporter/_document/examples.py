@@ -1,0 +1,60 @@
+"""Groups of examples, for results and comparisons alike."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reporter._core.arrays import Ints
+from reporter._core.wording import counted, listed, plural, shortened
+from reporter._document.blocks import Block, Paragraph, Section, Text
+from reporter._document.composer import Composer
+
+_LISTED_IDS = 10
+
+
+class Gallery:
+    """Draws each item at most once in a report, where a group has others to offer."""
+
+    def __init__(self, composer: Composer[Any], baseline: Composer[Any] | None = None) -> None:
+        self._composer = composer
+        self._baseline = baseline
+        self._shown: set[int] = set()
+
+    def group(self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True) -> Section | None:
+        """`whole` says that `rows` is every item of its kind, so that the cut can be stated."""
+        evaluation, wanted = self._composer.evaluation, self._composer.layout.examples
+        if not wanted or not len(rows):
+            return None
+        with_text = rows[evaluation.text_kept[rows]]
+        offered = (with_text if len(with_text) else rows)[: wanted + len(self._shown)].tolist()
+        picked = [row for row in offered if row not in self._shown][:wanted]
+        examples = [example for row in picked if (example := self._composer.example(row, self._baseline))]
+        if examples:
+            self._shown.update(picked)
+            cut = whole and len(examples) < len(rows)
+            note = (
+                [Paragraph(f"{len(examples)} of {counted(len(rows), evaluation.unit)}.", muted=True)]
+                if cut
+                else []
+            )
+            return Section(title, (*examples, *note), anchor)
+        if not picked and not anchor:
+            return None
+        names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]
+        sentence = listed(names, _LISTED_IDS, len(rows) if whole else None)
+        opening = (
+            plural(evaluation.unit, len(rows)).capitalize()
+            if whole
+            else f"See {plural(evaluation.unit, len(rows))}"
+        )
+        return Section(title, (Paragraph(f"{opening} {sentence}."),), anchor)
+
+    def section(self, title: Text, groups: Sequence[Section | None]) -> list[Section]:
+        drawn = [group for group in groups if group]
+        if not drawn:
+            return []
+        opening: Sequence[Block] = self._composer.example_key() if self._shown else ()
+        if not np.any(self._composer.evaluation.text_kept):
+            opening = (*opening, Paragraph("Evaluate with texts to see each item’s text here.", muted=True))
+        return [Section(title, (*opening, *drawn))]

@@ -1,0 +1,48 @@
+"""The closing section: how the numbers were made, and from what."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._core.wording import plural, shortened
+from reporter._document import cells
+from reporter._document.blocks import Block, Bullets, Cell, Paragraph, Section, Span, Table, Text
+from reporter._document.composer import Composer
+from reporter._document.text import excerpt
+from reporter._version import __version__
+
+_MOST_SOURCES = 30
+
+
+def labelled(label: str, sentence: str) -> Text:
+    return (Span(f"{label}. ", "strong"), sentence)
+
+
+def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> str:
+    return "scores ×100" if any(evaluation.metric(key).in_points for key in keys) else ""
+
+
+def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Text:
+    metric = composer.evaluation.metric(key)
+    arithmetic = composer.worked(key) if worked else ""
+    formula = f"{metric.formula} = {arithmetic}" if arithmetic else metric.formula
+    direction = " Lower is better." if metric.higher_is_better is False else ""
+    return (f"{metric.meaning}{direction} ", Span(formula, "muted"))
+
+
+def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any]], *steps: Text) -> Section:
+    evaluation = composer.evaluation
+    conventions = list(composer.conventions())
+    if not evaluation.has_ids:
+        conventions.append(f"{plural(evaluation.unit).capitalize()} are numbered from 1, in the order given.")
+    rows: list[tuple[Cell, ...]] = [("Signature", (Span(excerpt(evaluation.signature), "code"),))]
+    sources = list(dict.fromkeys(source for each in evaluations for source in each.context.sources))
+    for source in sources[:_MOST_SOURCES]:
+        digest = Span(f"  SHA-256 {source.sha256[:16]}", "muted")
+        rows.append((source.role.capitalize(), (Span(shortened(source.name, 100), "name"), digest)))
+    rows.append(("Made with", f"eval-reporter {__version__}"))
+    cut = cells.cut(min(len(sources), _MOST_SOURCES), len(sources), "input file")
+    blocks: list[Block] = [Bullets(tuple(conventions))] if conventions else []
+    blocks += [Paragraph(step) for step in steps]
+    blocks.append(Table((cells.words("Record"), cells.words("")), tuple(rows), cut, sortable=False))
+    return Section("Method", tuple(blocks))

@@ -1,0 +1,32 @@
+"""One result or comparison, as a report can use it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from reporter._core.findings import Observation
+from reporter._document.blocks import Block, Callout, Heading, Text
+from reporter._document.charts import Tone
+from reporter._document.text import with_names
+from reporter._document.views import Explorer
+
+
+class Part(Protocol):
+    def heading(self) -> Heading: ...
+
+    def opening(self) -> Sequence[Block]:
+        """Headline scores and the leading findings."""
+
+    def sections(self) -> Sequence[Block]: ...
+
+    def brief(self) -> Sequence[Block]:
+        """Tables and findings only, for a terminal, a pull request or a paper."""
+
+    def gist(self) -> tuple[Text, Text]:
+        """Its scores and its main message, each in a line."""
+
+    def explorer(self) -> Explorer: ...
+
+
+def callout(observation: Observation, link: str = "", prefix: str = "") -> Callout:
+    tone: Tone = "bad" if observation.severity == "warning" else "good"
+    return Callout(with_names(prefix + observation.lead), with_names(observation.detail), tone, link)

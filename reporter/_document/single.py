@@ -1,0 +1,172 @@
+"""The report on one result, for any task."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reporter._core.analysis import Analysis
+from reporter._core.presets import PRESETS
+from reporter._core.stats.resampling import DEFAULT_RESAMPLES
+from reporter._core.wording import counted, shortened
+from reporter._document import cells
+from reporter._document.blocks import (
+    Block,
+    Callout,
+    Card,
+    Column,
+    Heading,
+    Number,
+    Paragraph,
+    Scorecard,
+    Section,
+    Table,
+    Text,
+)
+from reporter._document.composer import Layout
+from reporter._document.composers import composer_for
+from reporter._document.examples import Gallery
+from reporter._document.explorer import single_explorer
+from reporter._document.method import definition, labelled, method_section, scale_note
+from reporter._document.part import callout
+from reporter._document.slices import interval_cell, slices_section
+from reporter._document.text import with_names
+from reporter._document.views import Explorer
+
+LEADING_FINDINGS = 4
+FULL_SCORECARD = 4
+
+
+class SinglePart:
+    def __init__(self, analysis: Analysis, layout: Layout, anchor: str) -> None:
+        self._analysis = analysis
+        self._evaluation = analysis.evaluation
+        self._layout = layout
+        self._anchor = anchor
+        self._composer = composer_for(analysis.evaluation, layout)
+
+    def heading(self) -> Heading:
+        evaluation, kicker = self._evaluation, self._composer.kicker
+        facts = [counted(len(evaluation), evaluation.unit), *self._composer.facts()]
+        facts += [scale_note(evaluation, evaluation.headline), "95% intervals"]
+        title = shortened(evaluation.context.name, 120) or f"{kicker} results"
+        return Heading(f"{kicker} report", title, " · ".join(filter(None, facts)))
+
+    def opening(self) -> Sequence[Block]:
+        evaluation = self._evaluation
+        cards = [
+            Card(self._composer.label(key), self._score(key).shown, self._interval(key).shown)
+            for key in evaluation.headline
+        ]
+        cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
+        preset = evaluation.context.preset
+        scorecard = Scorecard(tuple(cards), PRESETS[preset].reason if preset else "")
+        blocks: list[Block] = [scorecard, *(self._callouts[:LEADING_FINDINGS] or [self._all_clear()])]
+        if further := self._callouts[LEADING_FINDINGS:]:
+            blocks.append(
+                Paragraph(f"{counted(len(further), 'more finding')} under “Further findings”.", muted=True)
+            )
+        return blocks
+
+    def sections(self) -> Sequence[Block]:
+        further = tuple(self._callouts[LEADING_FINDINGS:])
+        return [
+            *self._composer.sections(),
+            *([Section("Further findings", further)] if further else []),
+            *slices_section(self._analysis, self._layout),
+            *self._examples(),
+            self._all_scores(),
+            self._method(),
+        ]
+
+    def brief(self) -> Sequence[Block]:
+        evaluation = self._evaluation
+        rows = tuple(
+            (self._composer.label(key), self._score(key), self._interval(key)) for key in evaluation.headline
+        )
+        table = Table((cells.words("Metric"), Column("Score"), Column("95% interval")), rows, sortable=False)
+        slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
+        return [table, *map(callout, self._analysis.observations), *slices]
+
+    def gist(self) -> tuple[Text, Text]:
+        evaluation, found = self._evaluation, self._analysis.observations
+        scores = [
+            f"{evaluation.metric(key).label} {self._score(key).shown}" for key in evaluation.headline[:3]
+        ]
+        return " · ".join(scores), with_names(found[0].lead) if found else "No findings."
+
+    def explorer(self) -> Explorer:
+        return single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)
+
+    def _score(self, key: str) -> Number:
+        return cells.score(self._evaluation.metric(key), self._evaluation.scores[key])
+
+    def _interval(self, key: str) -> Number:
+        return interval_cell(self._evaluation, key, self._analysis.intervals[key])
+
+    @cached_property
+    def _callouts(self) -> list[Callout]:
+        return [
+            callout(
+                observation,
+                self._finding_anchor(number) if observation.items and self._layout.examples else "",
+            )
+            for number, observation in enumerate(self._analysis.observations)
+        ]
+
+    def _finding_anchor(self, number: int) -> str:
+        return f"{self._anchor}-finding-{number + 1}"
+
+    def _all_clear(self) -> Callout:
+        passed = counted(len(self._analysis.passed), "check")
+        return Callout("No findings.", f"The {passed} listed under “Method” passed.", "good")
+
+    def _examples(self) -> Sequence[Section]:
+        gallery = Gallery(self._composer)
+        groups = [
+            gallery.group(
+                with_names(found.lead.removesuffix(".")),
+                np.array(found.items, dtype=np.int64),
+                anchor=self._finding_anchor(number),
+                whole=False,
+            )
+            for number, found in enumerate(self._analysis.observations)
+        ]
+        if self._layout.examples:
+            groups += [gallery.group(group.title, group.rows) for group in self._composer.example_groups()]
+        return gallery.section("Examples", groups)
+
+    def _all_scores(self) -> Section:
+        evaluation = self._evaluation
+        columns = (
+            cells.words("Metric"),
+            Column("Score"),
+            Column("95% interval"),
+            cells.words("Meaning and formula"),
+        )
+        rows, explained = [], set()
+        for key in evaluation.scores:
+            # A family such as precision@k is explained once.
+            family = key.partition("@")[:2]
+            meaning = "" if family in explained else definition(self._composer, key)
+            explained.add(family)
+            rows.append((evaluation.metric(key).label, self._score(key), self._interval(key), meaning))
+        caption = (
+            "Scores with one decimal are ×100, as is usual in their field."
+            if scale_note(evaluation, [*evaluation.scores])
+            else ""
+        )
+        return Section("All scores", (Table(columns, tuple(rows), caption, sortable=False),))
+
+    def _method(self) -> Section:
+        steps = [
+            labelled(
+                "Intervals",
+                f"From {DEFAULT_RESAMPLES:,} bootstrap resamples. They show how the scores would vary on another "
+                "test set of this size and kind, not between training runs.",
+            )
+        ]
+        if passed := self._analysis.passed:
+            sentence = "; ".join(passed)
+            steps.append(labelled("Checks passed", f"{sentence[0].upper()}{sentence[1:]}."))
+        return method_section(self._composer, [self._evaluation], *steps)

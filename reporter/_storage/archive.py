@@ -1,0 +1,130 @@
+"""Save and load `.result` files: a ZIP of a JSON manifest and one Parquet table per system."""
+
+import hashlib
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from reporter._core.comparison.contrast import Contrast
+from reporter._core.errors import InputError
+from reporter._core.evaluation import Evaluation
+from reporter._storage.files import PathLike, replacing
+from reporter._storage.manifest import FORMAT, MANIFEST, VERSION, checksum, system_entry, system_from
+from reporter._version import __version__
+
+_MOST_MANIFEST_BYTES = 2**28
+_MOST_TABLE_BYTES = 2**36
+_MOST_EXPANSION = 20  # Parquet is already compressed, so a ZIP tool gains little on it
+_NO_DATE = (1980, 1, 1, 0, 0, 0)  # so that the same result gives the same bytes
+
+
+def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) -> None:
+    systems = subject.systems if isinstance(subject, Contrast) else (subject,)
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"eval-reporter {__version__}",
+        "task": systems[0].task,
+        "systems": [],
+        "comparison": None,
+    }
+    if isinstance(subject, Contrast):
+        manifest["comparison"] = {
+            "baseline": subject.baseline_name,
+            "resamples": subject.resamples,
+            "seed": subject.seed,
+        }
+    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for number, system in enumerate(systems, 1):
+            table = io.BytesIO()
+            pq.write_table((system if texts else system.without_texts()).items, table, compression="zstd")
+            member = f"items-{number}.parquet"
+            archive.writestr(zipfile.ZipInfo(member, _NO_DATE), table.getbuffer())
+            digest = hashlib.sha256(table.getbuffer()).hexdigest()
+            manifest["systems"].append(system_entry(system) | {"table": member, "sha256": digest})
+        manifest["sha256"] = checksum(manifest)
+        archive.writestr(zipfile.ZipInfo(MANIFEST, _NO_DATE), json.dumps(manifest, indent=1, allow_nan=False))
+
+
+def load(path: PathLike) -> Evaluation[Any] | Contrast:
+    try:
+        stream = Path(path).expanduser().open("rb")
+    except (OSError, ValueError) as problem:
+        raise InputError(
+            f"{path} cannot be read: {getattr(problem, 'strerror', problem)}. Check the path."
+        ) from None
+    with stream:
+        if stream.read(2) != b"PK":
+            raise _foreign(path)
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                return _subject(archive, _manifest(archive, path))
+        except (InputError, MemoryError):
+            raise
+        except Exception as problem:  # damage can surface as nearly any error of zipfile, json or Arrow
+            raise InputError(
+                f"{path} is damaged or incomplete ({str(problem)[:100]}). Copy it again, or evaluate and save again."
+            ) from problem
+
+
+def _foreign(path: PathLike) -> InputError:
+    return InputError(f"{path} is not a saved result. Give a file written by save() or by -o NAME.result.")
+
+
+def _manifest(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
+    if MANIFEST not in archive.namelist():
+        raise _foreign(path)
+    manifest = json.loads(_member(archive, MANIFEST, _MOST_MANIFEST_BYTES))
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise _foreign(path)
+    if manifest["version"] > VERSION:
+        raise InputError(
+            f"{path} is in format version {manifest['version']}, newer than this eval-reporter {__version__} reads "
+            f"(version {VERSION}). Upgrade eval-reporter."
+        )
+    if manifest["sha256"] != checksum(manifest):
+        raise ValueError("the manifest fails its checksum")
+    return manifest
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    size = archive.getinfo(name).file_size
+    if size > limit:
+        raise ValueError(f"{name} would unpack to {size:,} bytes")
+    with archive.open(name) as member:
+        return member.read(size)
+
+
+def _table(archive: zipfile.ZipFile, entry: dict[str, Any]) -> pa.Table:
+    name = entry["table"]
+    content = _member(
+        archive, name, max(_MOST_MANIFEST_BYTES, _MOST_EXPANSION * archive.getinfo(name).compress_size)
+    )
+    if hashlib.sha256(content).hexdigest() != entry["sha256"]:
+        raise ValueError(f"{name} fails its checksum")
+    parquet = pq.ParquetFile(pa.BufferReader(content))
+    groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+    if (
+        parquet.metadata.num_rows != entry["count"]
+        or sum(group.total_byte_size for group in groups) > _MOST_TABLE_BYTES
+    ):
+        raise ValueError(f"{name} has the wrong size")
+    return parquet.read()
+
+
+def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Evaluation[Any] | Contrast:
+    systems = tuple(
+        system_from(manifest["task"], entry, _table(archive, entry)) for entry in manifest["systems"]
+    )
+    for system in systems:
+        if not len(system) or not system.scores:  # scoring now shows a table that does not fit its settings
+            raise ValueError("it holds no items")
+    comparison = manifest["comparison"]
+    if comparison is None:
+        return systems[0]
+    return Contrast(systems, comparison["baseline"], comparison["resamples"], comparison["seed"])

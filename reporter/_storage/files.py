@@ -1,0 +1,54 @@
+"""Write a file whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from reporter._core.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def writable(path: PathLike) -> Path:
+    """The file that `path` means, through any link, once it is known that it can be written."""
+    try:
+        target = Path(path).expanduser().resolve()
+        is_folder, exists, has_folder = target.is_dir(), target.exists(), target.parent.is_dir()
+    except (OSError, ValueError, RuntimeError) as problem:
+        raise InputError(f"Cannot write {path}: {problem}. Choose another path.") from None
+    if is_folder or (exists and not target.is_file()):
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    if not has_folder:
+        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist. Create it first.")
+    if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
+        raise InputError(f"Cannot write {path}: permission denied. Choose another path.")
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    target = writable(path)
+    draft = target.with_name(f".reporter-{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as problem:
+        if problem.errno is None:
+            raise
+        raise OSError(problem.errno, f"{problem.strerror}; nothing was changed", os.fspath(path)) from problem
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: PathLike, content: str | bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
