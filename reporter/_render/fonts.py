@@ -13,8 +13,8 @@ def missing_font_advice(characters: Collection[str]) -> str:
     fonts = sorted({_font_for(character) for character in ordered})
     samples = listed([f"U+{ord(character):04X}" for character in ordered])
     return (
-        f"The PDF shows a box for {counted(len(ordered), 'character')} that no installed font has ({samples}). "
-        f"Install {listed(fonts, limit=4)}, then write it again."
+        f"The PDF shows a box for {counted(len(ordered), 'character')} that no installed font has "
+        f"({samples}). Install {listed(fonts, limit=4)}, then write it again."
     )
 
 

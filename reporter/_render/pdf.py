@@ -71,7 +71,7 @@ def _noting_missing_glyphs() -> Iterator[set[str]]:
 
     def note(record: logging.LogRecord) -> bool:
         if not str(record.msg).startswith(".notdef glyph"):
-            return True
+            return not str(record.msg).startswith("Ignored `")  # our stylesheets also serve browsers
         missing.add(record.getMessage().partition('"')[2][:1])
         return False
 

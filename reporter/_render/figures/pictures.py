@@ -41,7 +41,8 @@ def legend(chart: Plot | Histogram) -> list[Key]:
 
 def _line_key(stroke: Stroke) -> str:
     dashes = " ".join(map(str, stroke.dashes)) or "none"
-    line = f'<path d="M0 4h18" stroke="{stroke.colour}" stroke-width="{stroke.width}" stroke-dasharray="{dashes}"/>'
+    pen = f'stroke="{stroke.colour}" stroke-width="{stroke.width}" stroke-dasharray="{dashes}"'
+    line = f'<path d="M0 4h18" {pen}/>'
     marker = f'<path d="{_MARKER_PATHS[stroke.marker]}" fill="{stroke.colour}"/>' if stroke.marker else ""
     return (line if stroke.width else "") + marker
 

@@ -7,9 +7,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from reporter._document.blocks import Number, plain
+from reporter._render import columns
 from reporter._render.characters import one_line
 from reporter._render.figures import pictures
-from reporter._render.markup import columns, geometry, text
+from reporter._render.markup import geometry, text
 
 
 def templates_folder() -> Path:
@@ -42,12 +43,18 @@ def environment() -> Environment:
         auto_reload=False,
     )
     jinja.filters.update(
-        sentence=text.sentence, passage=text.passage, direction=text.direction, notes=text.notes, plain=plain
+        sentence=text.sentence,
+        passage=text.passage,
+        direction=text.direction,
+        notes=text.notes,
+        plain=plain,
+        short=geometry.short,
     )
     jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
     jinja.globals.update(
         asset=asset,
         fit=columns.fit,
+        room_on_page=columns.room_on_page,
         tracks=geometry.tracks,
         grid=geometry.grid,
         picture=pictures.picture,

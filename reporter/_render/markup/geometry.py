@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from reporter._core.wording import shortened
 from reporter._document.charts import Bars, Forest, Heatmap
 from reporter._render.characters import width
-from reporter._render.markup.columns import PAGE_EMS
+from reporter._render.columns import room_on_page
 
 LABEL_LENGTH = 64
+
+
+def short(label: str) -> str:
+    return shortened(label, LABEL_LENGTH)
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def tracks(chart: Bars | Forest, *, narrow: bool) -> Tracks:
     else:
         scale = Scale.around_zero((v for e in chart.estimates for v in (e.low, e.value, e.high)), 0.05)
         lines = [(estimate.label, estimate.shown) for estimate in chart.estimates]
-    room = PAGE_EMS * (0.48 if narrow else 1)
+    room = room_on_page(narrow=narrow)
     label, figure = (max((width(line[i]) for line in lines), default=0.0) + 0.9 for i in (0, 1))
     figure_percent = min(math.ceil(100 * figure / room), 40)
     return Tracks(scale, min(math.ceil(100 * label / room), 44, 68 - figure_percent), figure_percent)
@@ -66,11 +70,11 @@ class Grid:
 
 
 def grid(heatmap: Heatmap, *, narrow: bool) -> Grid:
-    labels = tuple(shortened(label, LABEL_LENGTH) for label in heatmap.labels)
+    labels = tuple(map(short, heatmap.labels))
     count = max(len(labels), 1)
     figure = max((width(shown) for row in heatmap.shown for shown in row), default=1.0) + 0.35
     label = min(max(map(width, (*labels, heatmap.row_title))) + 2.6, 12 if narrow else 20)
-    page = PAGE_EMS * (0.48 if narrow else 1)
+    page = room_on_page(narrow=narrow)
     type_scale = min(page / (label + count * max(figure, 1.6)), 1.0 if count <= 12 else 0.85)
     room = page / type_scale
     word = max((width(word) for text in labels for word in text.split()), default=1.0) + 0.5

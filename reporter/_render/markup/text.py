@@ -1,17 +1,15 @@
 """Text as escaped HTML."""
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 
+import regex
 from markupsafe import Markup, escape
 
 from reporter._document.blocks import Span, Style, Text, plain
 from reporter._render.characters import RTL_RUN, reads_right_to_left, visible
+from reporter._render.notes import parser
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
+_LONG_WORD = re.compile(r"[^\s\u3000-\u9fff\uff00-\uffef]{49,}")
 _ELEMENTS: dict[Style, str] = {
     "name": "<bdi>{}</bdi>",
     "strong": "<b>{}</b>",
@@ -42,26 +40,23 @@ def direction(text: Text) -> Markup:
 
 def _marked_up(text: Text, *, isolate: bool) -> Markup:
     def escaped(words: str) -> str:
-        html = str(escape(visible(words)))
+        html = _breakable(words)
         return RTL_RUN.sub(r"<bdi>\g<0></bdi>", html) if isolate else html
 
     def element(span: Span) -> str:
-        inner = escape(visible(span.text)) if span.style == "name" else escaped(span.text)
+        inner = _breakable(span.text) if span.style == "name" else escaped(span.text)
         return _ELEMENTS[span.style].format(inner)
 
     parts = (text,) if isinstance(text, str) else text
     return Markup("".join(escaped(part) if isinstance(part, str) else element(part) for part in parts))
 
 
-@cache
-def markdown_parser() -> "MarkdownIt":
-    """The dialect of `Notes`: raw HTML stays text, and an image becomes a link."""
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
-    parser.validateLink = lambda url: bool(re.match(r"https?://|mailto:", url, re.IGNORECASE))  # type: ignore[method-assign]
-    return parser
+def _breakable(words: str) -> str:
+    """WeasyPrint cannot break a long word that touches another element, so offer it places to."""
+    # `visible` leaves no NUL, so one can stand for the break until the text is escaped.
+    marked = _LONG_WORD.sub(lambda word: "\0".join(regex.findall(r"\X{1,8}", word[0])), visible(words))
+    return str(escape(marked)).replace("\0", "<wbr>")
 
 
 def notes(markdown: str) -> Markup:
-    return Markup(markdown_parser().render(visible(markdown)))
+    return Markup(parser().render(visible(markdown)))

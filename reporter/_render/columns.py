@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from reporter._document.blocks import Cell, Column, Number, Table, plain
 from reporter._render.characters import visible, width
 
-PAGE_EMS = 60.0  # the text block, in the tables' type size
 PADDING = 1.0
 BAR = 4.2
 LONGEST_WORD = 11.0  # longer ones are broken
@@ -20,6 +19,7 @@ class FittedColumn:
     numeric: bool
     has_bars: bool
     breaks_words: bool
+    wraps: bool
     percent: float
 
 
@@ -37,14 +37,25 @@ class _Needs:
     breaks_words: bool
 
 
-def fit(table: Table, *, narrow: bool) -> Fit:
+def room_on_page(*, narrow: bool) -> float:
+    """In ems of the tables' type."""
+    return 28.8 if narrow else 60.0
+
+
+def fit(table: Table, room: float) -> Fit:
     needs = [_needs(column, [row[i] for row in table.rows]) for i, column in enumerate(table.columns)]
-    room = PAGE_EMS * (0.48 if narrow else 1)
     least = sum(need.least for need in needs)
     scale = max(min(room / least, 1.0), SMALLEST_SCALE)
     widths = _shared_out(needs, room / scale)
     columns = tuple(
-        FittedColumn(column.title, column.numeric, need.has_bars, need.breaks_words, 100 * ems / sum(widths))
+        FittedColumn(
+            column.title,
+            column.numeric,
+            need.has_bars,
+            need.breaks_words,
+            ems < need.most - 1e-6,
+            100 * ems / sum(widths),
+        )
         for column, need, ems in zip(table.columns, needs, widths, strict=True)
     )
     # Past the smallest comfortable size, small type still beats numbers that overlap.

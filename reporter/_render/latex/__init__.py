@@ -1,0 +1,5 @@
+"""A report as a LaTeX fragment, to paste into a paper."""
+
+from reporter._render.latex.fragment import render_latex
+
+__all__ = ["render_latex"]

@@ -1,0 +1,92 @@
+"""A report inside a notebook, within a size limit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reporter._core.wording import counted, listed, quoted
+from reporter._document.blocks import Block, Chapter, Document, Heading, Paragraph, Section, plain
+from reporter._render.markup.notebook_styles import inlined, stylesheet
+from reporter._render.markup.outline import Place
+from reporter._render.markup.painter import Medium, Painter
+
+SIZE_LIMIT = 190_000  # bytes
+CUT_NOTE_SIZE = 700
+MISSES = 6  # stop drawing once this many parts did not fit
+
+
+def fragment(
+    blocks: Sequence[Block], medium: Medium, heading: Heading | None = None, author: str = ""
+) -> str:
+    """With a heading it carries the stylesheet, which also serves the fragments below it."""
+    painter = Painter(blocks, medium)
+    html = painter.template("inline.html", blocks=blocks, heading=heading, author=author)
+    return (str(stylesheet()) if heading else "") + inlined(str(html))
+
+
+def within_limit(document: Document) -> str:
+    kept = _chosen(document)
+    return fragment(_pruned(document.blocks, (), kept), "inline", document.heading, document.author)
+
+
+def _chosen(document: Document) -> set[tuple[int, ...]]:
+    """Scores and findings first; then every chapter's first section, then every second one, and so on."""
+    painter = Painter(document.blocks, "inline")
+    room = (
+        SIZE_LIMIT - len(fragment((), "inline", document.heading, document.author).encode()) - CUT_NOTE_SIZE
+    )
+    kept: set[tuple[int, ...]] = {()}
+    misses = 0
+    for _, place, block in sorted(_parts(document.blocks), key=lambda part: (part[0], part[1].path)):
+        if place.path[:-1] not in kept:
+            continue
+        size = len(inlined(str(painter.draw(block, place))).encode()) + CUT_NOTE_SIZE * isinstance(
+            block, Chapter
+        )
+        if size <= room:
+            room -= size
+            kept.add(place.path)
+        elif (misses := misses + 1) == MISSES:
+            break
+    return kept
+
+
+def _parts(
+    blocks: Sequence[Block], chapter: Chapter | None = None, at: Place | None = None
+) -> Iterator[tuple[int, Place, Block]]:
+    """Each part that can be left out, with its turn. A chapter stands for its heading alone."""
+    sections = 0
+    for index, block in enumerate(blocks):
+        place = (at or Place()).inside(chapter, index)
+        if isinstance(block, Chapter):
+            yield 1, place, replace(block, blocks=())
+            yield from _parts(block.blocks, block, place)
+        elif isinstance(block, Section):
+            sections += 1
+            yield (1 + sections if chapter else 0), place, block
+        else:
+            yield (1 if chapter else -1), place, block
+
+
+def _pruned(blocks: Sequence[Block], path: tuple[int, ...], kept: set[tuple[int, ...]]) -> tuple[Block, ...]:
+    shown: list[Block] = []
+    left_out = []
+    for index, block in enumerate(blocks):
+        if (*path, index) not in kept:
+            left_out.append(block)
+        elif isinstance(block, Chapter):
+            shown.append(replace(block, blocks=_pruned(block.blocks, (*path, index), kept)))
+        else:
+            shown.append(block)
+    return (*shown, _cut_note(left_out)) if left_out else tuple(shown)
+
+
+def _cut_note(blocks: Sequence[Block]) -> Paragraph:
+    titles = [
+        quoted(plain(block.title if isinstance(block, Section) else block.heading.title))
+        for block in blocks
+        if isinstance(block, Section | Chapter)
+    ]
+    what = listed(titles, 2, len(blocks)) if titles else counted(len(blocks), "part")
+    return Paragraph(
+        f"Left out to keep the notebook small: {what}. to_html() and to_pdf() have it all.", muted=True
+    )
