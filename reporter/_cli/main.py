@@ -9,11 +9,23 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from reporter._cli.classification import classification, similarity
 from reporter._cli.groups import with_option_groups
+from reporter._cli.ranking import candidates, ranking
+from reporter._cli.render import render
+from reporter._cli.text import generation, qa
 from reporter._core.errors import InputError
 from reporter._version import __version__
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+COMMANDS: tuple[Callable[..., None], ...] = (
+    classification,
+    ranking,
+    candidates,
+    generation,
+    qa,
+    similarity,
+    render,
+)
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 

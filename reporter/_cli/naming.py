@@ -1,9 +1,9 @@
 """Systems' names from their files' paths."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import PurePath
 
 from reporter._core.errors import InputError
@@ -41,10 +41,14 @@ def _stem(path: str) -> str:
     return _EXTENSION.sub("", PurePath(path).as_posix()) or path
 
 
+def _shared_length(words: list[list[str]]) -> int:
+    return len(list(takewhile(lambda alike: len(set(alike)) == 1, zip(*words, strict=False))))
+
+
 def _differing_parts(stems: list[str]) -> list[str]:
     words = [re.findall(r"[^/._\- ]+(?:(?<=\d)\.\d+)?|.", stem) for stem in stems]
-    start = len(os.path.commonprefix(words))
-    end = len(os.path.commonprefix([parts[start:][::-1] for parts in words]))
+    start = _shared_length(words)
+    end = _shared_length([parts[start:][::-1] for parts in words])
 
     def names() -> list[str]:
         return ["".join(parts[start : len(parts) - end]).strip(_SEPARATORS) for parts in words]

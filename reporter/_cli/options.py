@@ -24,7 +24,7 @@ def _panel(title: str) -> Callable[..., Any]:
 scoring_option = _panel("Scoring")
 input_option = _panel("Input")
 _report_option = _panel("Report")
-_comparison_option = _panel("Comparison")
+comparison_option = _panel("Comparison")
 
 TruthPath = Annotated[
     str, typer.Argument(metavar="TRUTH", help="The file with the right answers; - is standard input.")
@@ -109,13 +109,13 @@ class Review:
     paper: Annotated[str | None, _report_option("A4 or Letter.", metavar="SIZE", default="A4")] = None
     baseline: Annotated[
         str | None,
-        _comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),
+        comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),
     ] = None
-    resamples: Annotated[int, _comparison_option("Bootstrap resamples.", metavar="N", default=True)] = 1000
-    seed: Annotated[int, _comparison_option("Seed of the resampling.", metavar="N", default=True)] = 0
+    resamples: Annotated[int, comparison_option("Bootstrap resamples.", metavar="N", default=True)] = 1000
+    seed: Annotated[int, comparison_option("Seed of the resampling.", metavar="N", default=True)] = 0
     fail_on_regression: Annotated[
         bool,
-        _comparison_option("Exit with 1 if a headline score is significantly worse.", "--fail-on-regression"),
+        comparison_option("Exit with 1 if a headline score is significantly worse.", "--fail-on-regression"),
     ] = False
 
 

@@ -1,9 +1,7 @@
 """What every command does around its evaluation: name, compare, write and print."""
 
-import json
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -12,19 +10,8 @@ import typer
 from reporter._cli.naming import system_names
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
-from reporter._readers.options import FileOptions
+from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import STANDARD_INPUT, InputPath
-
-
-@dataclass(frozen=True)
-class Job:
-    """One system's files."""
-
-    truth: InputPath
-    predictions: InputPath | None  # None when they are a column of the truth's file
-    files: FileOptions
-    name: str
-    preset: str | None
 
 
 def run(
@@ -90,6 +77,7 @@ def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> An
 
 def present(items: Sequence[Any], review: Review) -> None:
     from reporter._api.outputs import print_summary, write_output
+    from reporter._api.records import as_json
     from reporter._api.report import Report
 
     chosen = {
@@ -100,7 +88,7 @@ def present(items: Sequence[Any], review: Review) -> None:
     for output in review.output or ():
         write_output(report, output)
     if review.json:
-        sys.stdout.write(json.dumps(report.to_dict(), allow_nan=False, indent=2) + "\n")
+        sys.stdout.write(as_json(report.to_dict()))
     else:
         print_summary(report)
     if review.fail_on_regression and any(

@@ -154,7 +154,8 @@ class _Parser:
         check_density(len(grid), self.width, sum(map(len, grid)), self.file.name)
         if short:
             self.file.log.assume(
-                f"{counted(len(short), 'row')} of {self.file.name} {agreeing(len(short), 'has', 'have')} too few cells.",
+                f"{counted(len(short), 'row')} of {self.file.name} {agreeing(len(short), 'has', 'have')} "
+                "too few cells.",
                 f"The last cells were taken to be the empty ones. Check line {short[0]}.",
                 "warning",
             )

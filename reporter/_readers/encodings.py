@@ -82,9 +82,9 @@ def _unmarked_utf16(data: bytes, label: str) -> str:
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     for name, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
         text = sample.decode(name, errors="replace")
-        if high > low and "\0" not in text and ("\n" in text or text.isascii()) and b"\n" * 2 not in sample:
-            if text.count("\n") * 2 >= sample.count(b"\n") and len(data) % 2 == 0:
-                return name
+        has_lines = "\n" in text or "\r" in text or text.isascii()
+        if high > low and has_lines and "\0" not in text and "\ufffd" not in text[:-1] and len(data) % 2 == 0:
+            return name
     line = data.count(b"\n", 0, data.index(0)) + 1
     raise InputError(
         f"{label} does not look like text: line {line} holds a zero byte. "
@@ -107,10 +107,8 @@ def _guess(data: bytes, label: str, log: Log) -> str:
 
         best = from_bytes(sample.rpartition(b"\n")[0] or sample).best()
         if best is None or best.encoding not in ("gb18030", "gbk", "gb2312"):
-            example = f", perhaps --encoding {best.encoding}" if best else ""
-            raise InputError(
-                f"{label} is not UTF-8, GBK or Windows-1252. Name its encoding{example or ' with --encoding'}."
-            )
+            hint = f", perhaps --encoding {best.encoding}" if best else " with --encoding"
+            raise InputError(f"{label} is not UTF-8, GBK or Windows-1252. Name its encoding{hint}.")
         encoding, name = "gb18030", "GBK"
     log.assume(
         f"{label} was read as {name}.", "If its letters look wrong, pass --encoding.", encoding=encoding

@@ -91,7 +91,8 @@ def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -
         header = f" {table.description}" if len(table) == count + 1 and not table.is_lines else ""
         raise InputError(
             f"{table.name} has {len(table)} rows but there are {count} items.{header} Give it one row per "
-            f"item, or give it and the truth a column {quoted('id')}; --by with a column's name marks its header."
+            f"item, or give it and the truth a column {quoted('id')}; "
+            "--by with a column's name marks its header."
         )
     return None
 

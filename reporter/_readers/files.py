@@ -1,10 +1,8 @@
 """A file's content, unpacked and decoded, with the format that its name or first bytes declare."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from reporter._core.context import Source
 from reporter._core.errors import InputError
 from reporter._readers.encodings import as_utf8
 from reporter._readers.log import Log
@@ -32,7 +30,7 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
         raise InputError(f"--format {options.format} is unknown. Choose one of {', '.join(FORMATS)}.")
     name = PurePath(path.label).name
     data = path.read()
-    log.sources.append(Source(role, name, hashlib.sha256(data).hexdigest()))
+    log.source(role, name, data)
     data = unpacked(data, path.label)
     declared = _binary_format(data, path.label)
     if declared is None:

@@ -26,8 +26,12 @@ class Content(Enum):
     """What a text file holds when neither its extension nor --format says."""
 
     SEGMENTS = auto()  # a line of free text per item, tabs and all
+    ANSWERS = auto()  # the same, unless it is JSON
     VALUES = auto()  # a label or a number per line, unless it is plainly a table
     COLUMNS = auto()  # a table, whose separator is to be found
+
+
+_FREE_TEXT = (Content.SEGMENTS, Content.ANSWERS)
 
 
 def read_table(
@@ -59,7 +63,7 @@ def parse_table(
     delimiter = _delimiter(file, content, names)
     if delimiter is not None:
         return delimited_table(file, delimiter, names, options.header)
-    if content is Content.SEGMENTS and file.format in (None, "lines"):
+    if content in _FREE_TEXT and file.format in (None, "lines"):
         return segment_table(file, options.header)
     return value_table(file, names, options.header)
 
@@ -91,7 +95,7 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
         return delimiter
     first = head.partition("\n")[0].split(delimiter)
     named = sum(folded(cell) in names for cell in first)
-    if content is Content.SEGMENTS:
+    if content in _FREE_TEXT:
         return delimiter if file.is_stream and named > 1 and delimiter != SPACES else None
     is_matrix = bool(_NUMBERS_ONLY.fullmatch(head))
     return delimiter if delimiter == "\t" or is_matrix or (named and delimiter != SPACES) else None

@@ -57,7 +57,8 @@ def note_start(
     if titles:
         file.log.assume(
             f"{file.name} was read from {unit} {line}.",
-            f"The {counted(titles, unit)} of text above it {agreeing(titles, 'was', 'were')} taken for a title.",
+            f"The {counted(titles, unit)} of text above it {agreeing(titles, 'was', 'were')} taken for a "
+            "title.",
         )
     if start.guessed:
         file.log.assume(

@@ -21,8 +21,10 @@ def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
     return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
 
 
-def prediction_rows(truth: Column, predicted: Column, *, missing_allowed: bool = False) -> Ints:
-    """For each id of the truth, its row among the predictions. Extra predictions get a finding."""
+def prediction_rows(
+    truth: Column, predicted: Column, *, missing_allowed: bool = False, extras_noted: bool = True
+) -> Ints:
+    """For each id of the truth, its row among the predictions, or -1. Extra predictions get a finding."""
     wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
     rows = rows_of(wanted, ids)
     missing = np.flatnonzero(rows < 0)
@@ -35,7 +37,7 @@ def prediction_rows(truth: Column, predicted: Column, *, missing_allowed: bool =
             f"{predicted.source} is missing {len(missing):,} of the {len(wanted):,} ids in {truth.source}: "
             f"{some_ids(wanted, missing)}.{instead} Add those rows, or remove them from the truth."
         )
-    if len(extra):
+    if len(extra) and extras_noted:
         truth.log.note(
             Observation(
                 "extra-predictions",

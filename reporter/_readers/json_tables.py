@@ -92,7 +92,8 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
         return _from_columns({key: document[key] for key in nested}, known, file)
     if len(holders) > 1 and not is_answer_map:
         raise InputError(
-            f"{file.name} holds several lists of records: {listed([quoted(mended(key)) for key in holders])}. "
+            f"{file.name} holds several lists of records: "
+            f"{listed([quoted(mended(key)) for key in holders])}. "
             "Save the one to evaluate in a file of its own."
         )
     if len(nested) == 1 and folded(nested[0]) in ("data", "results", "items", "rows", "records", "examples"):
@@ -119,7 +120,8 @@ def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Colu
     for key in known:
         if key not in alike and (isinstance(columns[key], list) or isinstance(first, dict)):
             raise InputError(
-                f"In {file.name}, {quoted(mended(known[0]))} has {len(first)} values but {quoted(mended(key))} has "
+                f"In {file.name}, {quoted(mended(known[0]))} has {len(first)} values but "
+                f"{quoted(mended(key))} has "
                 f"{len(columns[key])}. Make the columns equally long."
             )
     if isinstance(first, list):

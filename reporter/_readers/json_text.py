@@ -60,7 +60,8 @@ def _value_at(text: str, position: int, place: str, name: str) -> tuple[Any, int
         ) from None
     except _RepeatedKeyError as repeated:
         raise InputError(
-            f"{place}: an object has the duplicate key {quoted(ascii_safe(repeated.args[0]))}. Keep one entry for each."
+            f"{place}: an object has the duplicate key {quoted(ascii_safe(repeated.args[0]))}. "
+            "Keep one entry for each."
         ) from None
     except (ValueError, RecursionError):
         raise InputError(f"{place}: a value is too long or too deep to read. Mend that line.") from None

@@ -1,5 +1,7 @@
 """What was read for one result, and what the readers had to decide."""
 
+import hashlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,8 +11,14 @@ from reporter._core.findings import Observation, Severity
 
 @dataclass
 class Log:
-    sources: list[Source] = field(default_factory=list)
+    _sources: list[tuple[str, str, Future[str]]] = field(default_factory=list)
     notes: list[Observation] = field(default_factory=list)
+
+    def source(self, role: str, name: str, data: bytes) -> None:
+        """The hash is worked out on another thread while the file is parsed."""
+        pool = ThreadPoolExecutor(1)
+        self._sources.append((role, name, pool.submit(lambda: hashlib.sha256(data).hexdigest())))
+        pool.shutdown(wait=False)
 
     def note(self, observation: Observation) -> None:
         if observation not in self.notes:
@@ -22,4 +30,5 @@ class Log:
         self.note(Observation("input-assumption", severity, lead, detail, evidence, stake))
 
     def context(self, name: str | None, preset: str | None) -> Context:
-        return Context("" if name is None else str(name), preset, tuple(self.sources), tuple(self.notes))
+        sources = tuple(Source(role, file, digest.result()) for role, file, digest in self._sources)
+        return Context("" if name is None else str(name), preset, sources, tuple(self.notes))

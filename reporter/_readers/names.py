@@ -22,26 +22,30 @@ class Role:
         return cls(noun, flag, tuple(dict.fromkeys(folded(name) for name in " ".join(names).split())))
 
 
-_TRUE = """y_true gold_label gold_labels gold true_label true_labels true_class ground_truth truth true gt
-    actual actual_label actual_class expected expected_label 真实标签 真实类别 真实值 真实 实际标签 实际值 正确标签 金标"""
-_PREDICTED = """y_pred prediction predictions pred preds predicted predicted_label predicted_labels pred_label
+_TRUE = """
+    y_true gold_label gold_labels gold true_label true_labels true_class ground_truth truth true gt
+    actual actual_label actual_class expected expected_label
+    真实标签 真实类别 真实值 真实 实际标签 实际类别 实际值 正确标签 金标
+"""
+_PREDICTED = """
+    y_pred prediction predictions pred preds predicted predicted_label predicted_labels pred_label
     pred_labels prediction_label predicted_class pred_class predict y_hat model_prediction
-    预测标签 预测类别 预测结果 预测值 预测"""
-_OUTPUT = "model_output system_output output outputs system 模型输出 系统输出 输出"
-_LABEL = "label labels target targets reference references class category y 标签 标注 类别 分类"
-_SCORE = "y_score score scores probability probabilities prob probs proba y_prob y_proba logit logits 得分 分数 概率"
+    预测标签 预测类别 预测结果 预测值 预测
+"""
+_OUTPUT = "model_output system_output output outputs 模型输出 系统输出 输出"
 
 ID = Role.named(
     "the ids",
     "--id-col",
-    "id uid guid uuid example_id item_id sample_id instance_id pair_id segment_id seg_id row_id idx index 编号 序号",
+    "id uid guid uuid example_id item_id sample_id instance_id pair_id segment_id seg_id row_id idx index",
+    "编号 序号",
 )
-QUESTION_ID = Role.named("the ids", "--id-col", "id question_id qid qas_id query_id", *ID.names, "问题编号")
+QUESTION_ID = Role.named("the ids", "--id-col", "id question_id qid qas_id query_id 问题编号", *ID.names)
 TEXT = Role.named(
     "the texts",
     "--text-col",
-    "text sentence utterance source src input prompt question document article tweet review content",
-    "文本 句子 原文 输入 问题 内容",
+    "text sentence utterance question source src input prompt document article tweet review content",
+    "文本 句子 问题 原文 输入 内容",
 )
 TEXT_PAIRS = (
     ("premise", "hypothesis"),
@@ -52,17 +56,32 @@ TEXT_PAIRS = (
     ("texta", "textb"),
     ("句子1", "句子2"),
 )
+# Names that do not say whose values they are: in a file of predictions, they are the system's.
+OUTCOME = Role.named(
+    "the predictions", "--pred-col", "label labels class category answer summary translation 标签 类别 答案"
+)
 
-TRUE_LABEL = Role.named("the true labels", "--truth-col", _TRUE, _LABEL)
+TRUE_LABEL = Role.named(
+    "the true labels",
+    "--truth-col",
+    _TRUE,
+    "label labels target targets reference references class category y 标签 标注 类别 分类",
+)
 PREDICTED_LABEL = Role.named("the predictions", "--pred-col", _PREDICTED, _OUTPUT)
-SCORE = Role.named("the scores", "--score-col", _SCORE)
+SCORE = Role.named(
+    "the scores",
+    "--score-col",
+    "y_score scores probabilities probs logits score probability prob proba y_prob y_proba logit",
+    "得分 分数 概率",
+)
 
 TRUE_SIMILARITY = Role.named(
     "the true scores",
     "--truth-col",
     "gold_score true_score human_score",
     _TRUE,
-    "human label labels target reference relatedness_score similarity_score similarity score 标签 相似度 得分 分数",
+    "human label labels target reference relatedness_score similarity_score similarity score",
+    "标签 相似度 得分 分数",
 )
 PREDICTED_SIMILARITY = Role.named(
     "the predicted scores",
@@ -76,7 +95,8 @@ PREDICTED_SIMILARITY = Role.named(
 REFERENCE = Role.named(
     "the references",
     "--truth-col",
-    "references reference refs ref reference_text reference_summary reference_translation 参考译文 参考摘要 参考答案 参考",
+    "references reference refs ref reference_text reference_summary reference_translation",
+    "参考译文 参考摘要 参考答案 参考",
     _TRUE,
     "target targets tgt target_text label labels highlights summary translation answer 摘要",
 )
@@ -87,7 +107,7 @@ GENERATED = Role.named(
     "hypothesis hypotheses hyp hyps candidate generated generated_text generated_summary generation mt",
     "translation_text summary_text 机器译文 生成结果",
     _OUTPUT,
-    "sys response completion 译文",
+    "response completion 译文",
 )
 
 ANSWER = Role.named(
@@ -110,10 +130,10 @@ _ROLES = (
     *(QUESTION_ID, TEXT, TRUE_LABEL, PREDICTED_LABEL, SCORE, TRUE_SIMILARITY, PREDICTED_SIMILARITY),
     *(REFERENCE, GENERATED, ANSWER, PREDICTED_ANSWER),
 )
-# "true" heads a column only beside another known name: alone, it is a value.
+_MORE_OFTEN_VALUES = {"true", "y", "human", "generated"}
+
+# A row that holds one of these is a header.
 KNOWN_NAMES = frozenset(
-    name for names in (*(role.names for role in _ROLES), *TEXT_PAIRS) for name in names
-) - {
-    "true",
-    "y",
-}
+    {name for names in (*(role.names for role in _ROLES), *TEXT_PAIRS) for name in names} - _MORE_OFTEN_VALUES
+    | {"ref1", "reference1", "answer1"}
+)

@@ -9,15 +9,16 @@ from reporter._core.wording import quoted
 from reporter._readers.column import Column
 from reporter._readers.values import first_true, is_blank, is_number, is_text, strings, trimmed
 
+_NOT_FINITE = "^[-+]?(?i:inf|infinity|nan)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
-_WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$"
-_WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$"
+_WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$|{_NOT_FINITE}"
+_WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$|{_NOT_FINITE}"
 _GROUP_SPACE = r"(\d)[ '’\x{a0}\x{202f}](\d{3})"
 NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
 
 
-def numbers(column: Column, *, booleans: bool = False) -> Floats:
-    """Float64 values. With `booleans`, true and yes are 1, false and no are 0."""
+def numbers(column: Column, *, booleans: bool = False, infinite: bool = False) -> Floats:
+    """Float64 values, finite unless `infinite`. With `booleans`, true and yes are 1, false and no are 0."""
     array = column.array
     kind = array.type
     if is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):
@@ -26,7 +27,7 @@ def numbers(column: Column, *, booleans: bool = False) -> Floats:
         raise column.error(0, "this is a collection. Pass one number per item.")
     else:
         values = _parsed(strings(column), column, booleans)
-    bad = first_true(~np.isfinite(values))
+    bad = first_true(np.isnan(values) if infinite else ~np.isfinite(values))
     if bad is not None:
         cause = "infinite" if np.isinf(values[bad]) else "missing or NaN"
         raise column.error(bad, f"the value is {cause}. Give every item a finite number.")

@@ -22,3 +22,14 @@ class FileOptions:
     by: tuple[str, ...] = ()
     metadata: InputPath | None = None
     texts: InputPath | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """One system's files."""
+
+    truth: InputPath
+    predictions: InputPath | None  # None when they are a column of the truth's file
+    files: FileOptions
+    name: str
+    preset: str | None

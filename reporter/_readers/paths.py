@@ -31,6 +31,12 @@ class InputPath:
     def is_stream(self) -> bool:
         return self._drained is not None
 
+    def exists(self) -> bool:
+        try:
+            return Path(self.path).expanduser().exists()
+        except (OSError, ValueError, RuntimeError):
+            return False
+
     def read(self) -> bytes:
         if self._drained is not None:
             return self._drained

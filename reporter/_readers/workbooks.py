@@ -34,7 +34,8 @@ def workbook_table(file: File, names: Collection[str], header: bool | None) -> T
     if len(sheets) > 1:
         file.log.assume(
             f"Sheet {quoted(chosen)} of {file.name} was read.",
-            f"To use {listed([quoted(title) for title in sheets if title != chosen])} instead, save it alone.",
+            f"To use {listed([quoted(title) for title in sheets if title != chosen])} instead, "
+            "save it alone.",
         )
     rows = sheets[chosen]
     start = find_start(rows[:HEAD_ROWS], names, header)

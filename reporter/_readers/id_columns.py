@@ -1,0 +1,105 @@
+"""Which columns of two tables hold their ids."""
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.errors import InputError
+from reporter._core.wording import quoted
+from reporter._readers.column import Column
+from reporter._readers.joining import rows_of
+from reporter._readers.names import KNOWN_NAMES, Role, folded
+from reporter._readers.options import FileOptions
+from reporter._readers.table import Table
+from reporter._readers.values import is_text, strings, trimmed
+
+Ids = tuple[Column | None, Column | None]
+
+_NOT_AN_ID = r"\s|^$|^.{129}|^-?\d*[.,]\d+([eE][-+]?\d+)?$"
+
+
+def id_columns(truth: Table, predictions: Table, options: FileOptions, role: Role) -> Ids:
+    wanted = options.id_col
+    if wanted == "none" and truth.get(wanted) is None:
+        return None, None
+    first = _candidates(truth, role, (*options.truth_col, *options.text_col))
+    second = _candidates(predictions, role, (*options.pred_col, *options.score_col))
+    if wanted is not None:
+        flagged = [table.get(wanted) if len(table.columns) > 1 else None for table in (truth, predictions)]
+        if flagged == [None, None]:
+            raise InputError(
+                f"There is no column {quoted(wanted)} (--id-col) beside the values in {truth.name}. "
+                f"{truth.description}"
+            )
+        first, second = (
+            [named] if named is not None else usual
+            for named, usual in zip(flagged, (first, second), strict=True)
+        )
+    shared = [(a, b) for a in first for b in second if folded(a.header or "") == folded(b.header or "")]
+    if shared or (first and second):
+        return shared[0] if shared else (first[0], second[0])
+    found = next(iter(first), None), next(iter(second), None)
+    return found if truth is predictions else _by_content(truth, predictions, found, options)
+
+
+def check_order(truth: Table, predictions: Table, used: Collection[Column], options: FileOptions) -> None:
+    """Refuse to pair by position two tables that list the same things in different orders."""
+    if truth is predictions or options.id_col == "none":
+        return
+    by_header = {column.header: column for column in predictions.columns if column.header}
+    alike = [(column, by_header[column.header]) for column in truth.columns if column.header in by_header]
+    scored = set(used)
+    for first, second in [(truth.columns[0], predictions.columns[0]), *alike]:
+        if first in scored or second in scored:
+            continue
+        ours, theirs = _distinct(first), _distinct(second)
+        if (
+            ours is not None
+            and theirs is not None
+            and not ours.equals(theirs)
+            and (rows_of(ours, theirs) >= 0).all()
+        ):
+            raise InputError(
+                f"{first.name} holds the same values as {second.name}, in another order. Pass "
+                f"--id-col {first.header or first.position} to join by it, "
+                "or --id-col none to join by position."
+            )
+
+
+def _candidates(table: Table, role: Role, flags: Collection[str]) -> list[Column]:
+    return table.matches(role, [table.get(name) for name in flags]) if len(table.columns) > 1 else []
+
+
+def _by_content(truth: Table, predictions: Table, found: Ids, options: FileOptions) -> Ids:
+    """A first column of another name holds ids if its values are distinct and both files have them."""
+    first = found[0] or _leading(truth, (*options.truth_col, *options.text_col))
+    second = found[1] or _leading(predictions, (*options.pred_col, *options.score_col))
+    if first is None or second is None:
+        return found
+    ours, theirs = _distinct(first), _distinct(second)
+    if ours is None or theirs is None or pc.any(pc.match_substring_regex(ours, _NOT_AN_ID)).as_py():
+        return found
+    if (rows_of(ours, theirs) >= 0).sum() < 0.9 * min(len(ours), len(theirs)):
+        return found
+    truth.log.assume(
+        f"{truth.name} and {predictions.name} were joined by column {first.title}.",
+        "Both hold the same distinct values there. To join by position, pass --id-col none.",
+    )
+    return first, second
+
+
+def _leading(table: Table, flags: Collection[str]) -> Column | None:
+    column = table.columns[0]
+    has_role = folded(column.header or "") in KNOWN_NAMES or any(table.get(name) is column for name in flags)
+    usable = len(table.columns) > 1 and len(table) > 2 and column is not table.unnamed_index
+    return column if usable and not has_role else None
+
+
+def _distinct(column: Column) -> pa.Array | None:
+    """The values as strings, if they are words or whole numbers and none repeats."""
+    if not (is_text(column.array.type) or pa.types.is_integer(column.array.type)):
+        return None
+    values = trimmed(strings(column))
+    repeats = any(pc.count_distinct(part).as_py() < len(part) for part in (values[:100], values))
+    return None if repeats else values

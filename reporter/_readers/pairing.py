@@ -1,0 +1,156 @@
+"""The truth and one system's predictions as tables whose rows correspond."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Ints
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._readers.annotations import joined_texts, metadata_arrays
+from reporter._readers.column import Column
+from reporter._readers.file_annotations import side_annotations, slice_columns, text_columns
+from reporter._readers.formats import Content, read_table
+from reporter._readers.id_columns import check_order, id_columns
+from reporter._readers.joining import prediction_rows
+from reporter._readers.log import Log
+from reporter._readers.names import ID, OUTCOME, Role
+from reporter._readers.options import FileOptions, Job
+from reporter._readers.row_counts import equally_long
+from reporter._readers.table import Table
+from reporter._readers.values import unique_identifiers
+
+
+@dataclass(frozen=True)
+class Pair:
+    truth: Table
+    predictions: Table  # the same object when one file holds both
+    options: FileOptions
+    role: Role
+    truth_ids: Column | None
+    prediction_ids: Column | None
+    rows: Ints | None = None  # where predictions are missing: each item's row among them, or -1
+
+    @property
+    def is_one_table(self) -> bool:
+        return self.truth is self.predictions
+
+    def truth_columns(self, role: Role, prediction_role: Role) -> list[Column]:
+        """By flag, by usual name or for want of another; otherwise none."""
+        if self.options.truth_col:
+            return [self.truth.pick(name, role.flag) for name in self.options.truth_col]
+        taken = [self.truth_ids]
+        if self.is_one_table:
+            taken += self._flagged_predictions(prediction_role) or self.truth.matches(prediction_role)[:1]
+        named = self.truth.find(role, taken=taken)
+        if named is not None:
+            return [named]
+        rest = [] if self.is_one_table else self.truth.others(taken)
+        return rest if len(rest) == 1 else []
+
+    def prediction_columns(self, role: Role, truth: Collection[Column]) -> list[Column]:
+        """By flag, by usual name or for want of another; otherwise none."""
+        flagged = self._flagged_predictions(role)
+        if self.is_one_table and any(column in truth for column in flagged):
+            raise InputError(
+                f"--truth-col and {role.flag} name the same column of {self.truth.name}. Name two."
+            )
+        if flagged:
+            return flagged
+        named = self.predictions.find(role, taken=[self.prediction_ids, *truth])
+        if named is not None or self.is_one_table:
+            return [] if named is None else [named]
+        rest = self.predictions.others([self.prediction_ids])
+        return rest if len(rest) == 1 else self._named_like_truth(role, truth)
+
+    def lacks(self, role: Role, prediction_role: Role) -> InputError:
+        """For a truth that was not found."""
+        both = self.is_one_table and not self.options.pred_col and not self.truth.matches(prediction_role)
+        if self.is_one_table and len(self.truth.columns) == 1:
+            return InputError(f"{self.truth.name} has one column. Name the file of predictions after it.")
+        return self.truth.lacks(role, prediction_role) if both else self.truth.lacks(role)
+
+    def annotations(self, used: Collection[Column]) -> Annotations:
+        """`used` are the columns that are scored."""
+        if self.truth_ids is None or self.prediction_ids is None:
+            check_order(self.truth, self.predictions, used, self.options)
+        ids = None if self.truth_ids is None else unique_identifiers(self.truth_ids)
+        side = side_annotations(self.options, self.truth.log, len(self.truth), ids, self.role)
+        texts: pa.Array | None = side.texts
+        if texts is None and (shown := text_columns(self.truth, self.options, {*used, self.truth_ids})):
+            texts = joined_texts(shown)
+        metadata = dict(side.metadata)
+        for table in (self.truth, self.predictions) if self.rows is None else (self.truth,):
+            metadata |= metadata_arrays(slice_columns(table, self.options, metadata))
+        return Annotations(ids, texts, metadata)
+
+    def _flagged_predictions(self, role: Role) -> list[Column]:
+        return [self.predictions.pick(name, role.flag) for name in self.options.pred_col]
+
+    def _named_like_truth(self, role: Role, truth: Collection[Column]) -> list[Column]:
+        """A file of predictions often calls them "label" or "answer", but may also carry the truth along."""
+        table = self.predictions
+        if len(truth) != 1:
+            return []
+        (true,) = truth
+        alike = table.get(true.header) if true.header else None
+        found = alike or next(iter(table.matches(OUTCOME)), None)
+        if found is None:
+            return []
+        if found.array.equals(true.array):
+            raise InputError(
+                f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
+                f"Name the predictions with {role.flag}."
+            )
+        table.log.assume(
+            f"In {table.name}, column {found.title} was read as {role.noun}.",
+            f"To use another, pass {role.flag}.",
+        )
+        return [found]
+
+
+def read_tables(job: Job, log: Log, content: Content) -> tuple[Table, Table]:
+    """The truth and the predictions. A flag that names a column of a file makes that file a table."""
+    truth, predictions, options = job.truth, job.predictions, job.files
+    if predictions is None:
+        table = read_table(truth, "truth and predictions", options, log, Content.COLUMNS)
+        return table, table
+    joined = options.id_col not in (None, "none")
+    truth_content = Content.COLUMNS if joined or options.truth_col or options.text_col else content
+    predicted_content = Content.COLUMNS if joined or options.pred_col or options.score_col else content
+    return (
+        read_table(truth, "truth", options, log, truth_content),
+        read_table(predictions, "predictions", options, log, predicted_content),
+    )
+
+
+def paired(
+    truth: Table,
+    predictions: Table,
+    options: FileOptions,
+    role: Role = ID,
+    *,
+    blanks_count: bool = False,
+    missing_allowed: bool = False,
+) -> Pair:
+    """Join by id where both have ids, else by position. With `blanks_count`, a blank line is an item."""
+    truth_ids, prediction_ids = id_columns(truth, predictions, options, role)
+    if truth is predictions:
+        return Pair(truth, predictions, options, role, truth_ids, prediction_ids)
+    if truth_ids is None or prediction_ids is None:
+        cut_truth, cut_predictions = equally_long(truth, predictions, blanks_count=blanks_count)
+        return Pair(cut_truth, cut_predictions, options, role, truth_ids, prediction_ids)
+    rows = prediction_rows(truth_ids, prediction_ids, missing_allowed=missing_allowed)
+    pair = Pair(truth, predictions, options, role, truth_ids, prediction_ids)
+    if np.array_equal(rows, np.arange(len(predictions))):
+        return pair
+    present = rows >= 0
+    ordered = predictions.take(rows[present])
+    return replace(
+        pair,
+        predictions=ordered,
+        prediction_ids=ordered.columns[predictions.columns.index(prediction_ids)],
+        rows=None if present.all() else np.where(present, np.cumsum(present) - 1, -1),
+    )

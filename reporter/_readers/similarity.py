@@ -1,0 +1,36 @@
+"""True and predicted scores of pairs, checked."""
+
+from reporter._core.arrays import Floats
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.matrices import matrix_of
+from reporter._readers.names import PREDICTED_SIMILARITY, TRUE_SIMILARITY
+from reporter._readers.pairing import Pair
+from reporter._readers.text_files import one_prediction
+
+SimilarityInput = tuple[Floats, Floats, Annotations]
+
+
+def similarity_input(truth: Column, scores: Column, annotations: Annotations) -> SimilarityInput:
+    check_same_length(truth, scores)
+    return _vector(truth), _vector(scores), annotations
+
+
+def similarity_from_files(pair: Pair) -> SimilarityInput:
+    truth = pair.truth_columns(TRUE_SIMILARITY, PREDICTED_SIMILARITY)
+    if not truth:
+        raise pair.lacks(TRUE_SIMILARITY, PREDICTED_SIMILARITY)
+    if len(truth) > 1:
+        raise InputError(
+            "--truth-col was given more than once, but a pair has one true score. Name that column."
+        )
+    scores = one_prediction(pair, PREDICTED_SIMILARITY, truth)
+    return similarity_input(truth[0], scores, pair.annotations([*truth, scores]))
+
+
+def _vector(column: Column) -> Floats:
+    values, _ = matrix_of([column], booleans=True)
+    if values.size != len(column):
+        raise column.error(0, f"it has {values.shape[1]} numbers. Pass one score per pair.")
+    return values.ravel()
