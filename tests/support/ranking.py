@@ -74,3 +74,7 @@ def random_collection(seed, queries=12, documents=30):
     qrels = {f"q{i}": some([-1, 0, 0, 0, 1, 1, 2, 3]) for i in range(queries)}
     run = {f"q{i}": some(levels) for i in rng.permutation(queries + 2)[:queries]}
     return qrels, run
+
+
+def finding_text(result, code):
+    return " ".join(finding.message for finding in result.findings if finding.code == code)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reporter._core.ranking.evaluation import RankingEvaluation
 
 MANY_UNJUDGED = 0.2
+LEAST_DOUBT = 0.05  # the unjudged share of the top, times the nDCG that is lost there
 MANY_UNJUDGED_FIRST = 0.5  # where only relevant documents are judged
 
 
@@ -30,10 +31,11 @@ def missing_queries(evaluation: RankingEvaluation) -> Observation | None:
         detail = f"The judgments have {named(evaluation, rows)}. Check how the run spells them."
     else:
         evidence["map_without"] = without = float(evaluation.query_scores["map"][~missing].mean())
-        lead = f"{count:,} of {total:,} judged queries {agreeing(count, 'is', 'are')} missing from the run."
+        lead = f"The run lacks {count:,} of the {total:,} judged queries."
         detail = (
             f"{subject(evaluation, rows)} {agreeing(count, 'scores', 'score')} 0. On the rest, MAP is "
-            f"{decimal(without)} instead of {decimal(evaluation.scores['map'])}. Check that the run is complete."
+            f"{decimal(without)} instead of {decimal(evaluation.scores['map'])}. Check that the "
+            "run is complete."
         )
     return Observation(
         "missing-queries", "warning", lead, detail, evidence, count / total, illustrating(rows)
@@ -48,7 +50,7 @@ def no_relevant(evaluation: RankingEvaluation) -> Observation | None:
         return None
     evidence: dict[str, object] = {"count": count, "queries": evaluation.evidence_ids(rows), "dropped": False}
     if count == total:
-        highest = int(evaluation.hits.ideal.grades.max(initial=0))
+        highest = evaluation.highest_grade
         remedy = "Lower relevance_level (--relevance-level)" if highest else "Check the column of grades"
         lead = f"No query has a {lacking_relevant(evaluation)}."
         detail = f"The highest grade is {highest}, so MAP and MRR are 0 for any order. {remedy}."
@@ -76,7 +78,7 @@ def unjudged_documents(evaluation: RankingEvaluation) -> Observation | None:
     share = float(unjudged.sum() / shown.sum())
     # Unjudged documents below a flawless top of the list cost nothing.
     doubt = unjudged / np.maximum(shown, 1) * (1 - evaluation.hits.score(f"ndcg@{TOP}"))
-    stake = float(doubt.mean())
+    stake = float(doubt.mean()) / 3  # most unjudged documents turn out not to be relevant
     severity: Severity = "info"
     if not evaluation.column("judged_retrieved").any():
         lead, stake, severity = "No retrieved document is judged.", 1.0, "warning"
@@ -87,13 +89,13 @@ def unjudged_documents(evaluation: RankingEvaluation) -> Observation | None:
         first = float(evaluation.unjudged_in_top(1).sum() / np.count_nonzero(shown))
         if first < MANY_UNJUDGED_FIRST:
             return None
-        lead, stake = f"The first result is unjudged for {percent(first)} of the queries.", stake / 4
+        lead, stake = f"The first result is unjudged for {percent(first)} of the queries.", stake / 2
         detail = (
             "The judgments list only documents with some relevance, and all others count as wrong. Read the "
             f"first results of {named(evaluation, largest_first(doubt))} to see whether they are."
         )
     else:
-        if share < MANY_UNJUDGED or stake < MANY_UNJUDGED / 4:
+        if share < MANY_UNJUDGED or doubt.mean() < LEAST_DOUBT:
             return None
         lead = f"{percent(share)} of the top {int(shown.max())} is unjudged."
         detail = (

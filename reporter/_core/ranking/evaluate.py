@@ -145,8 +145,8 @@ def score_candidates(
 def _pairs(lengths: Ints, codes: Ints, distinct: int) -> Ints:
     """A number for each row's query and document, in the narrowest type, which sorts fastest."""
     narrow = len(lengths) * distinct < 2**31
-    firsts = np.arange(len(lengths), dtype=np.int32 if narrow else np.int64) * distinct
-    return np.repeat(firsts, lengths) + codes
+    firsts = (np.arange(len(lengths)) * distinct).astype(np.int32 if narrow else np.int64)
+    return np.asarray(np.repeat(firsts, lengths) + codes)
 
 
 def _matching_rows(wanted: Ints, pairs: Ints, possible: Ints) -> Ints:

@@ -26,6 +26,9 @@ _REPLY_CUTOFFS = (1, 2, 5)
 class RankingEvaluation(Evaluation[RankingSettings]):
     task = "ranking"
     unit = "query"
+    keyed_by_id = True
+    # With fewer relevant documents even a random order scores lower.
+    untested_slices = ("relevant_documents", "relevant_candidates")
     document: ClassVar[str] = "document"  # what is ranked
     settings_type = RankingSettings
     truth_columns = ("judgments",)
@@ -109,6 +112,14 @@ class RankingEvaluation(Evaluation[RankingSettings]):
     @cached_property
     def query_scores(self) -> dict[str, Floats]:
         return {key: self.hits.score(key) for key in score_keys(self.settings.k)}
+
+    def at(self, key: str) -> Floats:
+        """Each query's score, also at a cut-off that was not asked for."""
+        return self.query_scores[key] if key in self.query_scores else self.hits.score(key)
+
+    @cached_property
+    def highest_grade(self) -> int:
+        return int(self.hits.ideal.grades.max(initial=0))
 
     @cached_property
     def tie_cases(self) -> tuple[Hits, Hits]:

@@ -30,7 +30,7 @@ def ranking_metric(key: str, *, document: str, gain: str, list_size: int | None)
     if name == "r_precision":
         return Metric(
             "R-precision",
-            f"Precision in the top R, where R is the query's number of relevant {document}s.",
+            f"Precision in the top R, where R is the query’s number of relevant {document}s.",
             "mean of relevant in the top R ÷ R",
         )
     if name == "precision":
@@ -40,7 +40,7 @@ def ranking_metric(key: str, *, document: str, gain: str, list_size: int | None)
     if name == "recall":
         return Metric(
             f"Recall{at}",
-            f"The share of a query's relevant {document}s that are{within}.",
+            f"The share of a query’s relevant {document}s that are{within}.",
             f"mean of relevant{within} ÷ relevant {document}s",
         )
     return Metric(

@@ -15,7 +15,7 @@ def unjudged_queries(queries: pa.Array, in_run: int) -> Observation:
     return Observation(
         "unjudged-queries",
         "info",
-        f"{count:,} of the run's {counted(in_run, 'query')} {agreeing(count, 'has', 'have')} no judgments.",
+        f"{count:,} of the run’s {counted(in_run, 'query')} {agreeing(count, 'has', 'have')} no judgments.",
         f"{agreeing(count, 'It is', 'They are')} left out of every score: "
         f"{listed([quoted(query) for query in ids], total=count)}. Check that these are the judgments for "
         "this run.",

@@ -36,8 +36,8 @@ def score_ties(evaluation: RankingEvaluation) -> Observation | None:
         "score-ties",
         "warning" if spread >= SERIOUS_TIE_EFFECT else "info",
         f"Tied scores put {label} anywhere from {decimal(low[key])} to {decimal(high[key])}.",
-        f"That is the worst and the best order of equal scores in {counted(len(rows), 'query')} "
-        f"({named(evaluation, rows)}). Here {rule}, which gives {decimal(evaluation.scores[key])}. Check "
+        f"That is the worst and the best order of equal scores in "
+        f"{named(evaluation, rows)}. Here {rule}, which gives {decimal(evaluation.scores[key])}. Check "
         "whether the scores were rounded or saturate.",
         {"count": len(rows), "queries": evaluation.evidence_ids(rows), "worst": low, "best": high},
         spread,
@@ -51,16 +51,16 @@ def rerank_headroom(evaluation: RankingEvaluation) -> Observation | None:
     if ceiling - score < LARGE_HEADROOM:
         return None
     rows = largest_first(reranked.score("mrr") - hits.score("mrr"))
-    unreached = int(np.sum((hits.relevant > 0) & (hits.relevant_found.lengths == 0)))
-    retrieval_loss = unreached / len(evaluation)
+    lost = (hits.relevant > 0) & (hits.relevant_found.lengths == 0)
+    retrieval_loss, unreached = float(lost.mean()), int(np.sum(lost & (evaluation.retrieved > 0)))
     if ceiling - score > retrieval_loss:
-        lead = f"{'Most' if unreached else 'All'} of the MRR loss is ordering, not retrieval."
+        lead = f"{'Most' if retrieval_loss else 'All'} of the MRR loss is ordering, not retrieval."
     else:
         lead = "Re-ranking would help, but retrieval loses as much or more."
     detail = (
         f"A perfect re-ranker of these results would lift MRR from {decimal(score)} to {decimal(ceiling)}. "
         + (f"For {counted(unreached, 'query')} nothing relevant was retrieved. " if unreached else "")
-        + f"See what outranks the relevant documents of {named(evaluation, rows)}."
+        + f"See what ranks higher in {named(evaluation, rows)}."
     )
     evidence = {
         "mrr": score,

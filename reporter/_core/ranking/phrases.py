@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints
 from reporter._core.findings import EVIDENCE_LIMIT
-from reporter._core.wording import agreeing, listed, quoted
+from reporter._core.wording import listed, plural, quoted
 
 if TYPE_CHECKING:
     from reporter._core.ranking.evaluation import RankingEvaluation
@@ -22,14 +22,15 @@ def lacking_relevant(evaluation: RankingEvaluation) -> str:
 
 
 def named(evaluation: RankingEvaluation, rows: Ints) -> str:
+    """As in "queries “a”, “b”, “c” and 4 more"."""
     names = [evaluation.item_name(row) for row in rows[:3]]
-    if evaluation.has_ids:
-        return listed([quoted(name) for name in names], total=len(rows))
-    return listed([f"no. {name}" for name in names], total=len(rows))
+    shown = list(map(quoted, names)) if evaluation.has_ids else names
+    return f"{plural('query', len(rows))} {listed(shown, total=len(rows))}"
 
 
 def subject(evaluation: RankingEvaluation, rows: Ints) -> str:
-    return f"{agreeing(len(rows), 'Query', 'Queries')} {named(evaluation, rows)}"
+    phrase = named(evaluation, rows)
+    return phrase[0].upper() + phrase[1:]
 
 
 def largest_first(amounts: Floats) -> Ints:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reporter._core.arrays import Floats, Ints, list_column, offsets_of, owners, places
@@ -98,7 +99,7 @@ def _wanted(judgments: Judgments, ideal: Ints, hit_rows: Ints, hits: Ints, rows:
 
 def _named(names: pa.Array | None, rows: Ints, list_lengths: Ints, lengths: Ints) -> pa.Array:
     if names is None:
-        chosen = pa.array(rows - np.repeat(offsets_of(list_lengths)[:-1], lengths) + 1)
-    else:
-        chosen = names.take(rows)
-    return list_column(chosen.cast(pa.large_string()), lengths)
+        rows = rows - np.repeat(offsets_of(list_lengths)[:-1], lengths)
+        numbers = pa.array(np.arange(1, list_lengths.max(initial=0) + 1)).cast(pa.string())
+        names = pc.binary_join_element_wise("#", numbers, "")
+    return list_column(names.take(rows).cast(pa.large_string()), lengths)

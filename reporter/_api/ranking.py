@@ -1,0 +1,161 @@
+"""Evaluate search results and candidate lists."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+from reporter._api.progress import showing_progress
+from reporter._api.results import result_of
+from reporter._core.presets import check_preset
+from reporter._core.ranking.evaluate import evaluate_lists, evaluate_run
+from reporter._core.ranking.settings import RankingSettings, checked_settings
+from reporter._readers.log import Log
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath
+from reporter._readers.ranking.list_files import read_lists
+from reporter._readers.ranking.lists import ListsInput, lists_input
+from reporter._readers.ranking.roles import ColumnFlags
+from reporter._readers.ranking.runs import RunInput, read_run, run_input
+
+if TYPE_CHECKING:
+    from reporter._api.results import RankingResult
+
+
+def evaluate_ranking(
+    qrels: Any,
+    run: Any,
+    *,
+    k: int | Iterable[int] = (1, 5, 10, 100),
+    relevance_level: int = 1,
+    gain: Literal["linear", "exponential"] = "linear",
+    ties: Literal["id", "worst", "best", "order"] = "id",
+    drop_empty: bool = False,
+    name: str | None = None,
+    preset: str | None = None,
+    texts: Any = None,
+    metadata: Any = None,
+    ids: Any = None,
+) -> "RankingResult":
+    """Score a run against relevance judgments, as `trec_eval -c` does.
+
+    Args:
+        qrels: `{query: {document: grade}}`, a DataFrame with a row per judgment, or a path.
+        run: `{query: {document: score}}`, a DataFrame or a path. A higher score ranks first.
+        k: The cut-offs of `map@k`, `mrr@k`, `ndcg@k`, `precision@k`, `recall@k` and `success@k`.
+        relevance_level: The lowest grade that counts as relevant. nDCG uses every positive grade.
+        gain: What a grade is worth in nDCG: the grade itself, or 2^grade − 1.
+        ties: The order of equal scores: by document id descending, relevant last, relevant first, or as
+            listed.
+        drop_empty: Leave out queries with no relevant document, which otherwise count as 0.
+        name: The system's name in reports.
+        preset: "retrieval", "answer-selection" or "response-selection". It chooses the headline scores.
+        texts: The queries' texts for examples, keyed by query id.
+        metadata: Columns to slice by, keyed by query id.
+        ids: The query ids of `texts` and `metadata`, if those are sequences.
+
+    Raises:
+        InputError: For empty input, a repeated document, a NaN score or an unknown option.
+    """
+    settings = checked_settings(
+        k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
+    )
+    check_preset(preset, "ranking")
+    log = Log()
+    with showing_progress("Reading"):
+        data = run_input(qrels, run, log, texts=texts, metadata=metadata, ids=ids)
+    return _scored(data, settings, log, name, preset)
+
+
+def evaluate_candidates(
+    y_true: Any,
+    y_score: Any,
+    *,
+    queries: Any = None,
+    group_size: int | None = None,
+    k: int | Iterable[int] = (1, 2, 5),
+    ties: Literal["id", "worst", "best", "order"] = "worst",
+    relevance_level: int = 1,
+    gain: Literal["linear", "exponential"] = "linear",
+    drop_empty: bool = False,
+    name: str | None = None,
+    preset: str | None = None,
+    texts: Any = None,
+    metadata: Any = None,
+    ids: Any = None,
+) -> "RankingResult":
+    """Score lists of candidates that all have a label, as in answer and response selection.
+
+    Args:
+        y_true: Each candidate's label or grade; or a matrix or list of lists, with a row per query.
+        y_score: The model's scores, in the same shape. A higher score ranks first.
+        queries: Each row's query id.
+        group_size: In place of `queries`: this many consecutive rows form a query.
+        k: The cut-offs. Recall_n@k is `success@k`.
+        ties: The order of equal scores: relevant last, relevant first, as listed, or by `ids` descending.
+        relevance_level: The lowest grade that counts as relevant. nDCG uses every positive grade.
+        gain: What a grade is worth in nDCG: the grade itself, or 2^grade − 1.
+        drop_empty: Leave out queries with no relevant candidate, which otherwise count as 0.
+        name: The system's name in reports.
+        preset: "response-selection", "answer-selection" or "retrieval". It chooses the headline scores.
+        texts: For examples: a text per candidate or per query, a dict keyed by query, or a DataFrame with
+            a column of each kind.
+        metadata: Columns to slice by, with a value per candidate or per query, or keyed by query.
+        ids: An id per candidate or, without `queries`, per query.
+
+    Raises:
+        InputError: For unequal lengths, rows that do not divide by `group_size`, or a NaN score.
+    """
+    settings = checked_settings(
+        k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
+    )
+    check_preset(preset, "candidates")
+    log = Log()
+    data = lists_input(
+        y_true, y_score, log, queries=queries, group_size=group_size, texts=texts, metadata=metadata, ids=ids
+    )
+    return _scored(data, settings, log, name, preset)
+
+
+def ranking_from_files(
+    qrels: InputPath,
+    run: InputPath,
+    files: FileOptions,
+    flags: ColumnFlags,
+    settings: RankingSettings,
+    *,
+    name: str,
+    preset: str | None,
+) -> "RankingResult":
+    check_preset(preset, "ranking")
+    log = Log()
+    with showing_progress("Reading"):
+        data = read_run(qrels, run, files, flags, log)
+    return _scored(data, settings, log, name, preset)
+
+
+def candidates_from_files(
+    truth: InputPath,
+    predictions: InputPath | None,
+    files: FileOptions,
+    flags: ColumnFlags,
+    settings: RankingSettings,
+    *,
+    group_size: int | None,
+    name: str,
+    preset: str | None,
+) -> "RankingResult":
+    check_preset(preset, "candidates")
+    log = Log()
+    return _scored(read_lists(truth, predictions, files, flags, group_size, log), settings, log, name, preset)
+
+
+def _scored(
+    data: RunInput | ListsInput, settings: RankingSettings, log: Log, name: str | None, preset: str | None
+) -> "RankingResult":
+    with showing_progress("Scoring"):
+        evaluation = (
+            evaluate_run(data.qrels, data.run, settings, data.annotations)
+            if isinstance(data, RunInput)
+            else evaluate_lists(data.candidates, settings, data.annotations)
+        )
+    result: RankingResult = result_of(evaluation.in_context(log.context(name, preset)))
+    return result

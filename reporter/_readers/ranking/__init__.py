@@ -1,0 +1,1 @@
+"""Judgments, runs and candidate lists."""

@@ -1,0 +1,150 @@
+"""Which columns of a candidates file hold the labels, the scores, the queries and the candidates."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import owners
+from reporter._readers.column import Column
+from reporter._readers.names import ID, Role
+from reporter._readers.numbers import looks_numeric, numbers
+from reporter._readers.ranking import roles
+from reporter._readers.ranking.layouts import DOCUMENT_FIELD, Trec, table_layout
+from reporter._readers.ranking.lists import unrolled_pair
+from reporter._readers.ranking.queries import holds_sentences, unrolled
+from reporter._readers.ranking.roles import ColumnFlags, find_column
+from reporter._readers.ranking.tables import unrolled_table
+from reporter._readers.table import Table
+from reporter._readers.values import is_list
+
+
+@dataclass(frozen=True)
+class ListColumns:
+    table: Table  # a row per candidate
+    values: Column  # the grades or the scores
+    queries: Column | None
+    ids: Column | None
+    is_rank: bool = False
+
+
+def labels_side(table: Table, flags: ColumnFlags, group_size: int | None) -> ListColumns:
+    grades = table.find(roles.GRADE, flags.grade) or _unnamed_values(table, flags, Trec.QRELS, roles.GRADE)
+    return _with_keys(table, [grades], flags, group_size)[0]
+
+
+def scores_side(table: Table, flags: ColumnFlags, group_size: int | None) -> ListColumns:
+    scores, is_rank = _scores(table, flags, None)
+    scores = scores or _unnamed_values(table, flags, Trec.RUN, roles.SCORE)
+    return replace(_with_keys(table, [scores], flags, group_size)[0], is_rank=is_rank)
+
+
+def both_sides(table: Table, flags: ColumnFlags, group_size: int | None) -> tuple[ListColumns, ListColumns]:
+    grades = table.find(roles.GRADE, flags.grade)
+    scores, is_rank = _scores(table, flags, grades)
+    if not table.has_header and (grades is None or scores is None):
+        grades, scores = _told_by_values(table, flags, grades, scores)
+    if grades is None or scores is None:
+        raise table.lacks(
+            *(role for role, found in ((roles.GRADE, grades), (roles.SCORE, scores)) if found is None)
+        )
+    if is_list(grades.array.type):
+        unrolled_pair(grades, scores)
+    labels, scored = _with_keys(table, [grades, scores], flags, group_size)
+    return labels, replace(scored, is_rank=is_rank)
+
+
+def _scores(table: Table, flags: ColumnFlags, grades: Column | None) -> tuple[Column | None, bool]:
+    scores = None if flags.rank else table.find(roles.SCORE, flags.score, [grades])
+    if scores is not None:
+        return scores, False
+    ranks = table.find(roles.RANK, flags.rank, [grades])
+    return ranks, ranks is not None
+
+
+def _unnamed_values(table: Table, flags: ColumnFlags, layout: Trec, role: Role) -> Column:
+    """The one column that is left, or the one that TREC's layout has."""
+    if table_layout(table) is layout:
+        return table.columns[layout.value]
+    keys = [find_column(table, roles.QUERY, flags.query), find_column(table, roles.DOCUMENT, flags.document)]
+    rest = table.others([*keys, *table.matches(ID)])
+    numeric = rest if len(rest) == 1 else list(filter(looks_numeric, rest))
+    if len(numeric) != 1:
+        raise table.lacks(role)
+    if len(rest) > 1:
+        table.log.assume(f"{numeric[0].name} was read as {role.noun}.", f"To use another, pass {role.flag}.")
+    return numeric[0]
+
+
+def _told_by_values(
+    table: Table, flags: ColumnFlags, grades: Column | None, scores: Column | None
+) -> tuple[Column | None, Column | None]:
+    """Without a header: scores have fractions, and labels are 0 or 1."""
+    keys = [table.get(flag) for flag in (flags.query, flags.document) if flag]
+    free = {
+        column: numbers(column, infinite=True)
+        for column in table.others([grades, scores, *keys])
+        if looks_numeric(column)
+    }
+    binary = [column for column, values in free.items() if np.isin(values, (0, 1)).all()]
+    fractional = [column for column, values in free.items() if np.any(values != np.trunc(values))]
+    if (grades is None and len(binary) != 1) or (scores is None and len(fractional) != 1):
+        return grades, scores
+    grades, scores = grades or binary[0], scores or fractional[0]
+    table.log.assume(
+        f"In {table.name}, column {grades.title} was read as the labels and column {scores.title} "
+        "as the scores.",
+        "To use others, pass --truth-col and --score-col.",
+    )
+    return grades, scores
+
+
+def _with_keys(
+    table: Table, values: list[Column], flags: ColumnFlags, group_size: int | None
+) -> list[ListColumns]:
+    if is_list(values[0].array.type):
+        places = [table.columns.index(column) for column in values]
+        table = _a_row_per_candidate(table, values[0], flags)
+        values = [table.columns[place] for place in places]
+    queries = find_column(table, roles.QUERY, flags.query, values)
+    ids = find_column(table, roles.DOCUMENT[:1], flags.document, [*values, queries])
+    if ids is None:
+        named = table.matches(roles.DOCUMENT_OTHER, [*values, queries])
+        ids = next((column for column in named if not holds_sentences(column.array)), None)
+    if table_layout(table) is not None:
+        queries, ids = queries or table.columns[0], ids or table.columns[DOCUMENT_FIELD]
+    if queries is None and group_size is None:
+        queries = _repeating_ids(table, [*values, ids])
+    return [ListColumns(table, column, queries, ids) for column in values]
+
+
+def _a_row_per_candidate(table: Table, lists: Column, flags: ColumnFlags) -> Table:
+    """From a row per query. Queries without a name of their own are numbered."""
+    lengths = unrolled(lists)[1]
+    if not lengths.all():
+        raise lists.error(
+            int(lengths.argmin()), "the list is empty. Give every query at least one candidate."
+        )
+    flat = unrolled_table(table, lists)
+    named = find_column(table, (*roles.QUERY, ID), flags.query)
+    if named is not None and pc.count_distinct(named.array.cast(pa.large_string())).as_py() == len(named):
+        return flat
+    numbers_from_one = replace(
+        flat.columns[0], cells=pa.array(owners(lengths) + 1), header="query_id", position=None
+    )
+    return replace(flat, columns=(*flat.columns, numbers_from_one))
+
+
+def _repeating_ids(table: Table, taken: list[Column | None]) -> Column | None:
+    """A column "id", or the first of a table without a header, stands for the query if it repeats."""
+    possible = table.matches(ID, taken) if table.has_header else table.columns[:1]
+    for column in possible:
+        if (
+            column not in taken
+            and not pa.types.is_nested(column.array.type)
+            and len(column.array.unique()) < len(column)
+        ):
+            table.log.assume(f"{column.name} was read as the queries.", "To use another, pass --query-col.")
+            return column
+    return None

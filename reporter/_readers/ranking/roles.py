@@ -1,0 +1,100 @@
+"""The usual names of ranking's columns, and the flags that name others."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from reporter._readers import names
+from reporter._readers.column import Column
+from reporter._readers.names import Role
+from reporter._readers.table import Table
+
+QUERY_ID = Role.named(
+    "the queries",
+    "--query-col",
+    "query_id qid question_id topic_id context_id dialogue_id dialog_id group_id 查询编号 问题编号 查询id "
+    "问题id",
+)
+QUERY_TEXT = Role.named(
+    "the queries", "--query-col", "query query_text question question_text qtext context 查询 问题 上下文"
+)
+QUERY_OTHER = Role.named("the queries", "--query-col", "queries topic group q 主题")
+# In a table of texts or metadata, which has one row per query.
+QUERY_KEY = Role.named("the queries", "--query-col", *QUERY_ID.names, "id 编号 query 查询")
+
+DOCUMENT_ID = Role.named(
+    "the documents",
+    "--doc-col",
+    "docno candidate_id sentence_id passage_id answer_id response_id reply_id comment_id doc_id document_id",
+    "corpus_id pid did cid aid 文档编号 文档id 候选编号",
+)
+DOCUMENT_OTHER = Role.named(
+    "the documents",
+    "--doc-col",
+    "doc document candidate passage item_id item docs documents doc_ids candidates 文档 候选",
+)
+CANDIDATE_TEXT = Role.named(
+    "the texts",
+    "--text-col",
+    "response reply answer sentence atext text 回复 答案 文本",
+    *DOCUMENT_OTHER.names,
+)
+
+GRADE = Role.named(
+    "the relevance grades",
+    "--truth-col",
+    "relevance rel grade grades relevant is_relevant judgment judgement relevancy qrel 相关性 相关度",
+    *names.TRUE_LABEL.names,
+    "is_correct correct",
+)
+SCORE = Role.named(
+    "the scores", "--score-col", *names.SCORE.names, "sim similarity rsv 相似度", *names.PREDICTED_LABEL.names
+)
+RANK = Role.named("the ranks", "--rank-col", "rank ranks ranking position 排名 名次")
+
+QUERY = (QUERY_ID, QUERY_TEXT, QUERY_OTHER)
+DOCUMENT = (DOCUMENT_ID, DOCUMENT_OTHER)
+# Single letters and "true" are more often values than headers.
+HEADERS = tuple(
+    name
+    for role in (*QUERY, *DOCUMENT, CANDIDATE_TEXT, GRADE, SCORE, RANK)
+    for name in role.names
+    if name not in ("q", "y", "true")
+)
+
+
+@dataclass(frozen=True)
+class ColumnFlags:
+    """Each is a header, or a position from 1."""
+
+    query: str | None = None
+    document: str | None = None
+    grade: str | None = None
+    score: str | None = None
+    rank: str | None = None
+
+    @property
+    def headers(self) -> tuple[str | None, ...]:
+        return (*HEADERS, self.query, self.document, self.rank)
+
+
+def find_column(
+    table: Table, roles: tuple[Role, ...], flag: str | None = None, taken: Collection[Column | None] = ()
+) -> Column | None:
+    """The flagged column if this table has it, or else one of the first role that has any."""
+    flagged = None if flag is None else table.get(flag)
+    if flagged is not None:
+        return flagged
+    return next((column for role in roles if (column := table.find(role, None, taken)) is not None), None)
+
+
+def check_flags_found(flags: ColumnFlags, *tables: Table | None) -> None:
+    """--query-col and --doc-col read whichever file has the column, but one must have it."""
+    present = [table for table in tables if table is not None]
+    for flag, role in ((flags.query, QUERY_ID), (flags.document, DOCUMENT_ID)):
+        if flag is not None and all(table.get(flag) is None for table in present):
+            present[0].pick(flag, role.flag)
+
+
+def names_a_query(record: Collection[object]) -> bool:
+    headers = {names.folded(str(key)) for key in record}
+    return any(headers.intersection(role.names) for role in QUERY)
