@@ -52,7 +52,7 @@ class Comparison(Presentable):
     def per_item(self) -> pd.DataFrame:
         """Each system's `per_item()` side by side, under its name.
 
-        Each system but the baseline also has `gain`: positive where the item got better, negative where worse.
+        Each system but the baseline also has `gain`: above 0 where the item got better, below where worse.
         """
         return paired_items(self._contrast)
 

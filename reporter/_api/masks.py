@@ -19,14 +19,15 @@ def selected_rows(evaluation: Evaluation[Any], mask: Any) -> Ints:
         mask = pd.Series(mask)
     if isinstance(mask, pd.Series):
         mask = _by_id(evaluation, mask)
-    elif evaluation.keyed_by_id:
+    elif evaluation.keyed_by_id and evaluation.has_ids:
         raise InputError(f"The mask must be keyed by {evaluation.unit} id: a dict or a Series. {_REMEDY}")
     flags = np.asarray(mask if hasattr(mask, "__array__") else list(mask))
     if flags.dtype == object and all(isinstance(flag, bool | np.bool_) for flag in flags.ravel()):
         flags = flags.astype(bool)
     if flags.shape != (len(evaluation),):
         raise InputError(
-            f"The mask has {counted(flags.size, 'value')} for {counted(len(evaluation), evaluation.unit)}. {_REMEDY}"
+            f"The mask has {counted(flags.size, 'value')} for {counted(len(evaluation), evaluation.unit)}. "
+            f"{_REMEDY}"
         )
     if flags.dtype != bool:
         raise InputError(f"The mask must hold only True and False. {_REMEDY}")

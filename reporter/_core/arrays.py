@@ -57,4 +57,6 @@ def places(lengths: Ints) -> Ints:
 def ratio(numerator: Any, denominator: Any, otherwise: float = 0.0) -> Floats:
     """Element-wise division that gives `otherwise` where the denominator is 0."""
     shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
-    return np.divide(numerator, denominator, out=np.full(shape, otherwise), where=denominator != 0)
+    quotient = np.full(shape, otherwise)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient

@@ -77,8 +77,9 @@ def comparison_explorer(
         rows = np.flatnonzero(mask)
         gains = contrast.item_gains[state[_SYSTEM]][rows]
         sentence = (
-            f"{counted(int((gains > 0).sum()), contrast.baseline.unit)} better, {int((gains < 0).sum()):,} worse and "
-            f"{int((gains == 0).sum()):,} the same by {contrast.baseline.item_quality()[0]}. The largest changes come first."
+            f"{counted(int((gains > 0).sum()), contrast.baseline.unit)} better, {int((gains < 0).sum()):,} "
+            f"worse and {int((gains == 0).sum()):,} the same by {contrast.baseline.item_quality()[0]}. The "
+            "largest changes come first."
         )
         return Drawing((Paragraph(sentence),), rows[np.argsort(-np.abs(gains), kind="stable")])
 

@@ -162,8 +162,8 @@ class SinglePart:
         steps = [
             labelled(
                 "Intervals",
-                f"From {DEFAULT_RESAMPLES:,} bootstrap resamples. They show how the scores would vary on another "
-                "test set of this size and kind, not between training runs.",
+                f"From {DEFAULT_RESAMPLES:,} bootstrap resamples. They show how the scores would vary on "
+                "another test set of this size and kind, not between training runs.",
             )
         ]
         if passed := self._analysis.passed:

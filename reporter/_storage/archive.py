@@ -68,7 +68,8 @@ def load(path: PathLike) -> Evaluation[Any] | Contrast:
             raise
         except Exception as problem:  # damage can surface as nearly any error of zipfile, json or Arrow
             raise InputError(
-                f"{path} is damaged or incomplete ({str(problem)[:100]}). Copy it again, or evaluate and save again."
+                f"{path} is damaged or incomplete ({str(problem)[:100]}). Copy it again, or evaluate and "
+                "save again."
             ) from problem
 
 
@@ -84,8 +85,8 @@ def _manifest(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
         raise _foreign(path)
     if manifest["version"] > VERSION:
         raise InputError(
-            f"{path} is in format version {manifest['version']}, newer than this eval-reporter {__version__} reads "
-            f"(version {VERSION}). Upgrade eval-reporter."
+            f"{path} is in format version {manifest['version']}, newer than this eval-reporter "
+            f"{__version__} reads (version {VERSION}). Upgrade eval-reporter."
         )
     if manifest["sha256"] != checksum(manifest):
         raise ValueError("the manifest fails its checksum")

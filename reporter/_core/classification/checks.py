@@ -55,9 +55,9 @@ def _never_predicted(evaluation: ClassificationEvaluation) -> Observation | None
         "never-predicted",
         "warning",
         f"{counted(len(found), 'class')} {agreeing(len(found), 'is', 'are')} never predicted.",
-        f"{named(evaluation, codes)} {agreeing(len(found), 'has', 'have')} {counted(examples, 'example')} and "
-        f"an F1 of 0. Check that the model was trained on {agreeing(len(found), 'it', 'them')}, under the same "
-        "label.",
+        f"{named(evaluation, codes)} {agreeing(len(found), 'has', 'have')} {counted(examples, 'example')} "
+        f"and an F1 of 0. Check that the model was trained on {agreeing(len(found), 'it', 'them')}, under "
+        "the same label.",
         {"classes": labels_of(evaluation, codes), "count": len(found), "examples": examples},
         classes.macro * len(found) / len(classes),
         first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
@@ -81,9 +81,11 @@ def _label_not_in_truth(evaluation: ClassificationEvaluation) -> Observation | N
     return Observation(
         "label-not-in-truth",
         "warning",
-        f"{counted(len(codes), 'predicted label')} never {agreeing(len(codes), 'occurs', 'occur')} in the truth.",
-        f"{named(evaluation, codes)} {agreeing(len(codes), 'is', 'are')} predicted {counted(times, 'time')}.{cost} "
-        "Check that both sides name the classes alike, or choose the classes with labels (--labels).",
+        f"{counted(len(codes), 'predicted label')} never {agreeing(len(codes), 'occurs', 'occur')} in the "
+        "truth.",
+        f"{named(evaluation, codes)} {agreeing(len(codes), 'is', 'are')} predicted "
+        f"{counted(times, 'time')}.{cost} Check that both sides name the classes alike, or choose the "
+        "classes with labels (--labels).",
         {"classes": labels_of(evaluation, codes), "count": len(codes), "predictions": times},
         without - classes.macro + times / float(predicted.sum()),
         first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.added, codes)),
@@ -115,8 +117,8 @@ def _similar_labels(evaluation: ClassificationEvaluation) -> Observation | None:
         "similar-labels",
         "warning",
         "Some labels differ only in spelling.",
-        f"{listed(shown, 2, len(groups))} count as separate classes, with {counted(mistakes, 'mistake')} between "
-        "them. If they mean the same, spell them alike and evaluate again.",
+        f"{listed(shown, 2, len(groups))} count as separate classes, with {counted(mistakes, 'mistake')} "
+        "between them. If they mean the same, spell them alike and evaluate again.",
         {"groups": labels, "mistakes": mistakes},
         mistakes / len(evaluation) + len(groups) / len(evaluation.present),
         first_rows(rows),
@@ -135,8 +137,8 @@ def _few_examples(evaluation: ClassificationEvaluation) -> Observation | None:
         "info",
         f"{counted(len(found), 'class')} {agreeing(len(found), 'has', 'have')} too few examples to judge.",
         f"{named(evaluation, codes)} {agreeing(len(found), 'has', 'have')} under {FEWEST_ITEMS}, yet "
-        f"{agreeing(len(found), 'makes', 'make')} up {percent(len(found) / len(classes))} of each macro average. "
-        "Add test examples before acting on such scores.",
+        f"{agreeing(len(found), 'makes', 'make')} up {percent(len(found) / len(classes))} of each macro "
+        "average. Add test examples before acting on such scores.",
         {"classes": labels_of(evaluation, codes), "count": len(found)},
         float(np.linalg.norm((high - low)[found] / 2)) / len(classes),
     )
@@ -152,9 +154,9 @@ def _below_majority(evaluation: ClassificationEvaluation) -> Observation | None:
         "below-majority-baseline",
         "warning",
         "A constant guess is at least as accurate.",
-        f"Always predicting {quoted(evaluation.names[largest])} scores {decimal(majority)}; this model scores "
-        f"{decimal(accuracy)}. Check that rows and label numbers line up, unless accuracy was traded for "
-        "recall on rare classes.",
+        f"Always predicting {quoted(evaluation.names[largest])} scores {decimal(majority)}; this model "
+        f"scores {decimal(accuracy)}. Check that rows and label numbers line up, unless accuracy was traded "
+        "for recall on rare classes.",
         {"accuracy": accuracy, "majority_accuracy": majority, "majority_class": evaluation.names[largest]},
         max(majority - accuracy, 0.1),
         first_rows(np.flatnonzero(~evaluation.outcomes.correct)),
@@ -176,9 +178,9 @@ def _miscalibrated(evaluation: ClassificationEvaluation) -> Observation | None:
         "miscalibrated",
         "warning",
         f"The model is {manner}.",
-        f"Its top choice has a mean probability of {decimal(confidence)} and is right {percent(accuracy)} of the "
-        f"time; the calibration error is {decimal(error)}. Calibrate on held-out data before reading its scores "
-        "as probabilities.",
+        f"Its top choice has a mean probability of {decimal(confidence)} and is right {percent(accuracy)} "
+        f"of the time; the calibration error is {decimal(error)}. Calibrate on held-out data before reading "
+        "its scores as probabilities.",
         {"ece": error, "confidence": confidence, "accuracy": accuracy},
         error / 2,  # it leaves the predictions as they are, so it ranks below an equal loss of score
         () if manner == "underconfident" else first_rows(evaluation.mistakes),

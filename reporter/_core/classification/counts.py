@@ -37,7 +37,7 @@ class ClassCounts:
         return 3 * self.outcomes.classes + 2
 
     def scores(self) -> dict[str, float]:
-        items = [self.outcomes.items, np.count_nonzero(self.outcomes.correct)]
+        items = np.array([self.outcomes.items, np.count_nonzero(self.outcomes.correct)])
         return first_row(self.score(np.append(self.outcomes.totals, items)[None].astype(float)), self.keys)
 
     def unit_totals(self, unit: Ints, units: int) -> Floats:
@@ -57,7 +57,7 @@ class ClassCounts:
         hits, support, predicted = np.split(totals[:, :-2], 3, axis=1)
         items, right = totals[:, -2], totals[:, -1]
         present = (support + predicted > 0) | self.declared
-        scores = {"accuracy": right / items, "error_rate": (items - right) / items}
+        scores: Scores = {"accuracy": right / items, "error_rate": (items - right) / items}
         if self.outcomes.multilabel:
             wrong = (support + predicted - 2 * hits).sum(axis=1)
             scores["hamming_loss"] = ratio(wrong, items * present.sum(axis=1))

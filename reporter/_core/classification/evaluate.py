@@ -191,7 +191,7 @@ def _chosen_labels(labels: Sequence[Label] | None, vocabulary: Vocabulary) -> tu
         return None
     if not any(label in vocabulary for label in labels):
         raise InputError(f"None of labels (--labels) occurs in the data. Choose from {_known(vocabulary)}.")
-    chosen = tuple(vocabulary[label] for label in labels)
+    chosen = tuple(vocabulary.add(label) for label in labels)
     if len(set(chosen)) < len(chosen):
         raise InputError("labels (--labels) holds a duplicate. List each class once.")
     return chosen
@@ -222,7 +222,7 @@ def _names(
         raise InputError(
             f"label_names (--label-names) names none of the labels. They are {_known(vocabulary)}."
         )
-    names = {vocabulary[label] if label in vocabulary else label: str(name) for label, name in pairs}
+    names = {vocabulary.get(label, label): str(name) for label, name in pairs}
     shown = [*names.values(), *(label for label in occurring if label not in names)]
     if len(set(shown)) < len(shown):
         raise InputError(
@@ -243,12 +243,12 @@ def _positive(
             raise InputError(
                 f"pos_label (--pos-label) {quoted(given)} is not a class. Choose from {_known(vocabulary)}."
             )
-        return vocabulary[given]
+        return vocabulary.add(given)
     values = {truth_value(label): label for label in true_classes}
     stray = len(values) == 1 and any(truth_value(label) is None for label in vocabulary.classes)
     if multilabel or listed_count > 2 or None in values or stray:
         return None
-    return values[1] if 1 in values else vocabulary[opposite(values[0])]
+    return values[1] if 1 in values else vocabulary.add(opposite(values[0]))
 
 
 def _scored_class(positive: Label | None, vocabulary: Vocabulary) -> Label:
@@ -267,7 +267,7 @@ def _scored_class(positive: Label | None, vocabulary: Vocabulary) -> Label:
             raise InputError(
                 f"Only the class {quoted(positive)} occurs. Name both classes in labels (--labels)."
             )
-        vocabulary[opposite(positive)]
+        vocabulary.add(opposite(positive))
     return positive
 
 

@@ -292,7 +292,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
             positive=None if old.positive is None else known[old.positive],
             scored=respelled([old.scored[column] for column in order]),
         )
-        return replace(self.with_columns(columns), settings=settings)
+        return type(self)(settings, self.with_columns(columns).items, self.context)
 
 
 def _size_of_mean(trials: Ints) -> float:

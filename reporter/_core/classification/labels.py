@@ -69,8 +69,16 @@ class Vocabulary:
         return self._key(label) in self._spellings
 
     def __getitem__(self, label: Label) -> Label:
-        """The class that `label` spells; a new one if it is unknown."""
-        return next(iter(self._spellings.setdefault(self._key(label), {repr(label): label}).values()))
+        """The class that `label` spells."""
+        return next(iter(self._spellings[self._key(label)].values()))
+
+    def get(self, label: Label, default: Label) -> Label:
+        return self[label] if label in self else default  # noqa: SIM401
+
+    def add(self, label: Label) -> Label:
+        """The class that `label` spells, which is new if it is unknown."""
+        self._spellings.setdefault(self._key(label), {repr(label): label})
+        return self[label]
 
     @property
     def classes(self) -> list[Label]:

@@ -25,7 +25,7 @@ def by_headers(
     for spelled in (headers, [named.get(str(header), header) for header in headers], bare):
         covered = {vocabulary[header] for header in spelled if header in vocabulary}
         if covered >= set(true_classes):
-            columns = [vocabulary[header] for header in spelled]
+            columns = [vocabulary.add(header) for header in spelled]
             if len(set(columns)) < len(columns):
                 raise InputError("Two columns of y_score name the same class. Keep one column per class.")
             return columns
@@ -51,10 +51,11 @@ def by_position(
             "input-assumption",
             "info",
             f"Columns of scores were read as classes 0 to {width - 1}.",
-            f"Only {len(classes):,} of them occur. Pass labels (--labels) if the columns mean something else.",
+            f"Only {len(classes):,} of them occur. Pass labels (--labels) if the columns mean something "
+            "else.",
             {"columns": width, "classes": len(classes)},
         )
-        return [vocabulary[spell(column)] for column in range(width)], [note]
+        return [vocabulary.add(spell(column)) for column in range(width)], [note]
     raise InputError(
         f"y_score has {counted(width, 'column')} but there are {counted(len(classes), 'class')}. "
         "Pass labels (--labels) with the class of each column, in order."

@@ -40,8 +40,9 @@ def _in_order_of(first: Evaluation[Any], other: Evaluation[Any]) -> Evaluation[A
             shown = listed([quoted(own.item_name(row)) for row in alone[:3]], 3, len(alone))
             types = " Their ids differ in type." if first.ids.dtype.kind != other.ids.dtype.kind else ""
             raise InputError(
-                f"{refusal}: they have {len(first):,} and {counted(len(other), other.unit)}, and only {name} has "
-                f"{shown}.{types} Evaluate both on the same items, or keep the shared ones with select()."
+                f"{refusal}: they have {len(first):,} and {counted(len(other), other.unit)}, and only "
+                f"{name} has {shown}.{types} Evaluate both on the same items, or keep the shared ones with "
+                "select()."
             )
     return other.take(other.ids.get_indexer(first.ids))
 

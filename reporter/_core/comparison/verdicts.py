@@ -72,7 +72,10 @@ def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: boo
     detail = f"It {'gains' if improved else 'loses'} on {_changes(contrast, name, keys)}, beyond chance "
     detail += f"({_beyond_chance(contrast, name, keys)})."
     if unclear:
-        detail += f" {_changes(contrast, name, unclear)} {agreeing(len(unclear), 'shows', 'show')} no detectable change."
+        detail += (
+            f" {_changes(contrast, name, unclear)} {agreeing(len(unclear), 'shows', 'show')} no detectable "
+            "change."
+        )
     detail += f" {counted(wins, contrast.baseline.unit)} got better and {losses:,} worse."
     return Observation(
         "improvement" if improved else "regression",
@@ -91,9 +94,10 @@ def _disagreement(contrast: Contrast, name: str, better: Sequence[str], worse: S
         "metrics-disagree",
         "warning",
         "The metrics disagree.",
-        f"{quoted(name)} is better than {quoted(contrast.baseline_name)} on {_changes(contrast, name, better)} "
-        f"and worse on {_changes(contrast, name, worse)}, each beyond chance "
-        f"({_beyond_chance(contrast, name, keys)}). Decide which matters for this job, and read the examples.",
+        f"{quoted(name)} is better than {quoted(contrast.baseline_name)} on "
+        f"{_changes(contrast, name, better)} and worse on {_changes(contrast, name, worse)}, each beyond "
+        f"chance ({_beyond_chance(contrast, name, keys)}). Decide which matters for this job, and read the "
+        "examples.",
         _evidence(contrast, name, keys) | {"better": list(better), "worse": list(worse)},
         0.9,
     )
@@ -113,7 +117,8 @@ def _no_difference(contrast: Contrast, name: str) -> Observation:
         detail = (
             f"{metric.label} changes by {metric.show(change.delta, signed=True)} (corrected p "
             f"{shown_p(contrast.adjusted[name, key])}). With {size}, the smallest change that would usually "
-            f"show is about {metric.show(contrast.detectable(name, key))}; a smaller one needs more test data."
+            f"show is about {metric.show(contrast.detectable(name, key))}; a smaller one needs more test "
+            "data."
         )
     return Observation(
         "no-difference",
@@ -141,8 +146,8 @@ def _lagging_slice(contrast: Contrast, name: str) -> Observation | None:
                 "warning",
                 f"{quoted(name)} got worse on {low}.",
                 f"On these {counted(len(rows), contrast.baseline.unit)} {metric.label} changes by "
-                f"{metric.show(change.delta, signed=True)}, against {metric.show(total, signed=True)} overall. "
-                "Check whether that slice matters to you.",
+                f"{metric.show(change.delta, signed=True)}, against {metric.show(total, signed=True)} "
+                "overall. Check whether that slice matters to you.",
                 {
                     "system": name,
                     "metric": key,

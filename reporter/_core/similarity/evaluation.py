@@ -139,9 +139,9 @@ def scale_mismatch(evaluation: SimilarityEvaluation) -> Observation | None:
         "scale-mismatch",
         "warning",
         "Predictions are on another scale.",
-        f"They run from {prediction.min():.3g} to {prediction.max():.3g} and the truth from {truth.min():.3g} to "
-        f"{truth.max():.3g}. On the truth’s scale MSE would be {decimal(rescaled)}, not {decimal(error)}. Go by "
-        "the correlations, or rescale.",
+        f"They run from {prediction.min():.3g} to {prediction.max():.3g} and the truth from "
+        f"{truth.min():.3g} to {truth.max():.3g}. On the truth’s scale MSE would be {decimal(rescaled)}, "
+        f"not {decimal(error)}. Go by the correlations, or rescale.",
         {"mse": error, "rescaled_mse": rescaled},
         1 - rescaled / error,
     )

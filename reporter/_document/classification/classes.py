@@ -28,8 +28,8 @@ def class_name(evaluation: ClassificationEvaluation, code: int, limit: int = 80)
 def micro_against_macro(evaluation: ClassificationEvaluation) -> Section:
     classes = evaluation.breakdown
     text = (
-        "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class once, so a "
-        "weak small class costs as much as a weak large one."
+        "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class "
+        "once, so a weak small class costs as much as a weak large one."
     )
     if not classes.has_gap:
         text += f" Here they agree within {LEAST_GAP}: {decimal(classes.micro)} and {decimal(classes.macro)}."

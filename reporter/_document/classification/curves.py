@@ -89,8 +89,8 @@ def _thresholds(evaluation: ClassificationEvaluation, sweep: Sweep) -> Plot:
     if used is not None:
         series.append(Series((used, used), _UNIT, "guide", "neutral", "used"))
     caption = (
-        f"{label} peaks at {decimal(peak)}, at a threshold of {at:.3g}. A threshold picked on test data flatters: "
-        "choose it on other data."
+        f"{label} peaks at {decimal(peak)}, at a threshold of {at:.3g}. A threshold picked on test data "
+        "flatters: choose it on other data."
     )
     limits = _UNIT if evaluation.settings.probabilities else None
     return Plot(Axis("Threshold", limits), Axis(label, _UNIT), tuple(series), caption)

@@ -90,7 +90,10 @@ def _threshold_view(evaluation: ClassificationEvaluation, confidence: Confidence
             Card(evaluation.metric(key if key == "accuracy" else prefix + key).label, decimal(value))
             for key, value in values.items()
         )
-        note = f"What if: {counted(int(wrong.sum()), 'example')} would be wrong. They follow, with their actual predictions."
+        note = (
+            f"What if: {counted(int(wrong.sum()), 'example')} would be wrong. They follow, with their "
+            "actual predictions."
+        )
         blocks: tuple[Block, ...] = (
             Scorecard(cards, "A threshold picked on test data flatters."),
             Paragraph(note, muted=True),

@@ -155,7 +155,10 @@ class ComparisonPart:
         }
         baseline, better = quoted(self._contrast.baseline_name), groups["improvement"]
         if better:
-            lead = f"{listed([quoted(name) for name in better], 2)} {agreeing(len(better), 'is', 'are')} better than {baseline}."
+            lead = (
+                f"{listed([quoted(name) for name in better], 2)} {agreeing(len(better), 'is', 'are')} "
+                f"better than {baseline}."
+            )
         else:
             lead = f"No system is clearly better than {baseline}."
         sentences = [
@@ -243,15 +246,18 @@ class ComparisonPart:
         before = {card.label: card.value for card in self._baseline.context_cards()}
         for card in self._composers[name].context_cards()[: max(FULL_SCORECARD - len(cards), 0)]:
             cards.append(replace(card, note=f"baseline {before[card.label]}" if card.label in before else ""))
-        caption = f"Scores of {quoted(name)}, each with its change from {quoted(contrast.baseline_name)} and the change’s interval."
+        caption = (
+            f"Scores of {quoted(name)}, each with its change from {quoted(contrast.baseline_name)} and the "
+            "change’s interval."
+        )
         return Scorecard(tuple(cards), with_names(caption))
 
     def _record(self) -> Paragraph:
         baseline, name = self._contrast.baseline, self._ranked[0]
         wins, ties, losses = self._contrast.record(name)
         sentence = (
-            f"By {baseline.item_quality()[0]}, {quoted(name)} wins on {counted(wins, baseline.unit)}, ties on "
-            f"{ties:,} and loses on {losses:,}."
+            f"By {baseline.item_quality()[0]}, {quoted(name)} wins on {counted(wins, baseline.unit)}, ties "
+            f"on {ties:,} and loses on {losses:,}."
         )
         return Paragraph(with_names(sentence))
 
@@ -262,7 +268,10 @@ class ComparisonPart:
     def _detail_note(self) -> str:
         note = "Lines are 95% intervals, not corrected for the number of systems; * and † are."
         if len(self._detailed) < len(self._ranked):
-            note += " The highest and lowest scoring systems are explained below; compare another alone for its details."
+            note += (
+                " The highest and lowest scoring systems are explained below; compare another alone for "
+                "its details."
+            )
         return note
 
     def _slices(self, name: str) -> Sequence[Section]:
@@ -289,9 +298,10 @@ class ComparisonPart:
         test = labelled(
             "Tests",
             f"Intervals come from {contrast.resamples:,} paired bootstrap resamples, and p from "
-            f"{contrast.permutations:,} random swaps of the systems’ outputs (two-sided, seed {contrast.seed}). "
-            f"Verdicts use p < 0.05 after Holm’s correction for {counted(contrast.tests, 'test')}. They allow for "
-            "the choice of test items, not for variation between training runs.",
+            f"{contrast.permutations:,} random swaps of the systems’ outputs (two-sided, seed "
+            f"{contrast.seed}). Verdicts use p < 0.05 after Holm’s correction for "
+            f"{counted(contrast.tests, 'test')}. They allow for the choice of test items, not for variation "
+            "between training runs.",
         )
         section = method_section(self._baseline, contrast.systems, test)
         keys = {

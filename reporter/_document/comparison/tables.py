@@ -69,7 +69,10 @@ def leaderboard(contrast: Contrast, *, with_record: bool = True) -> Table:
             row += ["", "", ""] if is_baseline else map(cells.count, contrast.record(name))
         rows.append(tuple(row))
     titles = [metric.label for metric in metrics.values()] + ["Wins", "Ties", "Losses"] * with_record
-    caption = "Best in bold; * better and † worse than the baseline (paired permutation test, Holm-corrected p < 0.05)."
+    caption = (
+        "Best in bold; * better and † worse than the baseline (paired permutation test, Holm-corrected p < "
+        "0.05)."
+    )
     if with_record:
         caption += f" Wins go by each {contrast.baseline.unit}’s {contrast.baseline.item_quality()[0]}."
     if scale_note(contrast.baseline, contrast.headline):
@@ -142,7 +145,7 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
     metric = contrast.baseline.metric(key)
     codes, cut = largest(slicing, layout)
     pair = replace(contrast, systems=(contrast.baseline, contrast[name]))
-    rows = []
+    rows: list[tuple[Cell, ...]] = []
     for code in codes:
         part = pair.on_rows(slicing.rows(code))
         change = paired_differences(

@@ -46,7 +46,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
     @cached_property
     def _worst_first(self) -> Ints:
         order = np.argsort(-np.abs(self._misses), kind="stable")
-        return order[self._misses[order] != 0]
+        return order[: np.count_nonzero(self._misses)]
 
     def sections(self) -> Sequence[Section]:
         sections = [

@@ -1,0 +1,124 @@
+"""How often intervals hold the true score, and how often equal systems get a verdict.
+
+Usage: python -m benchmarks.calibration [TRIALS]
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+import reporter
+
+POPULATION = 200_000
+# Takes the test set's generator, the system's, and a size.
+Simulation = Callable[[Generator, Generator, int], reporter.Result]
+
+
+def labels(
+    test: Generator, model: Generator, size: int, classes: int, skill: float, skew: float = 0
+) -> reporter.Result:
+    shares = 1 / np.arange(1, classes + 1) ** skew
+    truth, guesses = (rng.choice(classes, size, p=shares / shares.sum()) for rng in (test, model))
+    return reporter.evaluate_classification(truth, np.where(model.random(size) < skill, truth, guesses))
+
+
+def probabilities(test: Generator, model: Generator, size: int, positives: float) -> reporter.Result:
+    truth = np.append(test.random(size - 2) < positives, [True, False])
+    return reporter.evaluate_classification(truth, y_score=1 / (1 + np.exp(1 - model.normal(2 * truth, 1.2))))
+
+
+def candidates(test: Generator, model: Generator, size: int) -> reporter.Result:
+    relevant = test.random((size, 20)) < 0.1
+    scores = model.normal(relevant * test.normal(1, 1, (size, 1)))
+    return reporter.evaluate_candidates(relevant.ravel(), scores.ravel(), group_size=20, k=(1, 10))
+
+
+def sentences(test: Generator, model: Generator, size: int) -> reporter.Result:
+    references = [test.zipf(1.3, length) % 5000 for length in test.integers(4, 30, size)]
+    predictions = [
+        np.where(model.random(len(words)) < ease, words, model.integers(0, 5000, len(words)))[
+            model.integers(0, 3) :
+        ]
+        for words, ease in zip(references, test.beta(5, 2, size), strict=True)
+    ]
+    texts = [[" ".join(f"w{word}" for word in words) for words in side] for side in (references, predictions)]
+    return reporter.evaluate_generation(references=texts[0], predictions=texts[1])
+
+
+def answers(test: Generator, model: Generator, size: int) -> reporter.Result:
+    outputs = model.choice(["red fox", "fox", "owl"], size, p=[0.7, 0.15, 0.15])
+    return reporter.evaluate_qa(answers=["red fox"] * size, predictions=outputs)
+
+
+def similarities(test: Generator, model: Generator, size: int) -> reporter.Result:
+    truth = test.integers(0, 11, size) / 2
+    return reporter.evaluate_similarity(truth, truth + model.standard_t(6, size))
+
+
+CASES: list[tuple[str, Simulation, tuple[int, ...], tuple[str, ...]]] = [
+    (
+        "3 classes",
+        partial(labels, classes=3, skill=0.7),
+        (10, 30, 300, 20_000),
+        ("accuracy", "macro_f1", "mcc"),
+    ),
+    ("3 classes, 98% right", partial(labels, classes=3, skill=0.97), (100,), ("accuracy", "macro_f1")),
+    (
+        "150 classes",
+        partial(labels, classes=150, skill=0.6),
+        (1500,),
+        ("macro_f1", "macro_precision", "macro_recall"),
+    ),
+    (
+        "1,000 classes",
+        partial(labels, classes=1000, skill=0.6),
+        (5000,),
+        ("macro_f1", "macro_precision", "macro_recall"),
+    ),
+    (
+        "100 classes, long tail",
+        partial(labels, classes=100, skill=0.6, skew=1),
+        (500, 2000),
+        ("macro_f1", "weighted_f1"),
+    ),
+    (
+        "Binary, 10% positive",
+        partial(probabilities, positives=0.1),
+        (100, 1000),
+        ("f1", "roc_auc", "average_precision", "log_loss", "ece"),
+    ),
+    ("Ranking", candidates, (10, 50), ("map", "mrr", "ndcg@10")),
+    ("Generation", sentences, (10, 200), ("bleu", "chrf", "rougeL")),
+    ("QA", answers, (10, 200), ("exact_match", "f1")),
+    ("Similarity", similarities, (10, 30, 300), ("pearson", "spearman", "mse")),
+]
+
+
+def main(trials: int) -> None:
+    print(
+        "| Data | Items | Intervals that hold the true score | Verdicts on equal systems |\n|---|--:|---|--:|"
+    )
+    for title, simulate, sizes, keys in CASES:
+        rng = default_rng(0)
+        true_scores = simulate(
+            rng, rng, POPULATION * (1 if simulate in (sentences, candidates) else 10)
+        ).scores
+        for size in sizes:
+            held, verdicts = dict.fromkeys(keys, 0), 0
+            for trial in range(trials):
+                a, b = (simulate(default_rng([trial, 0]), default_rng([trial, i]), size) for i in (1, 2))
+                table = a.intervals()
+                for key in keys:
+                    held[key] += table.loc[key, "low"] <= true_scores[key] <= table.loc[key, "high"]
+                verdicts += (
+                    reporter.compare({"a": a, "b": b}, resamples=10).table()["p_adjusted"] < 0.05
+                ).any()
+            coverage = ", ".join(f"`{key}` {count / trials:.0%}" for key, count in held.items())
+            print(f"| {title} | {size:,} | {coverage} | {verdicts / trials:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

@@ -1,0 +1,118 @@
+"""Write a report for each task, a review of all the comparisons, and a notebook.
+
+Usage: python examples/demo.py FOLDER
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+import reporter
+
+HERE = Path(__file__).parent
+NOTES = """\
+Six jobs, each with a simpler system as the baseline. The test sets are small and **model-labelled**; the
+predictions are real model output.
+"""
+
+
+def lines(path: str) -> list[str]:
+    return (HERE / path).read_text(encoding="utf-8").splitlines()
+
+
+def intents(system: str) -> reporter.Result:
+    test, output = (pd.read_csv(HERE / f"intents/{name}.csv", index_col="id") for name in ("test", system))
+    return reporter.evaluate_classification(
+        test["label"],
+        y_score=output.drop(columns="prediction"),
+        ids=test.index,
+        texts=test["text"],
+        metadata=test[["channel"]],
+        name=system,
+    )
+
+
+def search(system: str) -> reporter.Result:
+    queries = pd.read_csv(HERE / "search/queries.tsv", sep="\t", index_col="id")
+    return reporter.evaluate_ranking(
+        HERE / "search/qrels.txt",
+        HERE / f"search/{system}.run",
+        k=(1, 5, 10),
+        texts=queries["text"],
+        metadata=queries[["topic"]],
+        name=system,
+    )
+
+
+def replies(system: str) -> reporter.Result:
+    candidates, output = (pd.read_csv(HERE / f"replies/{name}.csv") for name in ("candidates", system))
+    return reporter.evaluate_candidates(
+        candidates["label"],
+        output["score"],
+        group_size=10,
+        texts=candidates["text"],
+        preset="response-selection",
+        name=system,
+    )
+
+
+def reading(system: str) -> reporter.Result:
+    answers, predictions = HERE / "reading/questions.json", HERE / f"reading/{system}.json"
+    return reporter.evaluate_qa(answers=answers, predictions=predictions, name=system)
+
+
+def translation(system: str) -> reporter.Result:
+    return reporter.evaluate_generation(
+        references=lines("translation/reference.de"),
+        predictions=lines(f"translation/{system}.de"),
+        texts=lines("translation/source.en"),
+        metadata=pd.read_csv(HERE / "translation/metadata.csv"),
+        preset="translation",
+        name=system,
+    )
+
+
+def similarity(system: str) -> reporter.Result:
+    pairs, output = (
+        pd.read_csv(HERE / f"similarity/{name}.csv", index_col="id") for name in ("pairs", system)
+    )
+    return reporter.evaluate_similarity(
+        pairs["label"], output["score"], ids=pairs.index, texts=pairs["text"], name=system
+    )
+
+
+TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
+    "classification": (intents, "tfidf", "minilm"),
+    "ranking": (search, "bm25", "minilm"),
+    "candidates": (replies, "minilm", "cross-encoder"),
+    "qa": (reading, "distilbert", "flan-t5"),
+    "generation": (translation, "t5-small", "flan-t5"),
+    "similarity": (similarity, "tfidf", "minilm"),
+}
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    reports, comparisons = {}, []
+    for task, (evaluate, *systems) in TASKS.items():
+        results = [evaluate(system) for system in systems]
+        reports[task] = reporter.Report(results[1], title=f"{evaluate.__name__.capitalize()}: {systems[1]}")
+        comparisons.append(reporter.compare(results))
+    reports["review"] = reporter.Report(comparisons, title="Example review", notes=NOTES, examples=2)
+    for name, report in reports.items():
+        report.to_html(folder / f"{name}.html")
+        print(folder / f"{name}.html")
+    reports["classification"].to_notebook(folder / "classification.ipynb")
+    print(folder / "classification.ipynb")
+    for name, report in reports.items():
+        report.to_pdf(folder / f"{name}.pdf")
+        print(folder / f"{name}.pdf")
+
+
+if __name__ == "__main__":
+    try:
+        main(Path(sys.argv[1] if len(sys.argv) > 1 else "reports"))
+    except OSError as problem:
+        sys.exit(str(problem))
