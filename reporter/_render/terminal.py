@@ -3,7 +3,7 @@
 import io
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
@@ -11,13 +11,25 @@ from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from reporter._document.blocks import Bullets, Callout, Cell, Document, Notes, Number, Paragraph, Table, Text
+from reporter._document.blocks import (
+    Bullets,
+    Callout,
+    Cell,
+    Column,
+    Document,
+    Notes,
+    Number,
+    Paragraph,
+    Table,
+    Text,
+)
 from reporter._document.charts import Tone
 from reporter._render.characters import one_line, visible
 from reporter._render.linear import Part, Title, parts, pieces
 
 WIDTH = 100
 NARROWEST_TEXT = 16
+GAP = 2
 
 _TONES: dict[Tone | None, str] = {"good": "dodger_blue1", "bad": "dark_orange3", "neutral": "", None: ""}
 _SIGNS: dict[Tone, str] = {"good": "+", "bad": "!", "neutral": "·"}
@@ -88,25 +100,10 @@ def _hanging(sign: RichText, text: RichText) -> RichTable:
     return grid
 
 
-def _table(table: Table, columns: int) -> RichTable:
-    marked = [
-        any(isinstance(row[i], Number) and row[i].mark for row in table.rows)
-        for i in range(len(table.columns))
-    ]  # type: ignore[union-attr]
-    rows = [[_cell(cell, marked[i]) for i, cell in enumerate(row)] for row in table.rows]
-    titles = [one_line(column.title) for column in table.columns]
-    body = [max((row[i].cell_len for row in rows), default=1) for i in range(len(titles))]
-    widths = [max(cells, cell_len(title)) for cells, title in zip(body, titles, strict=True)]
-    # Words wrap, but a number is never cut: a table that still does not fit runs past the edge.
-    floors = [
-        max(
-            cells if column.numeric else min(cells, NARROWEST_TEXT), min(_longest_word(title), NARROWEST_TEXT)
-        )
-        for column, cells, title in zip(table.columns, body, titles, strict=True)
-    ]
-    gaps = 2 * (len(widths) - 1)
-    while sum(widths) + gaps > columns and widths != floors:
-        widths[max(range(len(widths)), key=lambda i: widths[i] - floors[i])] -= 1
+def _table(table: Table, room: int) -> RichTable:
+    cells = [_column([row[i] for row in table.rows]) for i in range(len(table.columns))]
+    room -= GAP * (len(cells) - 1)
+    widths = _widths(table.columns, cells, room)
     drawn = RichTable(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -114,26 +111,40 @@ def _table(table: Table, columns: int) -> RichTable:
         pad_edge=False,
         header_style="dim",
         border_style="dim",
-        width=sum(widths) + gaps,
+        width=sum(widths) + GAP * (len(cells) - 1),
     )
-    for column, title, size in zip(table.columns, titles, widths, strict=True):
-        justify = "right" if column.numeric else "left"
-        drawn.add_column(RichText(title), justify=justify, overflow="fold", width=size)  # type: ignore[arg-type]
-    for row in rows:
+    for column, texts, size in zip(table.columns, cells, widths, strict=True):
+        title = RichText(one_line(column.title), justify="right" if column.numeric else "left")
+        drawn.add_column(title, overflow="fold", width=size)
+        for text in texts if column.numeric else ():
+            text.pad_left(size - text.cell_len)  # rich would strip the space kept for a mark
+    for row in zip(*cells, strict=True):
         drawn.add_row(*row)
     return drawn
 
 
-def _longest_word(text: str) -> int:
-    return max(map(cell_len, text.split()), default=1)
+def _widths(columns: Sequence[Column], cells: Sequence[Sequence[RichText]], room: int) -> list[int]:
+    """Words wrap, but a number is never cut: a table that still does not fit runs past the edge."""
+    widths, floors = [], []
+    for column, texts in zip(columns, cells, strict=True):
+        title = one_line(column.title)
+        body = max((text.cell_len for text in texts), default=1)
+        word = min(max(map(cell_len, title.split()), default=1), NARROWEST_TEXT)
+        widths.append(max(body, cell_len(title), 1))
+        floors.append(max(body if column.numeric else min(body, NARROWEST_TEXT), word))
+    while sum(widths) > room and widths != floors:
+        widths[max(range(len(widths)), key=lambda i: widths[i] - floors[i])] -= 1
+    return widths
 
 
-def _cell(cell: Cell, marked: bool) -> RichText:
-    if not isinstance(cell, Number):
-        return _text(cell)
+def _column(cells: Sequence[Cell]) -> list[RichText]:
+    marks = max((len(cell.mark) for cell in cells if isinstance(cell, Number)), default=0)
+    return [_number(cell, marks) if isinstance(cell, Number) else _text(cell) for cell in cells]
+
+
+def _number(cell: Number, marks: int) -> RichText:
     style = ("bold " if cell.strong else "") + (_TONES[cell.tone] if cell.bar is None else "")
-    # A no-break space survives right-alignment, and keeps unmarked digits in line.
-    return RichText(one_line(cell.shown + (cell.mark or "\xa0" * marked)), style.strip())
+    return RichText(one_line(cell.shown + cell.mark.ljust(marks)), style.strip())
 
 
 def _text(text: Text, style: str = "") -> RichText:

@@ -50,7 +50,7 @@ def strokes(plot: Plot) -> list[Stroke]:
 
 def fills(histogram: Histogram) -> list[list[Fill]]:
     """One per bar. A series that repeats an earlier one's tone is paler."""
-    seen: Counter[Tone] = Counter()
+    seen: Counter[str] = Counter()
     styles = []
     for series in histogram.series:
         main = max(series.tones, key=series.tones.count, default="neutral")

@@ -1,5 +1,5 @@
-"""A report as a LaTeX fragment, to paste into a paper."""
+"""The tables of a report as a LaTeX fragment, to paste into a paper."""
 
-from reporter._render.latex.fragment import render_latex
+from reporter._render.latex.tables import render_latex
 
 __all__ = ["render_latex"]

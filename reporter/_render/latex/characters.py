@@ -25,7 +25,7 @@ _TEXT = {
     "–": "{--}", "—": "{---}", "…": r"\ldots{}", "•": r"\textbullet{}", "†": r"\dag{}", "‡": r"\ddag{}",
     "§": r"\S{}", "€": r"\texteuro{}", "£": r"\pounds{}", "\xa0": "~", "\u2009": r"\,", "\u202f": r"\,",
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}",
-    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "¿": "{?`}", "¡": "{!`}",
+    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "¿": "{?`}", "¡": "{!`}", "\0": r"\allowbreak{}",
 }  # fmt: skip
 _ACCENTS = dict(
     zip(
@@ -34,6 +34,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_LONG_WORD = re.compile(r"[!-~]{21,}")
 _GREEK = re.compile(
     r"GREEK (?:SMALL LETTER (?P<small>(?!OMICRON)[A-Z]+)"
     r"|CAPITAL LETTER (?P<capital>GAMMA|DELTA|THETA|XI|PI|SIGMA|PHI|PSI|OMEGA))"
@@ -42,6 +43,8 @@ _GREEK = re.compile(
 
 def escaped(text: str) -> str:
     characters = unicodedata.normalize("NFC", one_line(text))
+    # `one_line` leaves no NUL, so one can stand for a place to break a long word.
+    characters = _LONG_WORD.sub(lambda word: "\0".join(re.findall(".{1,6}", word[0])), characters)
     runs = groupby(characters, key=lambda character: _command(character) is not None)
     latex = "".join(
         "".join(_command(c) or "" for c in run) if known else _unknown("".join(run)) for known, run in runs
@@ -61,9 +64,9 @@ def _command(character: str) -> str | None:
     kind, _, code = unicodedata.decomposition(character).partition(" ")
     if kind in ("<super>", "<sub>") and " " not in code and (raised := _command(chr(int(code, 16)))):
         return rf"\text{kind.strip('<>')}script{{{raised}}}"
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return None
 
 

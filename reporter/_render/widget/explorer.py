@@ -12,9 +12,14 @@ from reporter._render.widget.controls import Controls, labelled, line_of
 from reporter._render.widget.panel import Panel, canvas
 
 
-def build_widget(explorer: Explorer) -> Any:
+def build_widget(*explorers: Explorer) -> Any:
+    """Several explorers fold into an accordion."""
     import_module("reporter._render.figures.drawing")  # now, so that no click waits for matplotlib
-    return _Board(explorer).widget
+    boards = [_Board(explorer).widget for explorer in explorers]
+    if len(boards) == 1:
+        return boards[0]
+    titles = [one_line(f"{each.heading.title} · {each.heading.kicker}") for each in explorers]
+    return ipywidgets.Accordion(boards, titles=titles, selected_index=0)
 
 
 class _Board:

@@ -1,41 +1,23 @@
-"""Paragraphs and booktabs tables."""
+"""Tables as booktabs floats."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reporter._document.blocks import (
-    Bullets,
-    Callout,
-    Cell,
-    Document,
-    Notes,
-    Number,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-)
+from reporter._document.blocks import Cell, Document, Number, Span, Table, Text
 from reporter._render.columns import FittedColumn, fit
 from reporter._render.latex.characters import FALLBACK, FALLBACK_DEFINITION, escaped
-from reporter._render.latex.notes import notes_as_latex
-from reporter._render.linear import Title, parts, pieces
+from reporter._render.linear import parts, pieces
 
-LINE_EMS = 41.0  # an article's line, in the units of `characters.width`
+LINE_EMS = 39.5  # an article's line, in the units of `characters.width`
 ROWS_PER_FLOAT = 36
 
 _SIZES = ((1.0, ""), (0.9, r"\small"), (0.8, r"\footnotesize"), (0.68, r"\scriptsize"), (0.0, r"\tiny"))
-_COMMANDS = {
-    "strong": "textbf",
-    "code": "texttt",
-    "superscript": "textsuperscript",
-    "missing": "underline",
-    "extra": "emph",
-    "clipped": "textsc",
-}
+_COMMANDS = {"strong": "textbf", "code": "texttt", "superscript": "textsuperscript"}
 
 
 def render_latex(document: Document) -> str:
-    body = "\n\n".join(filter(None, _paragraphs(document)))
+    tables = (part for part in parts(document) if isinstance(part, Table))
+    body = "\n\n".join(latex for table in tables for latex in _floats(table))
     preamble = [r"% Needs \usepackage{booktabs}."]
     if FALLBACK in body:
         preamble += [
@@ -45,41 +27,20 @@ def render_latex(document: Document) -> str:
     return "\n".join(preamble) + f"\n\n{body}\n"
 
 
-def _paragraphs(document: Document) -> Iterator[str]:
-    titles: list[str] = []
-    for part in parts(document):
-        match part:
-            case Title():
-                titles[part.level - 1 :] = [_text(part.text)]
-                yield rf"\paragraph{{{titles[-1]}}}"
-            case Paragraph():
-                yield _text(part.text)
-            case Callout():
-                yield rf"\textbf{{{_text(part.lead)}}} {_text(part.detail)}"
-            case Bullets() if part.items:
-                items = (rf"\item {_text(item)}" for item in part.items)
-                yield "\n".join([r"\begin{itemize}", *items, r"\end{itemize}"])
-            case Notes():
-                yield notes_as_latex(part.markdown)
-            case Table():
-                # A float drifts from its heading, so its caption repeats it.
-                yield from _floats(part, ": ".join(titles[-2:]).rstrip("."))
-
-
-def _floats(table: Table, title: str) -> Iterator[str]:
+def _floats(table: Table) -> Iterator[str]:
     unbarred = tuple(
         tuple(replace(c, bar=None) if isinstance(c, Number) else c for c in row) for row in table.rows
     )
     layout = fit(replace(table, rows=unbarred), LINE_EMS)
     size = next(command for scale, command in _SIZES if layout.scale >= scale)
     for start in range(0, max(len(table.rows), 1), ROWS_PER_FLOAT):
-        caption = f"{title}, continued." if start else f"{title}. {_text(table.caption)}".strip()
+        caption = "Continued." if start else _text(table.caption)
         yield "\n".join(
             [
                 r"\begin{table}[htbp]",
-                r"\centering" + size + (r"\setlength{\tabcolsep}{0.5em}" if size else ""),
+                r"\centering" + size + r"\setlength{\tabcolsep}{0.5em}",
                 rf"\caption{{{caption}}}",
-                rf"\begin{{tabular}}{{{''.join(map(_alignment, layout.columns))}}}",
+                rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, layout.columns))}@{{}}}}",
                 r"\toprule",
                 " & ".join(map(_header, layout.columns)) + r" \\",
                 r"\midrule",
@@ -101,8 +62,8 @@ def _alignment(column: FittedColumn) -> str:
 
 def _header(column: FittedColumn) -> str:
     title = escaped(column.title)
-    if column.numeric and column.wraps and " " in column.title:
-        return rf"\parbox[b]{{{_width(column)}}}{{\raggedleft {title}}}"
+    if column.numeric and column.wraps:
+        return rf"\parbox[b]{{{_width(column)}}}{{\raggedleft\hspace{{0pt}}{title}}}"
     return title
 
 

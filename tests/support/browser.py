@@ -1,0 +1,30 @@
+"""Outside programs that tests drive. Absent ones skip the test, except in CI."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+
+def program(*names):
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    reason = f"{names[0]} is not on PATH"
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason}, and CI allows no skip")
+    pytest.skip(reason)
+
+
+@contextmanager
+def chromium():
+    path = program("chromium", "chromium-browser", "google-chrome")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        try:
+            yield browser
+        finally:
+            browser.close()
