@@ -97,28 +97,43 @@ CASES: list[tuple[str, Simulation, tuple[int, ...], tuple[str, ...]]] = [
 ]
 
 
-def main(trials: int) -> None:
-    print(
-        "| Data | Items | Intervals that hold the true score | Verdicts on equal systems |\n|---|--:|---|--:|"
-    )
+def sample(simulate: Simulation, size: int, trial: int, system: int = 1) -> reporter.Result:
+    return simulate(default_rng([trial, size, 0]), default_rng([trial, size, system]), size)
+
+
+def coverage(trials: int) -> None:
+    print("| Data | Items | Intervals that hold the true score |\n|---|--:|---|")
     for title, simulate, sizes, keys in CASES:
-        rng = default_rng(0)
-        true_scores = simulate(
-            rng, rng, POPULATION * (1 if simulate in (sentences, candidates) else 10)
+        true_scores = sample(
+            simulate, POPULATION * (1 if simulate in (sentences, candidates) else 10), 0
         ).scores
         for size in sizes:
-            held, verdicts = dict.fromkeys(keys, 0), 0
+            held = dict.fromkeys(keys, 0)
             for trial in range(trials):
-                a, b = (simulate(default_rng([trial, 0]), default_rng([trial, i]), size) for i in (1, 2))
-                table = a.intervals()
+                table = sample(simulate, size, trial).intervals()
                 for key in keys:
                     held[key] += table.loc[key, "low"] <= true_scores[key] <= table.loc[key, "high"]
-                verdicts += (
-                    reporter.compare({"a": a, "b": b}, resamples=10).table()["p_adjusted"] < 0.05
-                ).any()
-            coverage = ", ".join(f"`{key}` {count / trials:.0%}" for key, count in held.items())
-            print(f"| {title} | {size:,} | {coverage} | {verdicts / trials:.0%} |", flush=True)
+            shares = ", ".join(f"`{key}` {count / trials:.0%}" for key, count in held.items())
+            print(f"| {title} | {size:,} | {shares} |", flush=True)
+
+
+def false_alarms(trials: int) -> None:
+    print("\n| Data | Items | p below 0.05 | Any verdict |\n|---|--:|---|--:|")
+    for title, simulate, sizes, keys in CASES:
+        size = max((size for size in sizes if size <= 1500), default=None)
+        if size is None:
+            continue
+        alarms, verdicts = dict.fromkeys(keys, 0), 0
+        for trial in range(trials):
+            systems = {f"system {i}": sample(simulate, size, trial, i) for i in (1, 2)}
+            table = reporter.compare(systems, resamples=10).table().set_index("metric")
+            verdicts += (table["p_adjusted"] < 0.05).any()
+            for key in keys:
+                alarms[key] += table.loc[key, "p_value"] < 0.05
+        shares = ", ".join(f"`{key}` {count / trials:.0%}" for key, count in alarms.items())
+        print(f"| {title} | {size:,} | {shares} | {verdicts / trials:.0%} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    for simulation in (coverage, false_alarms):
+        simulation(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

@@ -85,13 +85,7 @@ class Presentable(ABC):
         """An ipywidgets explorer for a running notebook: classes, ranks, n-grams, slices and examples."""
         from reporter._render.widget import build_widget
 
-        explorers = self._report(options)._review.explorers()
-        if len(explorers) == 1:
-            return build_widget(explorers[0])
-        from ipywidgets import Accordion
-
-        titles = [explorer.heading.title for explorer in explorers]
-        return Accordion([build_widget(explorer) for explorer in explorers], titles=titles, selected_index=0)
+        return build_widget(*self._report(options)._review.explorers())
 
     def _repr_html_(self) -> str:
         from reporter._render.html import render_inline

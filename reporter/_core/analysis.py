@@ -41,7 +41,8 @@ class Analysis:
     @cached_property
     def _outcomes(self) -> list[tuple[Check[Any], Observation | None]]:
         checks = list(self.evaluation.checks())
-        columns = list(self.slicings.values())
+        untested = self.evaluation.untested_slices
+        columns = [each for each in self.slicings.values() if not (each.natural and each.column in untested)]
         if tried := len(testable(columns)):
             passed = f"none of {counted(tried, 'slice')} is weak beyond chance"
             checks.append(Check(passed, lambda evaluation: weak_slice(evaluation, columns)))

@@ -47,6 +47,7 @@ class Evaluation(ABC, Generic[Settings]):
     truth_columns: ClassVar[tuple[str, ...]]  # equal for every system on one test set
     text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
     keyed_by_id: ClassVar[bool] = False  # the order of its items is not the user's, so positions mean nothing
+    untested_slices: ClassVar[tuple[str, ...]] = ()  # natural slices on which even chance scores differently
 
     # What a task defines
 

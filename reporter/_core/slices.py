@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
 from reporter._core.errors import InputError
-from reporter._core.evaluation import Evaluation
+from reporter._core.evaluation import TEXT_LENGTH, Evaluation
 from reporter._core.wording import listed, quoted
 
 MISSING = "(missing)"
@@ -34,7 +34,9 @@ class Slicing:
 
     @property
     def title(self) -> str:
-        return self.column.replace("_", " ") if self.natural else self.column
+        if not self.natural:
+            return self.column
+        return "text length in characters" if self.column == TEXT_LENGTH else self.column.replace("_", " ")
 
     @property
     def useful(self) -> bool:

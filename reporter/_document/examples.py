@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from reporter._core.arrays import Ints
-from reporter._core.wording import counted, listed, plural, shortened
+from reporter._core.wording import listed, plural, shortened
 from reporter._document.blocks import Block, Paragraph, Section, Text
 from reporter._document.composer import Composer
+from reporter._document.text import joined
 
 _LISTED_IDS = 10
 
@@ -32,13 +33,8 @@ class Gallery:
         examples = [example for row in picked if (example := self._composer.example(row, self._baseline))]
         if examples:
             self._shown.update(picked)
-            cut = whole and len(examples) < len(rows)
-            note = (
-                [Paragraph(f"{len(examples)} of {counted(len(rows), evaluation.unit)}.", muted=True)]
-                if cut
-                else []
-            )
-            return Section(title, (*examples, *note), anchor)
+            cut = f" ({len(examples)} of {len(rows):,})" if whole and len(examples) < len(rows) else ""
+            return Section(joined(title, cut), tuple(examples), anchor)
         if not picked and not anchor:
             return None
         names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]

@@ -12,6 +12,7 @@ from reporter._document.text import excerpt
 from reporter._version import __version__
 
 _MOST_SOURCES = 30
+_UNBROKEN_DIVISION = "\u00a0÷\u00a0"
 
 
 def labelled(label: str, sentence: str) -> Text:
@@ -25,7 +26,11 @@ def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> str:
 def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Text:
     metric = composer.evaluation.metric(key)
     arithmetic = composer.worked(key) if worked else ""
-    formula = f"{metric.formula} = {arithmetic}" if arithmetic else metric.formula
+    formula = (
+        f"{metric.formula} = {arithmetic.replace(' ÷ ', _UNBROKEN_DIVISION)}"
+        if arithmetic
+        else metric.formula
+    )
     direction = " Lower is better." if metric.higher_is_better is False else ""
     return (f"{metric.meaning}{direction} ", Span(formula, "muted"))
 

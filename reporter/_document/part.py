@@ -9,6 +9,9 @@ from reporter._document.charts import Tone
 from reporter._document.text import with_names
 from reporter._document.views import Explorer
 
+LEADING_FINDINGS = 4
+FULL_SCORECARD = 4
+
 
 class Part(Protocol):
     def heading(self) -> Heading: ...
@@ -27,6 +30,6 @@ class Part(Protocol):
     def explorer(self) -> Explorer: ...
 
 
-def callout(observation: Observation, link: str = "", prefix: str = "") -> Callout:
+def callout(observation: Observation, link: str = "") -> Callout:
     tone: Tone = "bad" if observation.severity == "warning" else "good"
-    return Callout(with_names(prefix + observation.lead), with_names(observation.detail), tone, link)
+    return Callout(with_names(observation.lead), with_names(observation.detail), tone, link)

@@ -28,13 +28,10 @@ from reporter._document.composers import composer_for
 from reporter._document.examples import Gallery
 from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
-from reporter._document.part import callout
+from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.slices import interval_cell, slices_section
 from reporter._document.text import with_names
 from reporter._document.views import Explorer
-
-LEADING_FINDINGS = 4
-FULL_SCORECARD = 4
 
 
 class SinglePart:

@@ -2,7 +2,7 @@
 
 import re
 
-from reporter._document.blocks import Span, Text
+from reporter._document.blocks import Span, Text, plain
 
 EXCERPT_LENGTH = 400
 _QUOTED = re.compile(r"(?<=“)([^“”]+)(?=”)")
@@ -21,3 +21,8 @@ def with_names(sentence: str) -> Text:
     if len(parts) == 1:
         return sentence
     return tuple(Span(part, "name") if i % 2 else part for i, part in enumerate(parts))
+
+
+def joined(*texts: Text) -> Text:
+    parts = tuple(part for text in texts for part in ((text,) if isinstance(text, str) else text) if part)
+    return parts if any(isinstance(part, Span) for part in parts) else plain(parts)

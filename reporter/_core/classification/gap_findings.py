@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter._core.arrays import Ints
 from reporter._core.findings import EVIDENCE_LIMIT, Observation
-from reporter._core.wording import agreeing, counted, decimal, listed, quoted
+from reporter._core.wording import counted, decimal, listed, quoted
 
 if TYPE_CHECKING:
     from reporter._core.classification.evaluation import ClassificationEvaluation
@@ -63,28 +63,22 @@ def _by_size(evaluation: ClassificationEvaluation) -> Observation | None:
     shares, gap = classes.gap_share * np.sign(classes.gap), abs(classes.gap)
     explained, codes = shares[suspects].sum(), classes.codes[suspects]
     if len(suspects) > 2:
-        detail = (
-            f"{len(suspects):,} {size}, weak classes make up {decimal(explained)} of the gap, led by "
-            f"{named(evaluation, codes[:2])}."
-        )
+        source = f"{len(suspects):,} {size}, weak classes, led by {named(evaluation, codes[:2])}"
     else:
-        verb = agreeing(len(suspects), "makes", "make")
-        detail = f"The {size}, weak {named(evaluation, codes)} {verb} up {decimal(explained)} of the gap."
+        source = f"the {size}, weak {named(evaluation, codes)}"
+    parts = [f"Of that, {decimal(explained)} comes from {source}"]
     biggest = int(shares.argmax())
     if not classes.weak[biggest]:
         name = quoted(evaluation.names[classes.codes[biggest]])
-        detail += f" The {opposite}, strong {name} adds {decimal(shares[biggest])}"
+        parts.append(f"the {opposite}, strong {name} adds {decimal(shares[biggest])}")
         explained += shares[biggest]
-        if abs(rest := gap - explained) >= 0.0005:
-            detail += f"; other classes {'add' if rest > 0 else 'offset'} {decimal(abs(rest))}"
-        detail += "."
-    elif abs(rest := gap - explained) >= 0.0005:
-        detail += f" Other classes {'add' if rest > 0 else 'offset'} {decimal(abs(rest))}."
+    if abs(rest := gap - explained) >= 0.0005:
+        parts.append(f"other classes {'add' if rest > 0 else 'offset'} {decimal(abs(rest))}")
     return Observation(
         f"check-{size}-classes",
         "warning",
         f"Check {size} classes.",
-        f"{_gap_sentence(evaluation)}. {detail}",
+        f"{_gap_sentence(evaluation)}. {'; '.join(parts)}.",
         _evidence(evaluation, suspects),
         gap,
         first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),

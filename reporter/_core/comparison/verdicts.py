@@ -7,7 +7,7 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.findings import Observation
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.weak_slices import low_slices
-from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._core.wording import agreeing, counted, listed, plural, quoted
 
 
 def shown_p(p_value: float) -> str:
@@ -73,8 +73,7 @@ def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: boo
     detail += f"({_beyond_chance(contrast, name, keys)})."
     if unclear:
         detail += (
-            f" {_changes(contrast, name, unclear)} {agreeing(len(unclear), 'shows', 'show')} no detectable "
-            "change."
+            f" The {plural('change', len(unclear))} in {_changes(contrast, name, unclear)} may be chance."
         )
     detail += f" {counted(wins, contrast.baseline.unit)} got better and {losses:,} worse."
     return Observation(

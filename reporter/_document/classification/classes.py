@@ -62,8 +62,10 @@ def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
             series.append(Series(*points, "points", "bad" if weak else "good"))
     caption = "One point per class."
     if suspect.any():
-        caption = "Orange classes are " + (
-            "small and score below micro F1." if classes.gap > 0 else "large and score below macro F1."
+        caption = "Triangles are " + (
+            "small classes that score below micro F1."
+            if classes.gap > 0
+            else "large classes that score below macro F1."
         )
     caption = f"{caption} {cells.cut(len(drawn), len(classes), 'class')}".strip()
     return Plot(Axis("Examples in class", log=most >= 8 * least), Axis("F1", (0, 1)), tuple(series), caption)
@@ -86,7 +88,9 @@ def _gap_shares(evaluation: ClassificationEvaluation) -> Bars:
         f"The {len(bars)} largest shares. All {len(classes):,}" if len(bars) < len(classes) else "The shares"
     )
     return Bars(
-        "Share of the gap", bars, f"{opening} add up to {decimal(abs(classes.gap))}. Orange classes are weak."
+        "Share of the gap",
+        bars,
+        f"{opening} add up to {decimal(abs(classes.gap))}. Outlined bars are weak classes.",
     )
 
 

@@ -14,7 +14,7 @@ from reporter._document.classification.confusions import confusion_section
 from reporter._document.classification.curves import scores_section
 from reporter._document.classification.views import classification_views
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.text import with_names
+from reporter._document.text import joined, with_names
 from reporter._document.views import View
 
 _PAIRS_WITH_EXAMPLES = 3
@@ -87,7 +87,17 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         text = self.input_line(row)
         if not text and not self.evaluation.confidence:
             return None
-        return Example(self.item_title(row), (*text, *self._label_lines(row, baseline)))
+        lines = self._label_lines(row, baseline)
+        if not baseline and not self.evaluation.settings.multilabel:
+            (_, truth), (_, prediction) = lines
+            right = self.evaluation.outcomes.correct[row]
+            lines = [
+                (
+                    "Truth",
+                    joined(truth, ", as predicted") if right else joined(truth, ", taken for ", prediction),
+                )
+            ]
+        return Example(self.item_title(row), (*text, *lines))
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         return self.item_title(

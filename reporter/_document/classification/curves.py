@@ -3,12 +3,12 @@
 import numpy as np
 
 from reporter._core.arrays import Floats
-from reporter._core.classification.confidence import Confidence
+from reporter._core.classification.confidence import BINS, Confidence
 from reporter._core.classification.curves import Sweep
 from reporter._core.classification.evaluation import ClassificationEvaluation
 from reporter._core.wording import decimal
 from reporter._document.blocks import Block, Paragraph, Row, Section
-from reporter._document.charts import Axis, Plot, Series
+from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series
 
 _POINTS = 150
 _UNIT = (0.0, 1.0)
@@ -36,6 +36,8 @@ def scores_section(evaluation: ClassificationEvaluation) -> list[Section]:
             lower.append(_thresholds(evaluation, sweep))
     else:
         blocks.append(Paragraph("ROC AUC and average precision need examples both in and out of a class."))
+    if confidence.probabilities and len(lower) == 1:
+        lower.append(_confidence_counts(confidence))
     blocks += [Row(tuple(lower))] if len(lower) > 1 else lower
     if not confidence.probabilities:
         blocks.append(
@@ -79,6 +81,15 @@ def _reliability(evaluation: ClassificationEvaluation, confidence: Confidence) -
     )
     axes = Axis("Probability of the top choice", _UNIT), Axis("Share right", _UNIT)
     return Plot(*axes, (_DIAGONAL, Series(x, y, "marked line")), caption)
+
+
+def _confidence_counts(confidence: Confidence) -> Histogram:
+    counts = confidence.reliability().counts
+    shares = (100 * counts / counts.sum()).tolist()
+    series = HistogramSeries(tuple(shares), tuple(f"{share:.0f}" for share in shares), ("good",) * BINS)
+    tops = tuple(f"{(number + 1) / BINS:g}" for number in range(BINS))
+    axes = Axis("Probability of the top choice, up to"), Axis("Percent of decisions")
+    return Histogram(*axes, tops, (series,), "How much stands behind each point of the curve.")
 
 
 def _thresholds(evaluation: ClassificationEvaluation, sweep: Sweep) -> Plot:

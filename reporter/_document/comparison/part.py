@@ -7,42 +7,33 @@ from functools import cached_property
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.verdicts import verdicts
 from reporter._core.findings import Observation
-from reporter._core.wording import agreeing, counted, listed, plural, quoted
+from reporter._core.wording import counted, listed, plural, quoted
 from reporter._document import cells
 from reporter._document.blocks import (
     Block,
     Callout,
-    Card,
     Heading,
     Paragraph,
     Row,
-    Scorecard,
     Section,
     Table,
     Text,
     plain,
 )
-from reporter._document.comparison import tables
+from reporter._document.comparison import opening, tables
 from reporter._document.composer import Layout
 from reporter._document.composers import composer_for
 from reporter._document.examples import Gallery
 from reporter._document.explorer import comparison_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
-from reporter._document.part import callout
-from reporter._document.single import FULL_SCORECARD, LEADING_FINDINGS
+from reporter._document.part import LEADING_FINDINGS, callout
 from reporter._document.slices import shown_columns
 from reporter._document.text import with_names
 from reporter._document.views import Explorer
 
 _MOST_EXPLAINED = 2
-_MOST_SYSTEM_FINDINGS = 8
+_MOST_FURTHER_FINDINGS = 8
 _SERIOUS = 0.01  # a system's own finding reaches page one when this much score is at stake
-_OUTCOMES = {
-    "improvement": ("is better", "are better"),
-    "metrics-disagree": ("is better on some scores and worse on others", "are mixed"),
-    "regression": ("is worse", "are worse"),
-    "no-difference": ("shows no detectable difference", "show no detectable difference"),
-}
 
 
 class ComparisonPart:
@@ -70,8 +61,12 @@ class ComparisonPart:
         )
 
     def opening(self) -> Sequence[Block]:
-        scores = self._scorecard() if self._two else tables.leaderboard(self._contrast)
-        return [self._verdict, scores, *self._warnings[: LEADING_FINDINGS - 1 if self._two else 2]]
+        scores: Block = (
+            opening.scorecard(self._contrast, self._composers[self._ranked[0]], self._baseline)
+            if self._two
+            else tables.leaderboard(self._contrast)
+        )
+        return [self._verdict, scores, *map(callout, self._warnings)]
 
     def sections(self) -> Sequence[Block]:
         contrast = self._contrast
@@ -91,10 +86,10 @@ class ComparisonPart:
             ]
             for name in self._detailed:
                 title = with_names(f"{quoted(name)} against {quoted(contrast.baseline_name)}")
-                verdict = callout(self._main_findings[name])
+                verdict = opening.verdict_on_one(self._main_findings[name])
                 headline = tables.changes_table(contrast, name, contrast.headline)
                 blocks.append(Section(title, (verdict, headline, *self._explained(name))))
-        blocks += self._system_findings()
+        blocks += self._further_findings()
         if self._two:
             blocks.append(
                 Section("All scores", (tables.changes_table(contrast, self._ranked[0], contrast.keys),))
@@ -107,7 +102,7 @@ class ComparisonPart:
         if self._two:
             blocks.append(tables.changes_table(contrast, self._ranked[0], contrast.headline))
             blocks += self._slices(self._ranked[0]) if self._layout.by else ()
-        return [*blocks, *self._warnings[:LEADING_FINDINGS]]
+        return [*blocks, *map(callout, self._warnings)]
 
     def gist(self) -> tuple[Text, Text]:
         contrast, name = self._contrast, self._ranked[0]
@@ -145,112 +140,30 @@ class ComparisonPart:
     @cached_property
     def _verdict(self) -> Callout:
         if self._two:
-            found = self._main_findings[self._ranked[0]]
-            return (
-                replace(callout(found), tone="neutral") if found.code == "no-difference" else callout(found)
-            )
-        groups = {
-            code: [name for name in self._ranked if self._main_findings[name].code == code]
-            for code in _OUTCOMES
-        }
-        baseline, better = quoted(self._contrast.baseline_name), groups["improvement"]
-        if better:
-            lead = (
-                f"{listed([quoted(name) for name in better], 2)} {agreeing(len(better), 'is', 'are')} "
-                f"better than {baseline}."
-            )
-        else:
-            lead = f"No system is clearly better than {baseline}."
-        sentences = [
-            f"{listed([quoted(name) for name in names], 4)} {agreeing(len(names), *_OUTCOMES[code])}."
-            for code, names in groups.items()
-            if names and code != "improvement"
+            return opening.verdict_on_one(self._main_findings[self._ranked[0]])
+        return opening.verdict_on_several(self._contrast, self._main_findings)
+
+    @cached_property
+    def _other_findings(self) -> list[Observation]:
+        lagging = [each for each in self._findings if each.code == "weak-slice"]
+        return sorted([*lagging, *opening.own_findings(self._contrast)], key=lambda each: -each.stake)
+
+    @property
+    def _warnings(self) -> list[Observation]:
+        """Those that reach page one."""
+        serious = [
+            each for each in self._other_findings if each.severity == "warning" and each.stake >= _SERIOUS
         ]
-        key = self._contrast.headline[0]
-        metric = self._contrast.baseline.metric(key)
-        reach = max((self._contrast.detectable(name, key) for name in groups["no-difference"]), default=0)
-        if reach > 0:
-            sentences.append(
-                f"This test set usually shows a change in {metric.label} of {metric.show(reach)} or more."
-            )
-        sentences.append("Each system is tested against the baseline only.")
-        return Callout(
-            with_names(lead),
-            with_names(" ".join(sentences)),
-            "good" if better else "bad" if groups["regression"] else "neutral",
-        )
+        return serious[: LEADING_FINDINGS - 1]
 
-    @cached_property
-    def _own_findings(self) -> list[tuple[str, Observation]]:
-        """Each system's findings, most at stake first; one that all share is given once."""
-        analyses = self._contrast.analyses
-        holders: dict[str, list[str]] = {}
-        first: dict[str, Observation] = {}
-        for name in (*self._ranked, self._contrast.baseline_name):
-            for observation in analyses[name].observations:
-                holders.setdefault(observation.message, []).append(name)
-                first.setdefault(observation.message, observation)
-        found = [
-            (
-                "" if len(names) == len(analyses) else listed([quoted(name) for name in names], 2) + ": ",
-                first[message],
-            )
-            for message, names in holders.items()
-        ]
-        return sorted(found, key=lambda entry: -entry[1].stake)
-
-    @cached_property
-    def _leading_own(self) -> list[tuple[str, Observation]]:
-        """For page one: serious warnings, one of each kind, the best challenger's by preference."""
-        by_code: dict[str, tuple[str, Observation]] = {}
-        best = quoted(self._ranked[0])
-        for prefix, observation in sorted(
-            self._own_findings, key=lambda entry: not entry[0].startswith(best)
-        ):
-            if observation.severity == "warning" and observation.stake >= _SERIOUS:
-                by_code.setdefault(observation.code, (prefix, observation))
-        return sorted(by_code.values(), key=lambda entry: -entry[1].stake)
-
-    @cached_property
-    def _warnings(self) -> list[Callout]:
-        lagging = [callout(each) for each in self._findings if each.code == "weak-slice"]
-        return lagging + [callout(observation, prefix=prefix) for prefix, observation in self._leading_own]
-
-    def _system_findings(self) -> Sequence[Section]:
-        on_page_one = self.opening()
-        everything = [*self._warnings, *(callout(each, prefix=prefix) for prefix, each in self._own_findings)]
-        rest = [each for each in dict.fromkeys(everything) if each not in on_page_one]
-        blocks: list[Block] = [*rest[:_MOST_SYSTEM_FINDINGS]]
+    def _further_findings(self) -> Sequence[Section]:
+        rest = [each for each in self._other_findings if each not in self._warnings]
+        blocks: list[Block] = [*map(callout, rest[:_MOST_FURTHER_FINDINGS])]
         if cut := cells.cut(
-            len(blocks), len(rest), "finding", "Each system’s own report has all of its findings."
+            len(blocks), len(rest), "finding", "Each system’s own report has all of its own."
         ):
             blocks.append(Paragraph(cut, muted=True))
         return [Section("Further findings", tuple(blocks))] if blocks else []
-
-    def _scorecard(self) -> Scorecard:
-        contrast, name = self._contrast, self._ranked[0]
-        cards = []
-        for key in contrast.headline:
-            metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
-            arrow = "▲" if change.delta > 0 else "▼" if change.delta < 0 else ""
-            interval = tables.change_interval(contrast, key, change).shown
-            cards.append(
-                Card(
-                    self._composers[name].label(key),
-                    metric.show(contrast[name].scores[key]),
-                    interval,
-                    f"{arrow} {metric.show(abs(change.delta))}" if arrow else "",
-                    cells.tone_of(contrast.verdict(name, key)),
-                )
-            )
-        before = {card.label: card.value for card in self._baseline.context_cards()}
-        for card in self._composers[name].context_cards()[: max(FULL_SCORECARD - len(cards), 0)]:
-            cards.append(replace(card, note=f"baseline {before[card.label]}" if card.label in before else ""))
-        caption = (
-            f"Scores of {quoted(name)}, each with its change from {quoted(contrast.baseline_name)} and the "
-            "change’s interval."
-        )
-        return Scorecard(tuple(cards), with_names(caption))
 
     def _record(self) -> Paragraph:
         baseline, name = self._contrast.baseline, self._ranked[0]
@@ -259,6 +172,9 @@ class ComparisonPart:
             f"By {baseline.item_quality()[0]}, {quoted(name)} wins on {counted(wins, baseline.unit)}, ties "
             f"on {ties:,} and loses on {losses:,}."
         )
+        unmarked = [self._contrast.differences[name, key] for key in self._contrast.keys_with(name, 0)]
+        if any(change.low * change.high > 0 for change in unmarked):
+            sentence += " An interval can clear zero without a mark: marks go by the stricter, corrected p."
         return Paragraph(with_names(sentence))
 
     @property

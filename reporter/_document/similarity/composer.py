@@ -67,7 +67,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             for each, tone in groups
             if len(each)
         ]
-        caption = "Orange pairs disagree most." if len(worst) else ""
+        caption = "Triangles disagree most." if len(worst) else ""
         if not self._rescaled:
             span = (float(truth.min()), float(truth.max()))
             series.insert(0, Series(span, span, "guide", "neutral"))
