@@ -1,0 +1,163 @@
+"""Findings about the output's length and content, and the list of all generation checks."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reporter._core.arrays import ratio
+from reporter._core.findings import Check, Observation
+from reporter._core.generation.alignment import misaligned_lines
+from reporter._core.generation.token_checks import already_tokenized, tokenizer_mismatch
+from reporter._core.text.rows import leading, named, portion, ranked
+from reporter._core.wording import agreeing, counted, decimal, percent
+
+if TYPE_CHECKING:
+    from reporter._core.generation.evaluation import GenerationEvaluation
+
+_PENALTY_LIMIT = 0.99
+_LONG_RATIO = 1.15
+_LEAST_REPEATS = 4
+_REPEATED_SHARE = 0.25  # of a segment's tokens
+_LOOPING_SHARE = 0.005  # of the segments, or of all output tokens
+
+
+def checks_for(evaluation: "GenerationEvaluation") -> list[Check[Any]]:
+    checks: list[Check[Any]] = [
+        Check("no output is empty", empty_predictions),
+        Check("no reference is blank", blank_references),
+        Check("no stretch of outputs fits neighbouring references better", misaligned_lines),
+        Check("the output is not much longer than the references", long_output),
+        Check("the output seldom repeats itself", repetition),
+        Check("the tokenizers suit the script", tokenizer_mismatch),
+        Check("the text does not look tokenized twice", already_tokenized),
+    ]
+    if evaluation.settings.has_bleu:
+        checks.append(Check("the brevity penalty costs under 1% of BLEU", brevity_penalty))
+        checks.append(Check("every n-gram order has matches", zero_ngram_order))
+    return checks
+
+
+def brevity_penalty(evaluation: "GenerationEvaluation") -> Observation | None:
+    bleu, empty = evaluation.bleu, evaluation.column("empty")
+    penalty, cost = float(bleu.penalty[0]), float(bleu.brevity_cost[0])
+    if penalty >= _PENALTY_LIMIT or empty.all():
+        return None
+    length, reference = int(bleu.length[0]), int(bleu.reference_length[0])
+    lacking = evaluation.column("closest_length") - evaluation.column("length")
+    rows = ranked(lacking > 0, np.where(empty, 0, lacking))
+    step = "Check the decoder’s length limit and length penalty."
+    if lacking[empty].sum() >= reference - length:
+        step = "The empty outputs account for all of it, so start with those."
+    return Observation(
+        "brevity-penalty",
+        "warning",
+        f"Short output costs {decimal(100 * cost, 1)} BLEU." if cost >= 0.0005 else "The output is short.",
+        f"It has {percent(1 - length / reference)} fewer tokens than the references ({length:,} against "
+        f"{reference:,}), so BLEU is multiplied by {decimal(penalty)}. {step}",
+        {"brevity_penalty": penalty, "cost": cost, "length": length, "reference_length": reference},
+        cost,
+        leading(rows),
+    )
+
+
+def long_output(evaluation: "GenerationEvaluation") -> Observation | None:
+    judged = ~evaluation.column("no_reference")
+    length, reference = (evaluation.column(name) * judged for name in ("length", "closest_length"))
+    total, expected, surplus = int(length.sum()), int(reference.sum()), length - reference
+    if not expected or total < _LONG_RATIO * expected or total - expected < 3:
+        return None
+    rows = ranked(surplus > 0, surplus)
+    culprits = int(np.searchsorted(surplus[rows].cumsum(), (total - expected) / 2)) + 1
+    spread = f"It is longer in {portion(evaluation, len(rows))}."
+    if culprits <= 0.05 * len(evaluation):
+        spread = f"Half of the excess is in {named(evaluation, rows[:culprits])}."
+    times = total / expected
+    size = f"{percent(times - 1)} longer than" if times < 2 else f"{decimal(times, 1)} times as long as"
+    return Observation(
+        "long-output",
+        "warning",
+        f"The output is {size} the references.",
+        f"It has {total:,} tokens against {expected:,}, which lowers precision. {spread} Look for echoed "
+        "prompts, added remarks or a missed stop token.",
+        {"length_ratio": times, "length": total, "reference_length": expected, "longer": len(rows)},
+        evaluation.scores[evaluation.headline[0]] * min(times - 1, 1),
+        leading(rows),
+    )
+
+
+def zero_ngram_order(evaluation: "GenerationEvaluation") -> Observation | None:
+    bleu, settings = evaluation.bleu, evaluation.settings
+    orders = [n for n, weight in enumerate(settings.weights, 1) if weight and not bleu.matches[n - 1, 0]]
+    if not orders or evaluation.column("empty").all():
+        return None
+    order, total = orders[0], int(bleu.totals[orders[0] - 1, 0])
+    lead = f"No {order}-gram matches." if total else f"No output is long enough to have a {order}-gram."
+    effect = "That makes BLEU 0 however good the rest is."
+    step = f"Read chrF or ROUGE instead, or give weights (--weights) for fewer than {order} orders."
+    if order == 1:
+        lead, effect = "No token matches.", f"None of the {total:,} output tokens is in its reference."
+        step = "Check that the files belong together, and their language and case."
+    elif bleu.score[0] > 0:
+        effect = f"BLEU would be 0; its {decimal(100 * bleu.score[0], 1)} comes from smoothing."
+    evidence = {"orders": orders, "predicted": total, "smooth": settings.smooth}
+    return Observation("zero-ngram-order", "warning", lead, f"{effect} {step}", evidence, 0.9)
+
+
+def empty_predictions(evaluation: "GenerationEvaluation") -> Observation | None:
+    empty = evaluation.column("empty") & ~evaluation.column("no_reference")
+    rows = np.flatnonzero(empty)
+    if not len(rows):
+        return None
+    key = evaluation.headline[0]
+    metric, overall, stake = evaluation.metric(key), evaluation.scores[key], 1.0
+    evidence: dict[str, Any] = {"count": len(rows)}
+    detail = "Every score is 0. Check that this is the right file and column."
+    if len(rows) < len(evaluation):
+        rest = evaluation.bare.take(np.flatnonzero(~empty)).scores[key]
+        stake, evidence = max(rest - overall, 0.0), evidence | {"metric": key, "score_without": rest}
+        detail = (
+            f"Without {named(evaluation, rows)}, {metric.label} would be {metric.show(rest)} instead of "
+            f"{metric.show(overall)}. Look for failed, filtered or timed-out generations."
+        )
+    lead = f"The output is empty for {portion(evaluation, len(rows))}."
+    return Observation("empty-predictions", "warning", lead, detail, evidence, stake, leading(rows))
+
+
+def blank_references(evaluation: "GenerationEvaluation") -> Observation | None:
+    lacking, padded = (np.flatnonzero(evaluation.column(name)) for name in ("no_reference", "blank_left_out"))
+    evidence = {"without_reference": len(lacking), "blank_beside_another": len(padded)}
+    if len(lacking):
+        lead = f"{portion(evaluation, len(lacking))} {agreeing(len(lacking), 'has', 'have')} no reference."
+        detail = (
+            f"Nothing can match in {named(evaluation, lacking)}, which can only lower the scores. Fill in "
+            "the references, or remove those segments from both sides."
+        )
+        stake = len(lacking) / len(evaluation)
+        return Observation("blank-references", "warning", lead, detail, evidence, stake, leading(lacking))
+    if len(padded):
+        lead = f"A blank reference was left out in {portion(evaluation, len(padded))}."
+        detail = (
+            f"The other references were used for {named(evaluation, padded)}. Check that the blanks are "
+            "padding and not lost text."
+        )
+        return Observation("blank-references", "info", lead, detail, evidence, 0.0, leading(padded))
+    return None
+
+
+def repetition(evaluation: "GenerationEvaluation") -> Observation | None:
+    repeated, length = evaluation.column("repeated"), evaluation.column("length")
+    rows = ranked((repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE), repeated)
+    tokens = int(repeated[rows].sum())
+    share = tokens / max(int(length.sum()), 1)
+    if max(len(rows) / len(evaluation), share) < _LOOPING_SHARE:
+        return None
+    return Observation(
+        "repetition",
+        "warning",
+        f"The output repeats itself in {portion(evaluation, len(rows))}.",
+        f"At least {counted(tokens, 'token')}, {percent(share)} of all output, repeat a phrase more than the "
+        f"reference does; see {named(evaluation, rows)}. Check the stop token and the repetition penalty.",
+        {"count": len(rows), "repeated_tokens": tokens, "share_of_tokens": share},
+        share * evaluation.scores[evaluation.headline[0]],
+        leading(rows),
+    )

@@ -1,0 +1,112 @@
+"""The n-gram kernel behind BLEU, ROUGE-N, chrF and QA F1.
+
+Each n-gram becomes one integer: (the group of its first n − 1 tokens, its last token, its position).
+Sorting brings the copies of an n-gram in one item together, the prediction's first. Only n-grams
+found on both sides are extended to the next order, so the work shrinks as the order grows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
+from reporter._core.text.batches import Pairing
+
+_KEY_BITS = 63
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """An entry for each n-gram and each reference that shares it with the prediction."""
+
+    pairing: Pairing
+    reference: Ints
+    copies: Ints  # the smaller of its counts in the prediction and in that reference
+    position: Ints  # of one copy among the tokens
+    opens: Bools  # the first entry of its n-gram
+
+    def per_reference(self) -> Ints:
+        return np.bincount(self.reference, self.copies, len(self.pairing.owner)).astype(np.int32)
+
+    def clipped(self) -> Ints:
+        """For each opening entry, the copies that the most generous single reference allows."""
+        return np.maximum.reduceat(self.copies, np.flatnonzero(self.opens))
+
+    def per_item(self) -> Ints:
+        if self.pairing.is_one_to_one:
+            return self.per_reference()
+        item = self.pairing.owner[self.reference[self.opens]]
+        return np.bincount(item, self.clipped(), self.pairing.items).astype(np.int32)
+
+
+def overlaps(ids: Ints, lengths: Ints, pairing: Pairing) -> Iterator[Overlap]:
+    """The shared n-grams of order 1, 2 and so on, for as long as they are asked for."""
+    text_at = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    last_tokens = offsets_of(lengths)[1:][lengths > 0] - 1
+    token_bits = int(ids.max(initial=0)).bit_length()
+    group = np.repeat(np.concatenate([np.arange(pairing.items), pairing.owner]), lengths)
+    position, token = np.arange(len(ids)), ids
+    for order in count(1):
+        position, new_gram = _sort(group << token_bits | token, position, len(ids).bit_length())
+        # A run is the copies of one n-gram in one text.
+        text = text_at.take(position)
+        new_run = new_gram | _changes(text)
+        edges = np.flatnonzero(new_run)
+        opens_gram = new_gram.take(edges)
+        later = np.flatnonzero(~opens_gram)
+        head = later - 1
+        if not pairing.is_one_to_one:
+            head = np.maximum.accumulate(np.where(opens_gram[head], head, 0))
+            predicted = text[edges[head]] < pairing.items
+            later, head = later[predicted], head[predicted]
+        sizes, start = np.diff(edges), edges.take(later)
+        copies = np.minimum(sizes.take(head), sizes.take(later))
+        reference = text.take(start) - pairing.items
+        yield Overlap(pairing, reference, copies, position.take(start), _changes(head)[:-1])
+
+        # Number the shared n-grams from 1. The next order needs two of them side by side.
+        run_group = np.zeros(len(sizes), np.int32)
+        run_group[head] = run_group[later] = head + 1
+        group_at = np.zeros(len(ids), np.int32)
+        group_at[position] = np.repeat(run_group, sizes)
+        shared = group_at > 0
+        extends = shared[:-1] & shared[1:]
+        extends[last_tokens[:-1]] = False
+        position = np.flatnonzero(extends)
+        group, token = group_at.take(position).astype(np.int64), ids.take(position + order)
+
+
+def matches_per_reference(ids: Ints, lengths: Ints, pairing: Pairing, orders: int) -> Ints:
+    """A row for each order and a column for each reference."""
+    return np.stack([shared.per_reference() for shared in islice(overlaps(ids, lengths, pairing), orders)])
+
+
+def ngram_totals(lengths: Ints, orders: int) -> Ints:
+    """The n-grams in texts of these lengths, with a row for each order."""
+    return np.maximum(lengths - np.arange(orders, dtype=lengths.dtype)[:, None], 0)
+
+
+def precision_recall_f(matches: Ints, predicted: Ints, reference: Ints) -> tuple[Floats, Floats, Floats]:
+    precision, recall = ratio(matches, predicted), ratio(matches, reference)
+    return precision, recall, ratio(2 * precision * recall, precision + recall)
+
+
+def _sort(grams: Ints, position: Ints, position_bits: int) -> tuple[Ints, Bools]:
+    """The positions in order of n-gram, and where a new n-gram begins. `grams` is overwritten."""
+    if int(grams.max(initial=0)).bit_length() + position_bits > _KEY_BITS:
+        grams = np.unique(grams, return_inverse=True)[1]
+    grams <<= position_bits
+    grams |= position
+    grams.sort()
+    position = grams & (1 << position_bits) - 1
+    grams >>= position_bits
+    return position, _changes(grams)
+
+
+def _changes(values: Ints) -> Bools:
+    """Where a value differs from the one before it, with a last True that closes the final run."""
+    changed = np.ones(len(values) + 1, dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=changed[1:-1])
+    return changed

@@ -1,0 +1,108 @@
+"""Many strings as one array of code points, so that text rules become array operations."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from numpy.typing import NDArray
+
+from reporter._core.arrays import Bools, Ints, offsets_of, to_numpy
+
+# Character classes. Whitespace is what `str.split` takes it to be, as in the reference tools.
+WHITESPACE = r"[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+ASCII_PUNCTUATION = r"[!-/:-@\[-`{-~]"
+PUNCTUATION = rf"[\p{{P}}{ASCII_PUNCTUATION}]"
+
+_CODE_POINTS = 0x110000
+
+
+@dataclass(frozen=True)
+class Strings:
+    codes: NDArray[np.unsignedinteger[Any]]  # end to end, in the narrowest type that holds them
+    offsets: Ints
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> Self:
+        encoded, offsets = utf8_bytes(texts)
+        if encoded.max(initial=0) < 0x80:
+            return cls(encoded, offsets)
+        codes = code_points(str(encoded.data, "utf-8"))
+        narrowest = np.min_scalar_type(codes.max())
+        return cls(codes.astype(narrowest), offsets_of(to_numpy(pc.utf8_length(texts))))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def to_list(self) -> list[str]:
+        whole = self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        return [whole[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def count(self, positions: Ints) -> Ints:
+        """How many of these sorted positions fall in each string."""
+        return np.diff(np.searchsorted(positions, self.offsets))
+
+
+def classify(codes: Ints, *classes: str) -> NDArray[np.uint8]:
+    """For each code point, the number from 1 of the first regex class that holds it, or 0."""
+    return _class_table(classes, min(256**codes.itemsize, _CODE_POINTS)).take(codes, mode="wrap")
+
+
+@cache
+def _class_table(classes: tuple[str, ...], size: int) -> NDArray[np.uint8]:
+    (alphabet,) = Strings(np.arange(size, dtype=np.uint32), np.array([0, size])).to_list()
+    table = np.zeros(size, np.uint8)
+    for number, pattern in reversed(list(enumerate(classes, 1))):
+        for stretch in regex.finditer(f"{pattern}+", alphabet, regex.VERSION1):
+            table[stretch.start() : stretch.end()] = number
+    return table
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def utf8_bytes(texts: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
+    """A large_string array's bytes and offsets, without a copy of the text."""
+    _, offset_buffer, data = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, texts.offset * 8)
+    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def containing(texts: pa.Array, *needles: str) -> Bools:
+    """Which texts hold any of these rare strings. Far quicker than Arrow's search when none does."""
+    whole = utf8_bytes(texts)[0].tobytes()
+    found = np.zeros(len(texts), dtype=bool)
+    for needle in map(str.encode, needles):
+        if all(byte in whole for byte in needle) and needle in whole:
+            found |= to_numpy(pc.match_substring(texts, needle))
+    return found
+
+
+def rewritten(texts: pa.Array, rows: Bools, rewrite: Callable[[str], str]) -> pa.Array:
+    """Apply a Python function to the few texts that need it."""
+    if not rows.any():
+        return texts
+    changed = pa.array(map(rewrite, texts.filter(rows).to_pylist()), pa.large_string())
+    return pc.replace_with_mask(texts, pa.array(rows), changed)
+
+
+def lowercased(texts: pa.Array) -> pa.Array:
+    # Arrow's Unicode rules differ from Python's on İ and the final sigma.
+    return rewritten(pc.ascii_lower(texts), ~to_numpy(pc.string_is_ascii(texts)), str.lower)
+
+
+def is_blank(texts: pa.Array) -> Bools:
+    """Null, empty or only whitespace."""
+    blank = pc.or_(pc.equal(pc.binary_length(texts), 0), pc.utf8_is_space(texts))
+    return to_numpy(blank.fill_null(True))
+
+
+def as_lists(column: pa.ChunkedArray) -> NDArray[np.object_]:
+    """A column of lists of texts as Python lists, for a DataFrame."""
+    return np.fromiter(column.to_pylist(), dtype=object, count=len(column))

@@ -1,0 +1,154 @@
+"""Longest common subsequences: of whole texts for ROUGE-L, and line by line for ROUGE-Lsum."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reporter._core.arrays import Bools, Ints, offsets_of, owners, places
+from reporter._core.errors import InputError
+from reporter._core.text.batches import Pairing
+from reporter._core.text.strings import Strings
+from reporter._core.text.tokens import Tokens, stretches
+
+_MACHINE_BITS = 62  # reference lines up to this length fit an int64, with room for a carry
+_WORDS_AT_ONCE = 1_000_000
+_MAX_LINE_PRODUCT = 8_000_000_000  # a bit is kept for each pair of tokens of two lines
+
+
+def common_lengths(tokens: Tokens, pairing: Pairing) -> Ints:
+    """For each reference, the length of its longest common subsequence with the prediction."""
+    from rapidfuzz.distance import LCSseq
+    from rapidfuzz.process import cpdist
+
+    texts = Strings(tokens.ids.view(np.uint32), offsets_of(tokens.lengths)).to_list()
+    predictions = [texts[item] for item in pairing.owner.tolist()]
+    return np.asarray(cpdist(predictions, texts[pairing.items :], scorer=LCSseq.similarity, dtype=np.int32))
+
+
+def summary_hits(tokens: Tokens, pairing: Pairing, common: Ints) -> Ints:
+    """For each reference, ROUGE-Lsum's matches. They equal `common` where both texts are one line."""
+    if not (tokens.source.codes == ord("\n")).any():
+        return common
+    line = tokens.line_numbers()
+    starts = offsets_of(tokens.lengths)
+    filled = tokens.lengths > 0
+    several = np.zeros(len(filled), dtype=bool)
+    several[filled] = line[starts[:-1][filled]] != line[starts[1:][filled] - 1]
+    pairs = np.flatnonzero((several[pairing.owner] | several[pairing.items :]) & (common > 0))
+    if not len(pairs):
+        return common
+
+    texts = np.concatenate([pairing.owner[pairs], pairs + pairing.items])
+    lengths = tokens.lengths[texts]
+    chosen = stretches(starts[texts], lengths)
+    text = owners(lengths)
+    pair = text % len(pairs)
+    # Number each pair's words apart, so that a table of a line's words is small.
+    spellings, word = np.unique(pair * len(tokens.vocabulary) + tokens.ids[chosen], return_inverse=True)
+    word_pair = spellings // len(tokens.vocabulary)
+    line_starts = np.flatnonzero(np.diff(line[chosen], prepend=-1) | np.diff(text, prepend=-1))
+    lines = _Lines.of(word, word_pair, line_starts, text[line_starts], len(pairs))
+
+    in_union = lines.united()
+    predicted = np.bincount(word[text < len(pairs)], minlength=len(spellings))
+    hits = np.minimum(np.bincount(word[in_union], minlength=len(spellings)), predicted)
+    result = common.copy()
+    result[pairs] = np.bincount(word_pair, hits, len(pairs))
+    return result
+
+
+@dataclass(frozen=True)
+class _Lines:
+    """The lines of some pairs of texts: those of all predictions, then those of all references."""
+
+    word: Ints  # per token: its number among the words of its pair
+    start: Ints  # per line
+    length: Ints
+    pair: Ints
+    predicted_lines: Ints  # per pair
+    words: Ints
+
+    @classmethod
+    def of(cls, word: Ints, word_pair: Ints, start: Ints, text: Ints, pairs: int) -> "_Lines":
+        words = np.bincount(word_pair, minlength=pairs)
+        length = np.diff(start, append=len(word))
+        return cls(places(words)[word], start, length, text % pairs, np.bincount(text)[:pairs], words)
+
+    def united(self) -> Bools:
+        """Which reference tokens are in their line's subsequence with any predicted line."""
+        split = self.predicted_lines.sum()
+        predicted_tokens = np.bincount(self.pair[:split], self.length[:split])
+        longest = np.maximum.reduceat(self.length[:split], offsets_of(self.predicted_lines)[:-1])
+        if (self.length[split:] * longest[self.pair[split:]]).max() > _MAX_LINE_PRODUCT:
+            raise InputError(
+                "ROUGE-Lsum cannot align two lines that both run to some 90,000 tokens or more. Put each "
+                "sentence on its own line, or leave rougeLsum out of metrics (--metrics)."
+            )
+        found = np.zeros(len(self.word), dtype=bool)
+        is_short = self.length[split:] <= _MACHINE_BITS
+        for kind, lines in ((np.int64, is_short), (object, ~is_short)):
+            chosen = np.flatnonzero(lines) + split
+            cost = predicted_tokens[self.pair[chosen]] * (self.length[chosen] // _MACHINE_BITS + 1)
+            for part in np.split(chosen, np.flatnonzero(np.diff(cost.cumsum() // _WORDS_AT_ONCE)) + 1):
+                if len(part):
+                    self._unite(part, np.dtype(kind), found)
+        return found
+
+    def _unite(self, lines: Ints, kind: np.dtype[Any], found: Bools) -> None:
+        length, pair = self.length[lines], self.pair[lines]
+        line, place = owners(length), places(length)
+        token = self.start[lines][line] + place
+        bit = 1 << place.astype(kind)
+        # For each reference line and each word of its pair: where in the line the word stands.
+        table_start = offsets_of(self.words[pair])
+        table = np.zeros(table_start[-1], kind)
+        np.add.at(table, table_start[line] + self.word[token], bit)
+
+        partners = self.predicted_lines[pair]
+        ours = owners(partners)
+        theirs = offsets_of(self.predicted_lines)[pair][ours] + places(partners)
+        longest_first = np.argsort(-self.length[theirs])
+        ours, theirs = ours[longest_first], theirs[longest_first]
+        their_start, our_table = self.start[theirs], table_start[ours]
+        active = len(theirs) - np.bincount(self.length[theirs]).cumsum()[:-1]
+        columns = [
+            table.take(our_table[:count] + self.word.take(their_start[:count] + step))
+            for step, count in enumerate(active.tolist())
+        ]
+        union = np.zeros(len(lines), kind)
+        np.bitwise_or.at(union, ours, _trace(columns, (1 << length[ours].astype(kind)) - 1))
+        found[token] = union[line] & bit != 0
+
+
+def _trace(columns: list[NDArray[Any]], whole: NDArray[Any]) -> NDArray[Any]:
+    """The reference positions of one longest common subsequence for each pair of lines, as bits.
+
+    `columns[j]` marks where the prediction's token j occurs in the reference line. Of several longest
+    subsequences this takes rouge-score's: walking back, match, or else give up a reference token if
+    that costs nothing.
+    """
+    # The bit-parallel table of Crochemore and others: a bit is set where that token adds nothing.
+    flat, stops = whole, []
+    for equal in columns:
+        flat = flat[: len(equal)]
+        gained = flat & equal
+        flat = ((flat + gained) | (flat - gained)) & whole[: len(equal)]
+        stops.append(equal | ~flat)
+
+    remaining, taken = whole.copy(), np.zeros_like(whole)
+    for equal, stop in zip(reversed(columns), reversed(stops), strict=True):
+        reach = _fill_down(stop & remaining[: len(equal)])
+        match = (reach ^ reach >> 1) & equal
+        taken[: len(equal)] |= match
+        remaining[: len(equal)] = reach ^ match
+    return taken
+
+
+def _fill_down(bits: NDArray[Any]) -> NDArray[Any]:
+    """Set every bit below the highest."""
+    if bits.dtype == object:
+        return np.array([(1 << value.bit_length()) - 1 for value in bits], dtype=object)
+    # Clearing the bit after each set one keeps the conversion to a float from rounding up.
+    return np.asarray((np.int64(1) << np.frexp(bits & ~(bits >> 1))[1]) - 1)

@@ -1,0 +1,88 @@
+"""A prediction and its references, with the tokens that match, lack or exceed marked in place."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from reporter._document.blocks import Paragraph, Span, Style, Text
+from reporter._document.text import EXCERPT_LENGTH, excerpt
+
+_ALIGNED_TOKENS = 2_000  # well past what an excerpt shows
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    spans: Sequence[tuple[int, int]]
+    tokens: Sequence[Hashable]  # what is compared, one for each span
+
+    def marked(self, styles: Sequence[Style]) -> Text:
+        """The start of the text with its own spacing. Neighbours of one style share a mark."""
+        shown = excerpt(self.text)
+        limit = len(shown) if shown == self.text else EXCERPT_LENGTH
+        visible = [(span, style) for span, style in zip(self.spans, styles, strict=True) if span[0] < limit]
+        parts: list[str | Span] = []
+        done = 0
+        for style, stretch in groupby(visible, key=lambda entry: entry[1]):
+            spans = [span for span, _ in stretch]
+            start, end = spans[0][0], min(spans[-1][1], limit)
+            parts += [shown[done:start], Span(shown[start:end], style)]
+            done = end
+        parts += [shown[done:limit], Span(shown[limit:], "muted") if shown[limit:] else ""]
+        return tuple(part for part in parts if part) or remark("empty")
+
+    def against(self, references: Sequence["Passage"]) -> Text:
+        """Marked as a prediction: a token may match as often as any one reference has it."""
+        allowed: Counter[Hashable] = Counter()
+        for reference in references:
+            allowed |= Counter(reference.tokens)
+        matched = self._matched(references[0], allowed)
+        return self.marked(
+            [
+                "matched" if found else "clipped" if token in allowed else "extra"
+                for token, found in zip(self.tokens, matched, strict=True)
+            ]
+        )
+
+    def covered_by(self, prediction: "Passage") -> Text:
+        """Marked as a reference."""
+        matched = self._matched(prediction, Counter(prediction.tokens))
+        return self.marked(["matched" if found else "missing" for found in matched])
+
+    def subsequence(self, other: "Passage") -> list[int]:
+        """Where a longest common subsequence of the two texts' beginnings lies in this one."""
+        from rapidfuzz.distance import LCSseq
+
+        blocks = LCSseq.editops(self.tokens[:_ALIGNED_TOKENS], other.tokens[:_ALIGNED_TOKENS])
+        return [block.a + step for block in blocks.as_matching_blocks() for step in range(block.size)]
+
+    def quoting(self, places: Sequence[int]) -> str:
+        """These tokens as they are written, with an ellipsis where others are left out."""
+        runs = [list(run) for _, run in groupby(enumerate(places), key=lambda entry: entry[1] - entry[0])]
+        return " … ".join(self.text[self.spans[run[0][1]][0] : self.spans[run[-1][1]][1]] for run in runs)
+
+    def _matched(self, other: "Passage", allowed: Counter[Hashable]) -> list[bool]:
+        # Of several copies of a token, those that stand in the same order on both sides count first.
+        in_order, left = set(self.subsequence(other)), allowed.copy()
+        matched = [False] * len(self.tokens)
+        for place in sorted(range(len(matched)), key=lambda place: place not in in_order):
+            matched[place] = left[self.tokens[place]] > 0
+            left[self.tokens[place]] -= 1
+        return matched
+
+
+def remark(note: str) -> Text:
+    return (Span(f"({note})", "muted"),)
+
+
+def marks_key(truth: str, prediction: str) -> Paragraph:
+    meanings = (
+        Span("matched", "matched"),
+        Span(f"missing from the {prediction}", "missing"),
+        Span(f"not in the {truth}", "extra"),
+        Span(f"more often than in the {truth}", "clipped"),
+    )
+    return Paragraph(
+        ("Marks: ", *(part for meaning in meanings for part in (meaning, " · ")))[:-1], muted=True
+    )
