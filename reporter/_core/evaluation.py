@@ -165,6 +165,8 @@ class Evaluation(ABC, Generic[Settings]):
         added = {METADATA + name: column for name, column in annotations.metadata.items()}
         if annotations.ids is not None:
             added[ID] = annotations.ids
+        # Arrow may share numbers with the caller's numpy array, which can change later.
+        added = {name: pa.concat_arrays([contiguous(column)]) for name, column in added.items()}
         if annotations.texts is not None:
             added[TEXT] = annotations.texts.cast(pa.large_string())
             added[TEXT_LENGTH] = pc.utf8_length(added[TEXT]).cast(pa.int32())

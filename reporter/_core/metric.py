@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from reporter._core.wording import decimal
 
+_SURNAMES = ("Cohen", "Hamming", "Pearson", "Spearman")
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -14,7 +16,13 @@ class Metric:
     high: float = 1.0
     higher_is_better: bool | None = True  # None: neither direction is a gain
     in_points: bool = False  # its field writes it ×100
-    biased: bool = False  # resampling shifts it, so its interval is reflected around the score
+    biased: bool = False  # off on small samples, so its interval also spans the bootstrap's estimate of that
+
+    @property
+    def word(self) -> str:
+        """The label as it is written inside a sentence."""
+        keeps_capital = not self.label[1].islower() or self.label.startswith(_SURNAMES)
+        return self.label if keeps_capital else self.label[0].lower() + self.label[1:]
 
     @property
     def scale(self) -> int:

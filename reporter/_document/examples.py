@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from reporter._core.arrays import Ints
 from reporter._core.wording import listed, plural, shortened
-from reporter._document.blocks import Block, Paragraph, Section, Text
+from reporter._document.blocks import Block, Paragraph, Section, Span, Text, plain
 from reporter._document.composer import Composer
 from reporter._document.text import joined
 
@@ -22,7 +20,9 @@ class Gallery:
         self._baseline = baseline
         self._shown: set[int] = set()
 
-    def group(self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True) -> Section | None:
+    def group(
+        self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True
+    ) -> Section | Paragraph | None:
         """`whole` says that `rows` is every item of its kind, so that the cut can be stated."""
         evaluation, wanted = self._composer.evaluation, self._composer.layout.examples
         if not wanted or not len(rows):
@@ -38,19 +38,21 @@ class Gallery:
         if not picked and not anchor:
             return None
         names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]
-        sentence = listed(names, _LISTED_IDS, len(rows) if whole else None)
-        opening = (
-            plural(evaluation.unit, len(rows)).capitalize()
-            if whole
-            else f"See {plural(evaluation.unit, len(rows))}"
-        )
-        return Section(title, (Paragraph(f"{opening} {sentence}."),), anchor)
+        numbers = listed(names, _LISTED_IDS, len(rows) if whole else None)
+        if anchor:
+            return Section(
+                title, (Paragraph(f"See {plural(evaluation.unit, len(rows))} {numbers}."),), anchor
+            )
+        return Paragraph(joined((Span(plain(title) + ": ", "strong"),), f"{numbers}."))
 
-    def section(self, title: Text, groups: Sequence[Section | None]) -> list[Section]:
-        drawn = [group for group in groups if group]
+    def section(self, title: Text, groups: Sequence[Section | Paragraph | None]) -> list[Section]:
+        drawn = sorted((group for group in groups if group), key=lambda group: isinstance(group, Section))
         if not drawn:
             return []
         opening: Sequence[Block] = self._composer.example_key() if self._shown else ()
-        if not np.any(self._composer.evaluation.text_kept):
-            opening = (*opening, Paragraph("Evaluate with texts to see each item’s text here.", muted=True))
+        if not self._baseline and not self._composer.evaluation.text_kept.any():
+            opening = (
+                *opening,
+                Paragraph("No text was kept for these; pass texts (--texts) to show it.", muted=True),
+            )
         return [Section(title, (*opening, *drawn))]

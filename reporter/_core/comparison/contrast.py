@@ -95,6 +95,16 @@ class Contrast:
     def keys_with(self, name: str, verdict: int) -> list[str]:
         return [key for key in self.headline if self.verdict(name, key) == verdict]
 
+    def distinct(self, keys: Sequence[str]) -> list[str]:
+        """Without micro precision and recall where they merely repeat micro F1."""
+        repeats = [
+            key
+            for key in ("micro_precision", "micro_recall")
+            if "micro_f1" in keys
+            and all(each.scores[key] == each.scores["micro_f1"] for each in self.systems)
+        ]
+        return [key for key in keys if key not in repeats]
+
     def detectable(self, name: str, key: str) -> float:
         """The least true change that this test set would show four times in five."""
         critical = NORMAL.inv_cdf(1 - ALPHA / 2 / self.tests) + NORMAL.inv_cdf(POWER)

@@ -38,13 +38,23 @@ def _about(contrast: Contrast, name: str) -> Iterator[Observation]:
         yield lagging
 
 
-def _labels(contrast: Contrast, keys: Sequence[str]) -> str:
-    return listed([contrast.baseline.metric(key).label for key in keys], 6)
+def metric_words(contrast: Contrast, keys: Sequence[str]) -> str:
+    return listed([contrast.baseline.metric(key).word for key in contrast.distinct(keys)], 6)
+
+
+def scope(contrast: Contrast, name: str, direction: int) -> str:
+    """The scores to name where a bare "better" or "worse" would claim too much."""
+    keys = contrast.keys_with(name, direction)
+    broad = contrast.headline[0] in keys and not contrast.keys_with(name, -direction)
+    return "" if broad else f" on {metric_words(contrast, keys)}"
 
 
 def _changes(contrast: Contrast, name: str, keys: Sequence[str]) -> str:
-    metrics = [(contrast.baseline.metric(key), contrast.differences[name, key].delta) for key in keys]
-    return listed([f"{metric.label} ({metric.show(delta, signed=True)})" for metric, delta in metrics], 6)
+    metrics = [
+        (contrast.baseline.metric(key), contrast.differences[name, key].delta)
+        for key in contrast.distinct(keys)
+    ]
+    return listed([f"{metric.word} ({metric.show(delta, signed=True)})" for metric, delta in metrics], 6)
 
 
 def _evidence(contrast: Contrast, name: str, keys: Sequence[str]) -> dict[str, object]:
@@ -62,25 +72,25 @@ def _evidence(contrast: Contrast, name: str, keys: Sequence[str]) -> dict[str, o
 
 def _beyond_chance(contrast: Contrast, name: str, keys: Sequence[str]) -> str:
     largest = max(contrast.adjusted[name, key] for key in keys)
-    return f"corrected p ≤ {math.ceil(largest * 1000) / 1000:.3f}"
+    return f"corrected p\u00a0≤\u00a0{math.ceil(largest * 1000) / 1000:.3f}"
 
 
 def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: bool) -> Observation:
-    mixed = bool(contrast.keys_with(name, -1 if improved else 1))
     unclear = contrast.keys_with(name, 0)
     wins, _, losses = contrast.record(name)
     detail = f"It {'gains' if improved else 'loses'} on {_changes(contrast, name, keys)}, beyond chance "
     detail += f"({_beyond_chance(contrast, name, keys)})."
     if unclear:
         detail += (
-            f" The {plural('change', len(unclear))} in {_changes(contrast, name, unclear)} may be chance."
+            f" The {plural('change', len(contrast.distinct(unclear)))} in "
+            f"{_changes(contrast, name, unclear)} may be chance."
         )
     detail += f" {counted(wins, contrast.baseline.unit)} got better and {losses:,} worse."
     return Observation(
         "improvement" if improved else "regression",
         "info" if improved else "warning",
         f"{quoted(name)} is {'better' if improved else 'worse'} than {quoted(contrast.baseline_name)}"
-        + (f" on {_labels(contrast, keys)}." if mixed else "."),
+        f"{scope(contrast, name, 1 if improved else -1)}.",
         detail,
         _evidence(contrast, name, keys),
         0.7 if improved else 0.8,
@@ -144,7 +154,7 @@ def _lagging_slice(contrast: Contrast, name: str) -> Observation | None:
                 "weak-slice",
                 "warning",
                 f"{quoted(name)} got worse on {low}.",
-                f"On these {counted(len(rows), contrast.baseline.unit)} {metric.label} changes by "
+                f"On these {counted(len(rows), contrast.baseline.unit)} {metric.word} changes by "
                 f"{metric.show(change.delta, signed=True)}, against {metric.show(total, signed=True)} "
                 "overall. Check whether that slice matters to you.",
                 {

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from reporter._core.arrays import Floats
+from reporter._core.arrays import Floats, ratio
 
 
 def is_constant(values: Floats) -> bool:
     return bool(values.min() == values.max())
 
 
-def standardized(values: Floats) -> Floats:
+def _standardized(values: Floats) -> Floats:
     """Mean 0 and variance 1; all 0 for a constant."""
     if is_constant(values):
         return np.zeros(len(values))
@@ -35,9 +35,13 @@ def percentiles(values: Floats) -> Floats:
 def pearson(first: Floats, second: Floats) -> tuple[float, Floats]:
     if is_constant(first) or is_constant(second):
         return math.nan, np.zeros(len(first))
-    x, y = standardized(first), standardized(second)
+    x, y = _standardized(first), _standardized(second)
     r = float(np.clip(x @ y / math.sqrt((x @ x) * (y @ y)), -1, 1))
-    return r, x * y - r * (x * x + y * y) / 2
+    # By the jackknife, which on a few dozen pairs is truer than the derivative.
+    others = len(x) - 1
+    spread = np.sqrt(np.maximum(others - x * x, 0) * np.maximum(others - y * y, 0))
+    without = np.clip(ratio(others * r - x * y, np.where(spread > 1e-6, spread, 0), r), -1, 1)
+    return r, others * (without.mean() - without)
 
 
 def spearman(first: Floats, second: Floats) -> tuple[float, Floats]:
@@ -47,7 +51,7 @@ def spearman(first: Floats, second: Floats) -> tuple[float, Floats]:
         return rho, influence
     # A pair also raises the rank of every pair above it.
     for own, other in (ranks, ranks[::-1]):
-        slope = (standardized(other) - rho * standardized(own)) / own.std()
+        slope = (_standardized(other) - rho * _standardized(own)) / own.std()
         pushed = _mass_below(-own, slope) / len(own)
         influence = influence + pushed - pushed.mean()
     return rho, influence

@@ -15,7 +15,7 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check, Observation
 from reporter._core.metric import Metric
-from reporter._core.similarity.correlation import is_constant, pearson, spearman, standardized
+from reporter._core.similarity.correlation import is_constant, pearson, percentiles, spearman
 from reporter._core.stats.statistics import Statistics, linearized, means
 from reporter._core.wording import decimal
 
@@ -71,8 +71,8 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
 
     @cached_property
     def rescaled(self) -> Floats:
-        """The predictions with the truth's mean and spread."""
-        return np.asarray(self.truth.mean() + self.truth.std() * standardized(self.prediction))
+        """Each prediction as the true score of the same rank."""
+        return np.sort(self.truth)[(percentiles(self.prediction) * len(self)).astype(np.int64)]
 
     def _errors(self) -> dict[str, Floats]:
         miss = self.prediction - self.truth

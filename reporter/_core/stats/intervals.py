@@ -13,6 +13,8 @@ from reporter._core.stats.distributions import LEVEL, critical_value, score_inte
 from reporter._core.stats.resampling import DEFAULT_RESAMPLES, Units, check_resampling, standard_error
 
 FEWEST_ITEMS = 10  # below this, reports say "too few to tell"
+# In simulations the true bias ran from none of the bootstrap's estimate to about this multiple of it.
+_MOST_BIAS = 1.5
 
 
 class Interval(NamedTuple):
@@ -44,8 +46,11 @@ def intervals(
             shift = score - float(np.nanmean(draws[key])) if metric.biased and error else 0.0
             size = max(evaluation.sample_size(key), 1)
             critical = critical_value(level, len(units) - 1 if error else math.inf)
-            low, high = _around(metric, score + shift, error, size, critical)
-            found[key] = Interval(min(low, score), max(high, score))
+            centres = (score, score + _MOST_BIAS * shift)
+            lows, highs = zip(
+                *(_around(metric, each, error, size, critical) for each in centres), strict=True
+            )
+            found[key] = Interval(min(*lows, score), max(*highs, score))
     return found
 
 

@@ -68,7 +68,10 @@ def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
             else "large classes that score below macro F1."
         )
     caption = f"{caption} {cells.cut(len(drawn), len(classes), 'class')}".strip()
-    return Plot(Axis("Examples in class", log=most >= 8 * least), Axis("F1", (0, 1)), tuple(series), caption)
+    floor = 0.5 if classes.f1.min() > 0.55 else 0
+    return Plot(
+        Axis("Examples in class", log=most >= 8 * least), Axis("F1", (floor, 1)), tuple(series), caption
+    )
 
 
 def _gap_shares(evaluation: ClassificationEvaluation) -> Bars:

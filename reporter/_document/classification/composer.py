@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter._core.classification.evaluation import PREDICTION, SCORES, TRUTH, ClassificationEvaluation
 from reporter._core.wording import counted, decimal, quoted, shortened
-from reporter._document.blocks import Card, Example, Section, Span, Style, Text, plain
+from reporter._document.blocks import Block, Card, Example, Paragraph, Section, Span, Style, Text, plain
 from reporter._document.classification import classes
 from reporter._document.classification.changes import class_changes
 from reporter._document.classification.confusions import confusion_section
@@ -98,6 +98,11 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
                 )
             ]
         return Example(self.item_title(row), (*text, *lines))
+
+    def example_key(self) -> Sequence[Block]:
+        if not self.evaluation.settings.multilabel:
+            return ()
+        return [Paragraph((Span("Missed", "missing"), " · ", Span("wrongly added", "extra")), muted=True)]
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         return self.item_title(

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.comparison.verdicts import scope
 from reporter._core.findings import Observation
-from reporter._core.wording import agreeing, listed, quoted
+from reporter._core.wording import listed, quoted
 from reporter._document import cells
 from reporter._document.blocks import Callout, Card, Scorecard
 from reporter._document.charts import Tone
@@ -15,14 +16,7 @@ from reporter._document.composer import Composer
 from reporter._document.part import FULL_SCORECARD, callout
 from reporter._document.text import with_names
 
-_OUTCOMES = {
-    "metrics-disagree": (
-        "is better on some scores and worse on others",
-        "are better on some scores and worse on others",
-    ),
-    "regression": ("is worse", "are worse"),
-    "no-difference": ("shows no detectable difference", "show no detectable difference"),
-}
+_PLURAL_VERBS = {"is": "are", "shows": "show"}
 
 
 def _names(names: Sequence[str], limit: int) -> str:
@@ -34,29 +28,43 @@ def verdict_on_one(finding: Observation) -> Callout:
 
 
 def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) -> Callout:
-    def having(code: str) -> list[str]:
-        return [name for name, finding in findings.items() if finding.code == code]
-
-    baseline, better = quoted(contrast.baseline_name), having("improvement")
-    if better:
-        lead = f"{_names(better, 3)} {agreeing(len(better), 'is', 'are')} better than {baseline}."
-    else:
-        lead = f"No system is clearly better than {baseline}."
-    sentences = [
-        f"{_names(names, 4)} {agreeing(len(names), *phrases)}."
-        for code, phrases in _OUTCOMES.items()
-        if (names := having(code))
-    ]
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name, finding in findings.items():
+        groups.setdefault((finding.code, _outcome(contrast, name, finding.code)), []).append(name)
+    sentences = {
+        (code, outcome): f"{_names(names, 4)} {outcome if len(names) == 1 else _for_several(outcome)}."
+        for (code, outcome), names in groups.items()
+    }
+    best = next((group for group in groups if group[0] == "improvement"), None)
+    lead = (
+        sentences.pop(best) if best else f"No system is clearly better than {quoted(contrast.baseline_name)}."
+    )
+    details = list(sentences.values())
     key = contrast.headline[0]
     metric = contrast.baseline.metric(key)
-    reach = max((contrast.detectable(name, key) for name in having("no-difference")), default=0)
-    if reach > 0:
-        sentences.append(
-            f"This test set usually shows a change in {metric.label} of {metric.show(reach)} or more."
+    undecided = [name for name, finding in findings.items() if finding.code == "no-difference"]
+    if (reach := max((contrast.detectable(name, key) for name in undecided), default=0)) > 0:
+        details.append(
+            f"This test set usually shows a change in {metric.word} of {metric.show(reach)} or more."
         )
-    sentences.append("Each system is tested against the baseline only.")
-    tone: Tone = "good" if better else "bad" if having("regression") else "neutral"
-    return Callout(with_names(lead), with_names(" ".join(sentences)), tone)
+    details.append("Each system is tested against the baseline only.")
+    tone: Tone = "good" if best else "neutral" if len(undecided) == len(findings) else "bad"
+    return Callout(with_names(lead), with_names(" ".join(details)), tone)
+
+
+def _outcome(contrast: Contrast, name: str, code: str) -> str:
+    if code == "improvement":
+        return f"is better than {quoted(contrast.baseline_name)}{scope(contrast, name, 1)}"
+    if code == "regression":
+        return f"is worse{scope(contrast, name, -1)}"
+    if code == "metrics-disagree":
+        return f"is better{scope(contrast, name, 1)} but worse{scope(contrast, name, -1)}"
+    return "shows no detectable difference"
+
+
+def _for_several(outcome: str) -> str:
+    verb, _, rest = outcome.partition(" ")
+    return f"{_PLURAL_VERBS[verb]} {rest}"
 
 
 def own_findings(contrast: Contrast) -> list[Observation]:

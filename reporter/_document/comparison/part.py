@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import verdicts
+from reporter._core.comparison.verdicts import scope, verdicts
 from reporter._core.findings import Observation
-from reporter._core.wording import counted, listed, plural, quoted
+from reporter._core.wording import counted, plural, quoted
 from reporter._document import cells
 from reporter._document.blocks import (
     Block,
@@ -116,11 +116,7 @@ class ComparisonPart:
         best = "" if self._two else f" for {quoted(name)}"
         message = plain(self._verdict.lead)
         if self._two and self._main_findings[name].code == "metrics-disagree":
-            better, worse = (
-                listed([contrast.baseline.metric(key).label for key in contrast.keys_with(name, way)])
-                for way in (1, -1)
-            )
-            message += f" Better on {better}, worse on {worse}."
+            message += f" Better{scope(contrast, name, 1)}, worse{scope(contrast, name, -1)}."
         return with_names(" · ".join(scores) + best), with_names(message)
 
     def explorer(self) -> Explorer:

@@ -118,12 +118,14 @@ def _estimate(contrast: Contrast, label: str, name: str, key: str) -> Estimate:
 def forests(contrast: Contrast) -> list[Forest]:
     """For two systems, a line for each score; for more, a plot for each score."""
     metric = contrast.baseline.metric
-    keys = [key for key in contrast.headline if not math.isnan(contrast.baseline.scores[key])]
+    keys = [
+        key for key in contrast.distinct(contrast.headline) if not math.isnan(contrast.baseline.scores[key])
+    ]
     if len(contrast.challengers) > 1:
         names = ranked(contrast)
         return [
             Forest(
-                f"Change in {metric(key).label}"
+                f"Change in {metric(key).word}"
                 + " (lower is better)" * (metric(key).higher_is_better is False),
                 tuple(_estimate(contrast, system_name(name), name, key) for name in names),
             )

@@ -98,7 +98,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             )
         bands = tuple(f"{edges[i]:.3g} to {edges[i + 1]:.3g}" for i in filled)
         caption = (
-            "After moving the predictions to the truth’s scale."
+            "With each prediction read as the true score of the same rank."
             if self._rescaled and len(systems) == 1
             else "Where on the scale the misses are."
         )

@@ -187,7 +187,7 @@ def test_examples_said_to_be_better_are_better(kind):
     assert (
         len(compared._contrast.moved("new", -1))
         == (gains < 0).sum()
-        == finding(compared, "improvement").evidence["losses"]
+        == compared.findings[0].evidence["losses"]
     )
 
 
