@@ -1,23 +1,19 @@
 """Evaluate search results and candidate lists."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from reporter._api.progress import showing_progress
-from reporter._api.results import result_of
+from reporter._api.results import RankingResult, result_of
 from reporter._core.presets import check_preset
 from reporter._core.ranking.evaluate import evaluate_lists, evaluate_run
 from reporter._core.ranking.settings import RankingSettings, checked_settings
 from reporter._readers.log import Log
-from reporter._readers.options import FileOptions
-from reporter._readers.paths import InputPath
+from reporter._readers.options import Job
 from reporter._readers.ranking.list_files import read_lists
 from reporter._readers.ranking.lists import ListsInput, lists_input
 from reporter._readers.ranking.roles import ColumnFlags
 from reporter._readers.ranking.runs import RunInput, read_run, run_input
-
-if TYPE_CHECKING:
-    from reporter._api.results import RankingResult
 
 
 def evaluate_ranking(
@@ -34,7 +30,7 @@ def evaluate_ranking(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
-) -> "RankingResult":
+) -> RankingResult:
     """Score a run against relevance judgments, as `trec_eval -c` does.
 
     Args:
@@ -81,7 +77,7 @@ def evaluate_candidates(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
-) -> "RankingResult":
+) -> RankingResult:
     """Score lists of candidates that all have a label, as in answer and response selection.
 
     Args:
@@ -115,42 +111,26 @@ def evaluate_candidates(
     return _scored(data, settings, log, name, preset)
 
 
-def ranking_from_files(
-    qrels: InputPath,
-    run: InputPath,
-    files: FileOptions,
-    flags: ColumnFlags,
-    settings: RankingSettings,
-    *,
-    name: str,
-    preset: str | None,
-) -> "RankingResult":
-    check_preset(preset, "ranking")
+def evaluate_ranking_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> RankingResult:
+    check_preset(job.preset, "ranking")
     log = Log()
     with showing_progress("Reading"):
-        data = read_run(qrels, run, files, flags, log)
-    return _scored(data, settings, log, name, preset)
+        data = read_run(job.truth, job.predictions or job.truth, job.files, flags, log)
+    return _scored(data, settings, log, job.name, job.preset)
 
 
-def candidates_from_files(
-    truth: InputPath,
-    predictions: InputPath | None,
-    files: FileOptions,
-    flags: ColumnFlags,
-    settings: RankingSettings,
-    *,
-    group_size: int | None,
-    name: str,
-    preset: str | None,
-) -> "RankingResult":
-    check_preset(preset, "candidates")
+def evaluate_candidates_files(
+    job: Job, flags: ColumnFlags, settings: RankingSettings, group_size: int | None
+) -> RankingResult:
+    check_preset(job.preset, "candidates")
     log = Log()
-    return _scored(read_lists(truth, predictions, files, flags, group_size, log), settings, log, name, preset)
+    data = read_lists(job.truth, job.predictions, job.files, flags, group_size, log)
+    return _scored(data, settings, log, job.name, job.preset)
 
 
 def _scored(
     data: RunInput | ListsInput, settings: RankingSettings, log: Log, name: str | None, preset: str | None
-) -> "RankingResult":
+) -> RankingResult:
     with showing_progress("Scoring"):
         evaluation = (
             evaluate_run(data.qrels, data.run, settings, data.annotations)

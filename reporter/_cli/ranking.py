@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,7 +18,7 @@ from reporter._cli.options import (
     input_option,
     scoring_option,
 )
-from reporter._cli.runner import Job, run
+from reporter._cli.runner import run
 from reporter._core.errors import InputError
 
 if TYPE_CHECKING:
@@ -93,16 +94,10 @@ def ranking(
 
     Example: reporter ranking qrels.txt bm25.run --relevance-level 2 -o report.pdf
     """
-    from reporter._api.ranking import ranking_from_files
+    from reporter._api.ranking import evaluate_ranking_files
 
     settings, flags = ranked.settings(k or ["1,5,10,100"], ties), ranked.flags(inputs)
-
-    def evaluate(job: Job) -> Any:
-        results = job.predictions or job.truth
-        return ranking_from_files(
-            job.truth, results, job.files, flags, settings, name=job.name, preset=job.preset
-        )
-
+    evaluate = partial(evaluate_ranking_files, flags=flags, settings=settings)
     run(evaluate, qrels, runs, inputs, review, score_col=ranked.score_col)
 
 
@@ -126,22 +121,10 @@ def candidates(
 
     Example: reporter candidates labels.txt scores.txt --group-size 10 -o report.pdf
     """
-    from reporter._api.ranking import candidates_from_files
+    from reporter._api.ranking import evaluate_candidates_files
 
     settings, flags = ranked.settings(k or ["1,2,5"], ties), ranked.flags(inputs)
-
-    def evaluate(job: Job) -> Any:
-        return candidates_from_files(
-            job.truth,
-            job.predictions,
-            job.files,
-            flags,
-            settings,
-            group_size=group_size,
-            name=job.name,
-            preset=job.preset,
-        )
-
+    evaluate = partial(evaluate_candidates_files, flags=flags, settings=settings, group_size=group_size)
     run(evaluate, truth, predictions, inputs, review, score_col=ranked.score_col, id_col=id_col)
 
 

@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, to_numpy
+from reporter._core.arrays import owners, to_numpy
 from reporter._core.chunks import map_chunks
 from reporter._core.context import Annotations, Context
-from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
 from reporter._core.ranking.evaluation import CandidatesEvaluation, RankingEvaluation
 from reporter._core.ranking.grades import judgment_digests, truncation_notes, whole_grades
 from reporter._core.ranking.grouping import Grouping, chunks_of, strings_in
 from reporter._core.ranking.inputs import Candidates, Listing
+from reporter._core.ranking.matching import twins
 from reporter._core.ranking.notes import dropped_queries, unjudged_queries
 from reporter._core.ranking.settings import RankingSettings
 from reporter._core.ranking.summary import Judgments, Results, summarized
@@ -87,17 +87,19 @@ def score_run(
         results = Results(listed.lengths(queries), scores[rows], ids, ids)
         lengths = judged.lengths(queries)
 
-        # Numbering the documents once serves both the search for duplicates and the join.
-        numbered = pa.concat_arrays([judged_ids, ids]).dictionary_encode()
-        judged_codes, codes = np.split(to_numpy(numbered.indices), [len(judged_ids)])
-        pairs = _pairs(results.lengths, codes, len(numbered.dictionary))
-        judged_pairs = _pairs(lengths, judged_codes, len(numbered.dictionary))
-        judged.refuse_duplicates(judged_pairs, judged_ids, queries, "document")
-        listed.refuse_duplicates(pairs, ids, queries, "document")
+        # One search, through the judgments and then the results, finds the duplicates and makes the join.
+        split = len(judged_ids)
+        both = np.concatenate([owners(lengths), owners(results.lengths)])
+        earlier, later = twins(both, pa.concat_arrays([judged_ids, ids]))
+        judged.refuse_duplicates(
+            earlier[later < split], later[later < split], judged_ids, queries, "document"
+        )
+        repeated = earlier >= split
+        listed.refuse_duplicates(earlier[repeated] - split, later[repeated] - split, ids, queries, "document")
+        matches = np.full(split, -1)
+        matches[earlier] = later - split
 
-        known = numbered.dictionary.slice(0, int(judged_codes.max(initial=-1)) + 1)
-        matches = _matching_rows(judged_pairs, pairs, np.flatnonzero(codes < len(known)))
-        digests = judgment_digests(grades[judged_rows], row_digests(known)[judged_codes])
+        digests = judgment_digests(grades[judged_rows], judged_ids)
         judgments = Judgments(lengths, grades[judged_rows], matches, judged_ids, digests)
         return summarized(results, judgments, settings)
 
@@ -125,33 +127,15 @@ def score_candidates(
 
     def summarize(queries: slice) -> pa.Table:
         rows, lengths = grouping.rows(queries), grouping.lengths(queries)
-        ids = id_digests = None
+        ids = None
         if all_ids is not None:
             ids = strings_in(all_ids, rows)
-            numbered = ids.dictionary_encode()
-            codes = to_numpy(numbered.indices)
-            grouping.refuse_duplicates(_pairs(lengths, codes, len(ids)), ids, queries, "candidate")
-            id_digests = row_digests(numbered.dictionary)[codes]
+            grouping.refuse_duplicates(*twins(owners(lengths), ids), ids, queries, "candidate")
         names = ids if all_texts is None else strings_in(all_texts, rows)
-        digests = judgment_digests(grades[rows], id_digests)
+        digests = judgment_digests(grades[rows], ids)
         judgments = Judgments(lengths, grades[rows], np.arange(len(digests)), names, digests)
         return summarized(Results(lengths, scores[rows], ids, names), judgments, settings)
 
     table = pa.concat_tables(map_chunks(summarize, chunks_of(grouping.offsets))).combine_chunks()
     notes = tuple(truncation_notes(candidates.grades, candidates.place))
     return CandidatesEvaluation(settings, table, Context(notes=notes)).annotated(annotations)
-
-
-def _pairs(lengths: Ints, codes: Ints, distinct: int) -> Ints:
-    """A number for each row's query and document, in the narrowest type, which sorts fastest."""
-    narrow = len(lengths) * distinct < 2**31
-    firsts = (np.arange(len(lengths)) * distinct).astype(np.int32 if narrow else np.int64)
-    return np.asarray(np.repeat(firsts, lengths) + codes)
-
-
-def _matching_rows(wanted: Ints, pairs: Ints, possible: Ints) -> Ints:
-    """For each wanted pair, its row among the `possible` rows of `pairs`, or -1."""
-    rows = np.full(len(wanted), -1)
-    _, judgments, found = np.intersect1d(wanted, pairs[possible], assume_unique=True, return_indices=True)
-    rows[judgments] = possible[found]
-    return rows

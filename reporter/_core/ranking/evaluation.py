@@ -80,8 +80,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
         }
 
     def natural_slices(self) -> Mapping[str, pa.Array]:
-        # With nothing relevant every system scores 0, which is no weakness of this one.
-        relevant = pa.array(self.hits.relevant, mask=self.hits.relevant == 0)
+        relevant = pa.array(self.hits.relevant)
         return {f"relevant_{self.document}s": relevant, **super().natural_slices()}
 
     # Tables

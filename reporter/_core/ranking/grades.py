@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from reporter._core.arrays import Floats, Ints
+from reporter._core.arrays import Floats, Ints, to_numpy
+from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
 from reporter._core.ranking.settings import LARGEST_WHOLE_NUMBER, RankingSettings
@@ -45,7 +47,10 @@ def truncation_notes(values: Floats, place: Callable[[int], str]) -> list[Observ
     ]
 
 
-def judgment_digests(grades: Ints, documents: NDArray[np.uint64] | None) -> NDArray[np.uint64]:
+def judgment_digests(grades: Ints, documents: pa.Array | None) -> NDArray[np.uint64]:
     """One hash per judgment. Their sum identifies a query's judgments in any order."""
     numbers = grades.astype(np.uint64) + np.uint64(1)  # the hash of 0 is 0
-    return np.asarray(pd.util.hash_array(numbers if documents is None else numbers + documents))
+    if documents is not None:
+        distinct = documents.dictionary_encode()
+        numbers += row_digests(distinct.dictionary)[to_numpy(distinct.indices)]
+    return np.asarray(pd.util.hash_array(numbers))

@@ -12,8 +12,8 @@ from reporter._core.arrays import Ints, contiguous, offsets_of
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 
-# Small enough that a chunk's table of document ids stays in the processor's cache.
-CHUNK_ROWS = 1 << 16
+# Small enough that a chunk's arrays stay in the processor's cache.
+CHUNK_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class Grouping:
     def rows(self, queries: slice) -> slice:
         return slice(int(self.offsets[queries.start]), int(self.offsets[queries.stop]))
 
-    def refuse_duplicates(self, pairs: Ints, documents: pa.Array, queries: slice, noun: str) -> None:
-        """`pairs` has a number for each of the chunk's rows, equal where query and document are."""
-        ascending = np.sort(pairs)
-        repeated = ascending[1:][ascending[1:] == ascending[:-1]]
-        if len(repeated) == 0:
+    def refuse_duplicates(
+        self, earlier: Ints, later: Ints, documents: pa.Array, queries: slice, noun: str
+    ) -> None:
+        """The rows are counted within the chunk of `queries`."""
+        if len(later) == 0:
             return
-        both = np.flatnonzero(pairs == repeated[0])[:2]
+        both = np.array([earlier[later.argmin()], later.min()])
         rows = both + self.rows(queries).start
         first, second = (self.place(int(row)) for row in (rows if self.order is None else self.order[rows]))
         raise InputError(

@@ -4,12 +4,11 @@ import numpy as np
 
 from reporter._core.arrays import Floats
 from reporter._core.ranking.evaluation import CandidatesEvaluation, RankingEvaluation
-from reporter._core.wording import counted, quoted
+from reporter._core.wording import counted
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
 from reporter._document.ranking.charts import change_plot, paired_histogram
 from reporter._document.ranking.tables import FEW_QUERIES, loss_keys, query_cell, rank_cell
-from reporter._document.text import with_names
 
 
 def change_sections(
@@ -19,9 +18,8 @@ def change_sections(
     changes = np.round(after - baseline.item_quality()[1], 12)
     if not changes.any():
         return [Section("What changed", (Paragraph(f"Every query has the same {measure} in both systems."),))]
-    names = f"The baseline is {quoted(baseline.context.name)}; new is {quoted(evaluation.context.name)}."
     charts = Row((paired_histogram(baseline, evaluation), change_plot(changes, measure)))
-    sections = [Section("What changed", (charts, Paragraph(with_names(names), muted=True)))]
+    sections = [Section("What changed", (charts,))]
     if not isinstance(evaluation, CandidatesEvaluation):
         sections.append(Section("Ordering or retrieval?", (_sources_of_change(baseline, evaluation),)))
     return [
@@ -64,7 +62,7 @@ def _largest_moves(
         for row in [*losses, *gains]
     )
     short = "AP" if measure == "AP" else "RR"
-    titles = ("First rank before", "now", f"{short} before", "now", "Change")
+    titles = ("First rank before", "First rank now", f"{short} before", f"{short} now", "Change")
     caption = (
         f"The largest losses and gains in {measure}: {len(rows)} of the "
         f"{counted(int(np.count_nonzero(changes)), 'query')} that changed."

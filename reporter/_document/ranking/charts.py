@@ -4,7 +4,7 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
 from reporter._core.ranking.evaluation import CandidatesEvaluation, RankingEvaluation
-from reporter._core.wording import agreeing, counted, decimal
+from reporter._core.wording import agreeing, counted, decimal, shortened
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.ranking.buckets import Buckets
 
@@ -30,8 +30,8 @@ def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation)
     buckets = Buckets.of(baseline, evaluation)
     before, after = (buckets.counts(system.hits.first_rank) for system in (baseline, evaluation))
     series = (
-        _bars(before, ["neutral"] * len(before), "baseline"),
-        _bars(after, ["good"] * len(after), "new"),
+        _bars(before, ["neutral"] * len(before), shortened(baseline.context.name, 24)),
+        _bars(after, ["good"] * len(after), shortened(evaluation.context.name, 24)),
     )
     caption = f"Queries with a relevant result at rank 1: {before[0]:,} before, {after[0]:,} now."
     return _histogram(evaluation, buckets, series, caption)
@@ -50,7 +50,7 @@ def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None =
         )
 
     series = [curve(np.bincount(hits.first_rank[mask])[1:] / count, "Success@k", "good")]
-    caption = f"With one relevant {evaluation.document} per query, success and recall are equal."
+    caption = f"With one relevant {evaluation.document} each, recall equals success."
     if evaluation.recall_differs:
         found = hits.relevant_found
         worth = ratio(mask, hits.relevant)[found.queries]

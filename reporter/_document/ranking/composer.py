@@ -82,7 +82,9 @@ class RankingComposer(Composer[RankingEvaluation]):
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         query, precision = QueryView(self.evaluation, row), self.evaluation.query_scores["map"][row]
         if baseline is None:
-            return self.item_title(row, query.outcome, *self._coverage(query), f"AP {decimal(precision)}")
+            return self.item_title(
+                row, query.outcome, *filter(None, [self._coverage(query)]), f"AP {decimal(precision)}"
+            )
         ranks = " → ".join(tables.rank_cell(each.evaluation, row).shown for each in (baseline, self))
         before = baseline.evaluation.query_scores["map"][row]
         return self.item_title(
@@ -90,7 +92,7 @@ class RankingComposer(Composer[RankingEvaluation]):
         )
 
     def example_key(self) -> Sequence[Block]:
-        return [Paragraph(key_of(self.evaluation), muted=True)]
+        return [Paragraph(key_of(self.evaluation))]
 
     def conventions(self) -> Sequence[str]:
         return [
@@ -144,10 +146,9 @@ class RankingComposer(Composer[RankingEvaluation]):
         )
         return Section("Scores at each cut-off", (table,))
 
-    def _coverage(self, query: QueryView) -> list[str]:
-        return (
-            [f"{len(query.relevant_hits):,} of {query.relevant:,} relevant found"] if query.relevant else []
-        )
+    def _coverage(self, query: QueryView) -> str:
+        found = len(query.relevant_hits)
+        return f"{found:,} of {query.relevant:,} relevant found" if found and query.relevant > 1 else ""
 
     def _one_query(self, row: int) -> tuple[Block, ...]:
         query, heading = (
@@ -195,9 +196,6 @@ class CandidatesComposer(RankingComposer):
             "The random order’s scores are exact means over all orders of each list.",
         ]
 
-    def _coverage(self, query: QueryView) -> list[str]:
-        return (
-            [f"{query.relevant:,} of {self.evaluation.retrieved[query.row]:,} relevant"]
-            if query.relevant
-            else []
-        )
+    def _coverage(self, query: QueryView) -> str:
+        size = self.evaluation.retrieved[query.row]
+        return f"{query.relevant:,} relevant among {size:,}" if query.relevant else ""

@@ -111,16 +111,16 @@ class QueryView:
 
     def _entry(self, name: str | None, grade: int) -> tuple[str | Span, ...]:
         if grade == UNJUDGED:
-            return (Span(_shown(name), "extra"),)
+            return (Span(_shown(name), "muted"),)
         graded = grade > 0 and self.evaluation.highest_grade > 1
         return (self._name(name, grade), *(_note(f"grade {grade}") if graded else ()))
 
 
 def key_of(evaluation: RankingEvaluation) -> Text:
-    marks: list[tuple[str | Span, ...]] = [(Span("Relevant", "matched"),), ("not relevant",)]
+    marks: list[tuple[str | Span, ...]] = [(Span("relevant", "matched"),), ("not relevant",)]
     if not isinstance(evaluation, CandidatesEvaluation):
-        marks += [(Span("unjudged", "extra"),), (Span("relevant, but not retrieved", "missing"),)]
-    return _joined(marks)
+        marks += [(Span("unjudged", "muted"),), (Span("relevant, but not retrieved", "missing"),)]
+    return ("Key: ", *_joined(marks))
 
 
 def _shown(name: str | None) -> str:
@@ -133,5 +133,5 @@ def _note(words: str) -> tuple[Span]:
     return (Span(f" ({words})", "muted"),)
 
 
-def _joined(entries: list[tuple[str | Span, ...]]) -> Text:
+def _joined(entries: list[tuple[str | Span, ...]]) -> tuple[str | Span, ...]:
     return tuple(part for entry in entries for part in (" · ", *entry))[1:]

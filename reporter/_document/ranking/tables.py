@@ -16,12 +16,18 @@ from reporter._document.blocks import Cell, Column, Number, Span, Table, Text
 from reporter._document.ranking.buckets import Buckets
 
 FEW_QUERIES = 8
+_OPENING = 60  # characters of a query's text in a table
 
 
 def query_cell(evaluation: RankingEvaluation, row: int) -> Text:
     name = Span(shortened(evaluation.item_name(row), 32), "name")
-    text = evaluation.cell(TEXT, row)
-    return (name, " ", Span(shortened(" ".join(text.split()), 60), "muted")) if text else (name,)
+    text = query_opening(evaluation, row)
+    return (name, " · ", Span(text, "muted")) if text else (name,)
+
+
+def query_opening(evaluation: RankingEvaluation, row: int) -> str:
+    text = " ".join((evaluation.cell(TEXT, row) or "")[: 4 * _OPENING].split())
+    return text if len(text) <= _OPENING else text[: _OPENING - 1].rstrip() + "…"
 
 
 def rank_cell(evaluation: RankingEvaluation, row: int) -> Number:
@@ -41,7 +47,8 @@ def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
     columns: dict[str, Sequence[Cell]] = {"Relevant": counts(hits.relevant)}
     first_ranks = [rank_cell(evaluation, row) for row in rows]
     if isinstance(evaluation, CandidatesEvaluation):
-        columns = {"Candidates": counts(evaluation.retrieved), **columns, "First rank": first_ranks}
+        sizes = {} if evaluation.list_size else {"Candidates": counts(evaluation.retrieved)}
+        columns = {**sizes, **columns, "First rank": first_ranks}
     else:
         columns |= {"Found": counts(hits.relevant_found.lengths), "First rank": first_ranks}
         unjudged, shown = evaluation.unjudged_in_top(), np.minimum(evaluation.retrieved, TOP)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from reporter._core.arrays import Bools
-from reporter._core.evaluation import TEXT
 from reporter._core.ranking.evaluation import RankingEvaluation
 from reporter._core.wording import counted, shortened
 from reporter._document.blocks import Block, Paragraph
@@ -65,5 +64,5 @@ def cutoff_view(evaluation: RankingEvaluation) -> View:
 
 
 def _option(evaluation: RankingEvaluation, row: int) -> str:
-    name, text = shortened(evaluation.item_name(row), 32), evaluation.cell(TEXT, row)
-    return f"{name}: {shortened(text, 48)}" if text else name
+    name, text = shortened(evaluation.item_name(row), 32), tables.query_opening(evaluation, row)
+    return f"{name}: {text}" if text else name

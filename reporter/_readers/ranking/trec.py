@@ -1,19 +1,18 @@
 """TREC qrels and runs, at the speed that files of many million lines need.
 
-Blocks of lines are parsed on threads. A block with single separators throughout goes to Arrow's CSV reader;
-any other is split line by line.
+Blocks of lines are parsed on threads. A block of uniform rows is cut into fields in one sweep; one with
+comments, blank lines, further fields or a fault is split line by line.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
-from reporter._core.arrays import Floats, Ints, contiguous, offsets_of, to_numpy
+from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
 from reporter._core.chunks import map_chunks
 from reporter._core.ranking.inputs import Listing
 from reporter._core.wording import agreeing, counted
@@ -22,9 +21,9 @@ from reporter._readers.files import File
 from reporter._readers.lines import split_lines
 from reporter._readers.numbers import NUMBER_PATTERN, numbers
 from reporter._readers.ranking.layouts import DOCUMENT_FIELD, QUERY_FIELD, Trec, trec_layout
-from reporter._readers.values import first_true, trimmed
+from reporter._readers.values import PADDING, first_true, trimmed
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 19
 _HEAD_LINES = 50
 _DATA_LINE = re.compile(rb"^[ \t]*([^#\s][^\n]*)", re.MULTILINE)
 _FIELDS = {Trec.QRELS: "query, 0, document, grade", Trec.RUN: "query, Q0, document, rank, score, tag"}
@@ -32,11 +31,18 @@ _FIELDS = {Trec.QRELS: "query, 0, document, grade", Trec.RUN: "query, Q0, docume
 
 @dataclass(frozen=True)
 class _Rows:
-    queries: pa.DictionaryArray
+    queries: pa.Array  # one for each stretch of rows with the same query
+    lengths: Ints
     documents: pa.Array
     values: Floats
-    lines: Ints | None = None  # None where every line of the block is a row
+    lines: range | Ints
     commented_rows: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, queries: pa.Array, documents: pa.Array, values: Floats, lines: range | Ints) -> "_Rows":
+        stretches = pc.run_end_encode(queries)
+        lengths = np.diff(to_numpy(stretches.run_ends), prepend=np.int32(0))
+        return cls(stretches.values, lengths, documents.cast(pa.string()), values, lines)
 
 
 @dataclass(frozen=True)
@@ -61,52 +67,47 @@ class TrecFile:
 
     def listing(self, value_field: int) -> Listing:
         data, blocks = self.file.data, _blocks(self.file.data)
-        regular = map_chunks(lambda block: self._regular(block, value_field), blocks)
-        heights = [
-            data.count(b"\n", block.start, block.stop) if rows is None else len(rows.values)
-            for block, rows in zip(blocks, regular, strict=True)
-        ]
-        first_lines = offsets_of(np.array(heights))[:-1] + 1
-        starts = {block.start: int(line) for block, line in zip(blocks, first_lines, strict=True)}
-        rest = [block for block, rows in zip(blocks, regular, strict=True) if rows is None]
-        split = iter(map_chunks(lambda block: self._irregular(block, starts[block.start], value_field), rest))
-        return self._joined([rows or next(split) for rows in regular], first_lines)
+        codes = np.frombuffer(data, dtype=np.uint8)
+        heights = map_chunks(lambda block: np.count_nonzero(codes[block][:-1] == ord("\n")) + 1, blocks)
+        above = offsets_of(np.array(heights))
+        number_of = {block.start: number for number, block in enumerate(blocks)}
+        # Blocks put their values straight here, so that the largest column is never held twice.
+        values = np.empty(above[-1])
 
-    def _regular(self, block: slice, value_field: int) -> _Rows | None:
-        data = self.file.data
-        spaces, tabs, returns = (
-            data.find(mark, block.start, block.stop) >= 0 for mark in (b" ", b"\t", b"\r")
+        def parse(block: slice) -> _Rows:
+            lines = range(*above[number_of[block.start] :][:2] + 1)
+            rows = self._regular(block, lines, value_field) or self._irregular(block, lines, value_field)
+            kept = values[lines.start - 1 :][: len(rows.values)]
+            kept[:] = rows.values
+            return replace(rows, values=kept)
+
+        return self._joined(map_chunks(parse, blocks), values)
+
+    def _regular(self, block: slice, lines: range, value_field: int) -> _Rows | None:
+        """None unless every line is a row with the right number of fields and a plain number."""
+        content = memoryview(self.file.data)[block]
+        codes = np.frombuffer(content, dtype=np.uint8)
+        is_gap = np.ones(len(codes) + 2, dtype=bool)
+        np.less_equal(codes, ord(" "), out=is_gap[1:-1])
+        # Fields and the gaps between them alternate, so their edges make an array of strings in place.
+        edges = np.flatnonzero(is_gap[1:] != is_gap[:-1])
+        firsts = np.arange(0, len(edges), 2 * self.width)
+        if len(edges) != 2 * self.width * len(lines) or np.any(codes[edges[firsts[1:]] - 1] != ord("\n")):
+            return None
+        pieces = pa.LargeStringArray.from_buffers(len(edges) - 1, pa.py_buffer(edges), pa.py_buffer(content))
+        queries, documents, values = (
+            pc.take(pieces, firsts + 2 * field, boundscheck=False)
+            for field in (QUERY_FIELD, DOCUMENT_FIELD, value_field)
         )
-        content = memoryview(data)[block]
-        gaps = np.frombuffer(content, dtype=np.uint8) <= ord(" ")
-        if (spaces and tabs) or returns or gaps[0] or np.any(gaps[1:] & gaps[:-1]):
-            return None
-        kinds = {
-            str(QUERY_FIELD): pa.dictionary(pa.int32(), pa.string()),
-            str(DOCUMENT_FIELD): pa.string(),
-            str(value_field): pa.float64(),
-        }
         try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(content),
-                pyarrow.csv.ReadOptions(
-                    column_names=list(map(str, range(self.width))),
-                    use_threads=False,
-                    block_size=len(content) + 1,
-                ),
-                pyarrow.csv.ParseOptions(delimiter="\t" if tabs else " ", quote_char=False),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types=kinds, include_columns=list(kinds), null_values=[]
-                ),
-            )
-        except (pa.ArrowInvalid, OverflowError):
+            rows = _Rows.of(queries, documents, to_numpy(values.cast(pa.float64())), lines)
+        except pa.ArrowInvalid:
             return None
-        queries, documents, values = map(contiguous, table.columns)
-        if np.isnan(to_numpy(values)).any() or pc.any(pc.starts_with(queries.dictionary, "#")).as_py():
-            return None
-        return _Rows(queries, documents, to_numpy(values))
+        is_comment = pc.any(pc.match_substring_regex(rows.queries, f"^[#{PADDING}]")).as_py()
+        return None if is_comment or np.isnan(rows.values).any() else rows
 
-    def _irregular(self, block: slice, first_line: int, value_field: int) -> _Rows:
+    def _irregular(self, block: slice, numbered: range, value_field: int) -> _Rows:
+        first_line = numbered.start
         lines = trimmed(split_lines(self.file.data[block]))
         is_comment = to_numpy(pc.starts_with(lines, "#"))
         rows = np.flatnonzero(~is_comment & (to_numpy(pc.binary_length(lines)) > 0))
@@ -119,13 +120,9 @@ class TrecFile:
         )
         comments = np.flatnonzero(is_comment)
         like_rows = pc.match_substring_regex(lines.take(comments), r"^#\S+\s+Q?0\s+\S+\s+-?\d")
-        return _Rows(
-            queries.cast(pa.string()).dictionary_encode(),
-            documents.cast(pa.string()),
-            numbers(column.holding(values), booleans=self.layout is Trec.QRELS, infinite=True),
-            rows + first_line,
-            tuple((comments[to_numpy(like_rows)] + first_line).tolist()),
-        )
+        scores = numbers(column.holding(values), booleans=self.layout is Trec.QRELS, infinite=True)
+        commented = tuple((comments[to_numpy(like_rows)] + first_line).tolist())
+        return replace(_Rows.of(queries, documents, scores, rows + first_line), commented_rows=commented)
 
     def _fields(self, lines: pa.Array) -> pa.Array:
         """Any whitespace separates, unless tabs alone give the right number of fields."""
@@ -157,21 +154,19 @@ class TrecFile:
                 f"({_FIELDS[self.layout]}). Mend it; if ids hold spaces, separate the fields with tabs.",
             )
 
-    def _joined(self, parts: list[_Rows], first_lines: Ints) -> Listing:
+    def _joined(self, parts: list[_Rows], values: Floats) -> Listing:
         name = self.file.name
-        distinct = pa.concat_arrays([part.queries.dictionary for part in parts]).dictionary_encode()
-        sizes = offsets_of(np.array([len(part.queries.dictionary) for part in parts]))
-        codes = np.split(to_numpy(distinct.indices), sizes[1:-1])
+        distinct = pa.concat_arrays([part.queries for part in parts]).dictionary_encode()
+        owners = np.repeat(to_numpy(distinct.indices), np.concatenate([part.lengths for part in parts]))
         offsets = offsets_of(np.array([len(part.values) for part in parts]))
-        owners = np.empty(offsets[-1], dtype=np.int32)
-        for part, part_codes, start, stop in zip(parts, codes, offsets[:-1], offsets[1:], strict=True):
-            np.take(part_codes, to_numpy(part.queries.indices), out=owners[start:stop], mode="clip")
+        if offsets[-1] < len(values):  # close the gaps that skipped lines left
+            for part, start in zip(parts, offsets, strict=False):
+                values[start : start + len(part.values)] = part.values
         lines = [part.lines for part in parts]
 
         def place(row: int) -> str:
             part = int(np.searchsorted(offsets, row, side="right")) - 1
-            within, known = row - offsets[part], lines[part]
-            return f"{name}, line {first_lines[part] + within if known is None else known[within]}"
+            return f"{name}, line {lines[part][int(row - offsets[part])]}"
 
         if commented := [line for part in parts for line in part.commented_rows]:
             count = len(commented)
@@ -182,9 +177,7 @@ class TrecFile:
                 "save the file as CSV with a header.",
             )
         documents = pa.chunked_array([part.documents for part in parts])
-        return Listing(
-            distinct.dictionary, owners, documents, np.concatenate([p.values for p in parts]), place
-        )
+        return Listing(distinct.dictionary, owners, documents, values[: offsets[-1]], place)
 
 
 def _blocks(data: bytes) -> list[slice]:

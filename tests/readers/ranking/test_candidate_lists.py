@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from reporter import InputError, evaluate_candidates
-from reporter._api.ranking import candidates_from_files
+from reporter._api.ranking import evaluate_candidates_files
 from reporter._core.ranking.settings import RankingSettings
-from reporter._readers.options import FileOptions
+from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
 from reporter._readers.ranking.roles import ColumnFlags
 
@@ -21,8 +21,8 @@ def from_files(tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
             paths[number] = InputPath(path)
         settings, files = RankingSettings((1,), ties=ties), FileOptions(**options or {})
-        return candidates_from_files(
-            *paths, files, ColumnFlags(**flags), settings, group_size=group_size, name="", preset=None
+        return evaluate_candidates_files(
+            Job(*paths, files, "", None), ColumnFlags(**flags), settings, group_size
         )
 
     return evaluate
