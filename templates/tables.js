@@ -50,6 +50,7 @@
     const top = (link) => document.getElementById(link.getAttribute("href").slice(1)).getBoundingClientRect().top;
     const current = links.findLast((link) => link.offsetParent && top(link) < 120) ?? links[0];
     for (const link of links) link.ariaCurrent = link === current ? "true" : null;
+    if (current) current.parentNode.scrollLeft = current.offsetLeft - 40;
   }
   addEventListener("scroll", markPlace, { passive: true });
   markPlace();

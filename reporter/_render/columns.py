@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter._document.blocks import Cell, Column, Number, Table, plain
+from reporter._document.blocks import Number, Table, plain
 from reporter._render.characters import visible, width
 
 PADDING = 1.0
+GUTTER = 0.9  # between right-aligned numbers and the words that follow them
 BAR = 4.2
 LONGEST_WORD = 11.0  # longer ones are broken
 COMFORTABLE = 9.0  # the type shrinks before a column of sentences gets narrower
@@ -43,7 +44,7 @@ def room_on_page(*, narrow: bool) -> float:
 
 
 def fit(table: Table, room: float) -> Fit:
-    needs = [_needs(column, [row[i] for row in table.rows]) for i, column in enumerate(table.columns)]
+    needs = [_needs(table, index) for index in range(len(table.columns))]
     least = sum(need.least for need in needs)
     scale = max(min(room / least, 1.0), SMALLEST_SCALE)
     widths = _shared_out(needs, room / scale)
@@ -62,17 +63,19 @@ def fit(table: Table, room: float) -> Fit:
     return Fit(columns, min(scale, room / least))
 
 
-def _needs(column: Column, cells: Sequence[Cell]) -> _Needs:
+def _needs(table: Table, index: int) -> _Needs:
+    column, cells = table.columns[index], [row[index] for row in table.rows]
+    after_numbers = index > 0 and table.columns[index - 1].numeric
     numbers = [cell for cell in cells if isinstance(cell, Number)]
     texts = [visible(plain(cell)) for cell in cells if not isinstance(cell, Number)]
     has_bars = any(number.bar is not None for number in numbers)
     figures = max((width(n.shown + n.mark) * (1.06 if n.strong else 1) for n in numbers), default=0.0)
-    figures += BAR * has_bars
     title = visible(column.title)
     word = max((width(word) for text in (title, *texts) for word in text.split()), default=1.0)
     line = max(map(width, texts), default=0.0)
     least = max(figures, min(word, LONGEST_WORD), min(line, COMFORTABLE))
-    return _Needs(least + PADDING, max(least, line, width(title)) + PADDING, has_bars, word > LONGEST_WORD)
+    beside = PADDING + BAR * has_bars + GUTTER * (after_numbers and not column.numeric)
+    return _Needs(least + beside, max(least, line, width(title)) + beside, has_bars, word > LONGEST_WORD)
 
 
 def _shared_out(needs: Sequence[_Needs], room: float) -> list[float]:

@@ -32,7 +32,6 @@ NARROWEST_TEXT = 16
 GAP = 2
 
 _TONES: dict[Tone | None, str] = {"good": "dodger_blue1", "bad": "dark_orange3", "neutral": "", None: ""}
-_SIGNS: dict[Tone, str] = {"good": "+", "bad": "!", "neutral": "·"}
 _STYLES = {"strong": "bold", "muted": "dim", "missing": "underline", "extra": "italic", "clipped": "strike"}
 _ASCII = str.maketrans("−–—·×÷▲▼“”‘’…≥≤→─•Δ", "---|x/+-\"\"''~><>-*d")
 
@@ -85,7 +84,7 @@ def _renderables(part: Part, columns: int) -> Iterator[RenderableType]:
             yield from (_hanging(RichText("•"), _text(item)) for item in part.items)
         case Callout():
             message = RichText(" ").join([_text(part.lead, f"bold {_TONES[part.tone]}"), _text(part.detail)])
-            yield _hanging(RichText(_SIGNS[part.tone], f"bold {_TONES[part.tone]}"), message)
+            yield _hanging(RichText("!" if part.tone == "bad" else "•", f"bold {_TONES[part.tone]}"), message)
         case Table():
             yield _table(part, columns)
             if part.caption:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from reporter._core.wording import shortened
 from reporter._document.charts import Bars, Forest, Heatmap
@@ -10,6 +11,7 @@ from reporter._render.characters import width
 from reporter._render.columns import room_on_page
 
 LABEL_LENGTH = 64
+SLANT = math.radians(40)  # as in the stylesheet
 
 
 def short(label: str) -> str:
@@ -45,6 +47,7 @@ class Tracks:
     scale: Scale
     label_percent: int
     figure_percent: int
+    line_ems: float
 
 
 def tracks(chart: Bars | Forest, *, narrow: bool) -> Tracks:
@@ -57,28 +60,43 @@ def tracks(chart: Bars | Forest, *, narrow: bool) -> Tracks:
     room = room_on_page(narrow=narrow)
     label, figure = (max((width(line[i]) for line in lines), default=0.0) + 0.9 for i in (0, 1))
     figure_percent = min(math.ceil(100 * figure / room), 40)
-    return Tracks(scale, min(math.ceil(100 * label / room), 44, 68 - figure_percent), figure_percent)
+    label_percent = min(math.ceil(100 * label / room), 44, 68 - figure_percent)
+    # In a row, a few lines spread out to about the height of the picture beside them.
+    line_ems = min(max(15 / max(len(lines), 1), 1.8), 2.6) if narrow else 1.8
+    return Tracks(scale, label_percent, figure_percent, line_ems)
 
 
 @dataclass(frozen=True)
 class Grid:
     labels: tuple[str, ...]
-    numbered: bool  # the labels do not fit above the columns, so those show the rows' numbers
+    headers: Literal["level", "slanted", "numbered"]  # the first of these that fits above the columns
+    header_ems: float
     label_percent: float
     table_percent: float
     type_scale: float
 
 
-def grid(heatmap: Heatmap, *, narrow: bool) -> Grid:
+def grid(heatmap: Heatmap, *, narrow: bool, can_rotate: bool) -> Grid:
     labels = tuple(map(short, heatmap.labels))
     count = max(len(labels), 1)
+    longest = max(map(width, labels), default=0.0)
     figure = max((width(shown) for row in heatmap.shown for shown in row), default=1.0) + 0.35
-    label = min(max(map(width, (*labels, heatmap.row_title))) + 2.6, 12 if narrow else 20)
+    label = min(max(longest, width(heatmap.row_title)) + 2.6, 12 if narrow else 20)
     page = room_on_page(narrow=narrow)
     type_scale = min(page / (label + count * max(figure, 1.6)), 1.0 if count <= 12 else 0.85)
     room = page / type_scale
     word = max((width(word) for text in labels for word in text.split()), default=1.0) + 0.5
     cell = min((room - label) / count, max(word, 6.0))
-    numbered = word > cell or max(map(width, labels), default=0.0) > 2.5 * cell
+    headers: Literal["level", "slanted", "numbered"] = "level"
+    if word > cell or longest > 2.5 * cell:
+        headers = "slanted" if can_rotate and longest < label else "numbered"
+        cell = min(cell, max(figure, 4.0))
     used = label + count * cell
-    return Grid(labels, numbered, round(100 * label / used, 1), round(100 * used / room, 1), type_scale)
+    return Grid(
+        labels,
+        headers,
+        longest * math.sin(SLANT) + 0.6,
+        round(100 * label / used, 1),
+        round(100 * used / room, 1),
+        type_scale,
+    )
