@@ -9,6 +9,8 @@ _HIDDEN = re.compile(
 )
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 RTL_RUN = re.compile(f"[{_RTL}](?:[{_RTL}\\d\u200c\u200d ._-]*[{_RTL}])?")
+_HAN = re.compile("[\u4e00-\u9fff]")
+_KANA = re.compile("[\u3041-\u30fa]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -27,6 +29,11 @@ def reads_right_to_left(text: str) -> bool:
         return False
     letters = "".join(_LETTER.findall(text))
     return 2 * sum(map(len, RTL_RUN.findall(letters))) > len(letters)
+
+
+def holds_chinese(text: str) -> bool:
+    """Han characters, without the kana that would make them Japanese."""
+    return len(_HAN.findall(text)) > 10 * len(_KANA.findall(text))
 
 
 def width(text: str) -> float:

@@ -98,6 +98,11 @@ def test_a_callout_links_only_to_a_section_that_exists():
     assert [link["href"] for link in page.select(".r-callout a")] == ["#there"]
 
 
+@pytest.mark.parametrize(("text", "chinese"), [("骨头很直", True), ("骨が直る", False), ("bone", False)])
+def test_only_chinese_asks_for_chinese_letter_forms(text, chinese):
+    assert bool(soup(render_html(document_of(Paragraph(text)))).select("main.r-chinese")) == chinese
+
+
 def test_bars_grow_from_a_shared_zero():
     bars = Bars("Parts", (Bar("up", 3, "+3"), Bar("down", -1, "−1", "bad"), Bar("none", math.nan, "n/a")))
     page = soup(render_html(document_of(bars)))

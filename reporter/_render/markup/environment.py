@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from reporter._document.blocks import Number, plain
 from reporter._render import columns
-from reporter._render.characters import one_line
+from reporter._render.characters import holds_chinese, one_line
 from reporter._render.figures import pictures
 from reporter._render.markup import geometry, text
 
@@ -53,6 +53,7 @@ def environment() -> Environment:
     jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
     jinja.globals.update(
         asset=asset,
+        holds_chinese=holds_chinese,
         fit=columns.fit,
         room_on_page=columns.room_on_page,
         tracks=geometry.tracks,

@@ -27,7 +27,7 @@ class _Board:
         self._explorer = explorer
         self._filters = Controls(explorer.filters, self._filter)
         self._search = ipywidgets.Text(
-            placeholder="Type, then press Enter", continuous_update=False, **labelled("Search", width="280px")
+            placeholder="Type, then press Enter", continuous_update=False, **labelled("Search", width="250px")
         )
         self._search.observe(lambda _: self._filter(), "value")
         self._count = ipywidgets.Label()

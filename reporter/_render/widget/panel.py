@@ -35,7 +35,7 @@ class Panel:
         self._start = 0
         self._controls = Controls(view.controls, self._draw)
         self._drawing, self._items = canvas(), canvas()
-        self._position = ipywidgets.Label(layout={"margin": "0 10px"})
+        self._position = ipywidgets.Label(layout={"margin": "4px 10px 8px"})
         self._previous, self._next = self._button("Previous", -PAGE_SIZE), self._button("Next", PAGE_SIZE)
         self._pager = line_of([self._previous, self._position, self._next])
         self.widget = ipywidgets.VBox(
@@ -76,6 +76,6 @@ class Panel:
         _paint(self._items, self._page(self._state, self._rows[start:end]) if total else ())
 
     def _button(self, label: str, step: int) -> Any:
-        button = ipywidgets.Button(description=label, layout={"width": "90px", "margin": "2px 0"})
+        button = ipywidgets.Button(description=label, layout={"width": "90px", "margin": "4px 0 8px"})
         button.on_click(lambda _: self._turn_to(self._start + step))
         return button
