@@ -19,6 +19,8 @@ from reporter._document.ranking.examples import QueryView, key_of
 from reporter._document.ranking.views import cutoff_view, ranks_view
 from reporter._document.views import View
 
+_MANY_UNREACHED = 0.15
+
 
 class RankingComposer(Composer[RankingEvaluation]):
     kicker = "Ranking"
@@ -48,19 +50,7 @@ class RankingComposer(Composer[RankingEvaluation]):
         ]
 
     def sections(self) -> Sequence[Section]:
-        explanation = Paragraph(
-            "A perfect re-ranking of these results would win back what is lost to ordering. The rest needs "
-            "relevant documents that were not retrieved."
-        )
-        return [
-            self._first_ranks(),
-            *self._worst_queries(),
-            Section(
-                "Where the score is lost",
-                (explanation, tables.losses(self.evaluation), tables.mrr_shares(self.evaluation)),
-            ),
-            self._cutoffs(),
-        ]
+        return [self._first_ranks(), *self._worst_queries(), *self._losses(), self._cutoffs()]
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         return [ExampleGroup("Lowest average precision", self.evaluation.worst_first)]
@@ -120,16 +110,41 @@ class RankingComposer(Composer[RankingEvaluation]):
 
     def _first_ranks(self) -> Section:
         evaluation = self.evaluation
-        explanation = Paragraph(
+        explanation = (
             "MRR is the mean of 1/rank over these queries: rank 1 earns 1, rank 2 half, rank 10 a tenth."
         )
+        unreached = int(
+            np.sum((evaluation.hits.relevant > 0) & (evaluation.hits.relevant_found.lengths == 0))
+        )
+        if unreached >= _MANY_UNREACHED * len(evaluation):
+            explanation += (
+                f" For {counted(unreached, 'query')} nothing relevant was retrieved, which costs "
+                f"{decimal(unreached / len(evaluation))} that no re-ranking can win back."
+            )
         pictures = Row(
             (
                 charts.rank_histogram(evaluation, self._everything),
                 charts.cutoff_plot(evaluation, self._everything),
             )
         )
-        return Section(f"Where the first relevant {evaluation.document} lands", (explanation, pictures))
+        return Section(
+            f"Where the first relevant {evaluation.document} lands", (Paragraph(explanation), pictures)
+        )
+
+    def _losses(self) -> list[Section]:
+        evaluation = self.evaluation
+        if all(evaluation.scores[key] > 1 - 1e-12 for key in tables.loss_keys(evaluation)):
+            return []
+        explanation = Paragraph(
+            "A perfect re-ranking of these results would win back what is lost to ordering. The rest needs "
+            "relevant documents that were not retrieved."
+        )
+        return [
+            Section(
+                "Where the score is lost",
+                (explanation, tables.losses(evaluation), tables.mrr_shares(evaluation)),
+            )
+        ]
 
     def _worst_queries(self) -> list[Section]:
         if not len(self.evaluation.worst_first):
@@ -186,7 +201,11 @@ class CandidatesComposer(RankingComposer):
             Section("Against a random order", (tables.against_chance(self.evaluation),)),
             self._first_ranks(),
             *self._worst_queries(),
-            Section("Where MRR is lost", (tables.mrr_shares(self.evaluation),)),
+            *(
+                [Section("Where MRR is lost", (tables.mrr_shares(self.evaluation),))]
+                if self.evaluation.scores["mrr"] < 1
+                else []
+            ),
             self._cutoffs(),
         ]
 

@@ -10,7 +10,7 @@ from reporter._core.evaluation import TEXT
 from reporter._core.ranking.evaluation import CandidatesEvaluation, RankingEvaluation
 from reporter._core.ranking.hits import AT_CUTOFF, NOT_FOUND, split_key
 from reporter._core.ranking.summary import TOP
-from reporter._core.wording import counted, shortened
+from reporter._core.wording import shortened
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Span, Table, Text
 from reporter._document.ranking.buckets import Buckets
@@ -60,7 +60,7 @@ def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
         ]
     columns["AP"] = [cells.number(value) for value in evaluation.query_scores["map"][rows]]
     body = zip([query_cell(evaluation, row) for row in rows], *columns.values(), strict=True)
-    caption = f"{len(rows)} of {counted(len(evaluation), 'query')}, the lowest average precision (AP) first."
+    caption = f"Lowest average precision (AP) first. {cells.cut(len(rows), len(evaluation), 'query')}".strip()
     if not hits.relevant.all():
         caption += f" Those with no relevant {evaluation.document} are not listed."
     return Table((cells.words("Query"), *map(Column, columns)), tuple(body), caption)
