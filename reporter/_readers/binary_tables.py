@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reporter._core.errors import InputError
 from reporter._readers import limits
@@ -17,24 +18,47 @@ from reporter._readers.files import File
 from reporter._readers.memory import array_cells
 from reporter._readers.paths import too_large
 from reporter._readers.table import Table
+from reporter._readers.values import is_text
+
+_USUAL_EXPANSION = 20
 
 
 def parquet_table(file: File) -> Table:
-    import pyarrow.parquet
-
     try:
-        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
-        described = parquet.metadata
-        stored = sum(described.row_group(group).total_byte_size for group in range(described.num_row_groups))
-        if max(stored, 8 * described.num_rows * described.num_columns) > limits.MAX_FILE_BYTES:
-            raise too_large(file.name, limits.MAX_FILE_BYTES)
-        table = parquet.read()
-        table.validate(full=True)
+        table = _read_parquet(file)
         return _table(file, table.columns, table.column_names)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError):
         raise InputError(f"{file.name} is not a Parquet file, or is damaged. Write it again.") from None
+
+
+def _read_parquet(file: File) -> pa.Table:
+    """Repeated strings stay dictionary-encoded, so that their full size is known before it is needed."""
+    import pyarrow.parquet
+
+    limit = max(limits.MAX_UNPACKED_BYTES, _USUAL_EXPANSION * len(file.data))
+    described = pyarrow.parquet.read_metadata(pa.BufferReader(file.data))
+    stored = sum(described.row_group(group).total_byte_size for group in range(described.num_row_groups))
+    if max(stored, 8 * described.num_rows * described.num_columns) > limit:
+        raise too_large(file.name, limit)
+    texts = [field.name for field in described.schema.to_arrow_schema() if is_text(field.type)]
+    table = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data), read_dictionary=texts).read()
+    table.validate(full=True)
+    encoded = [
+        part for column in table.columns if pa.types.is_dictionary(column.type) for part in column.chunks
+    ]
+    lengths = (
+        pc.binary_length(part.dictionary).take(part.indices)
+        for part in encoded
+        if is_text(part.dictionary.type)
+    )
+    if sum(pc.sum(part).as_py() or 0 for part in lengths) > limit:
+        raise too_large(file.name, limit)
+    wide = pa.dictionary(pa.int32(), pa.large_string())
+    return table.cast(
+        pa.schema([field.with_type(wide) if field.name in texts else field for field in table.schema])
+    )
 
 
 def npy_table(file: File) -> Table:

@@ -18,9 +18,10 @@ from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.labels import label_column
+from reporter._readers.labels import holds_lists, label_column
 from reporter._readers.matrices import holds_fractions, matrix_of
 from reporter._readers.objects import plain
+from reporter._readers.table import holds_records
 
 
 def classification_input(
@@ -89,6 +90,8 @@ def _label(value: Any, name: str) -> Label:
 
 def _are_fractional_classes(truth: Column, prediction: Sequence[Column]) -> bool:
     """Codes such as 1.5 are classes if the predictions mostly use the same ones."""
+    if holds_lists(truth) or holds_records(truth):
+        return False
     if len(prediction) != 1:
         return len(label_column([truth]).values) <= max(2, len(truth) // 2)
     classes = {identity(value) for value in label_column([truth]).values}

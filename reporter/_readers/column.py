@@ -26,6 +26,7 @@ class Column:
     unit: str = "line"  # what `places` counts
     untyped: bool = False  # read from text, where every value is a string
     decimal_comma: bool = False  # from a file whose style says that 1,250 is not a thousand
+    key: Any = None  # a frame's own name for the column, which may be a number
 
     def __len__(self) -> int:
         return len(self.cells)

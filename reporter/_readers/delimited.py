@@ -61,7 +61,8 @@ class _Parser:
         if self.delimiter == SPACES or not self._holds(b'"'):
             return self._by_arrow(quotes=False) or self._fitted(self._raw_rows())
         # TSV has no standard for quotes: where lines split evenly without them, they protect nothing.
-        if self.delimiter == "\t" and self.width > 1 and (body := self._by_arrow(quotes=False)):
+        may_be_raw = self.delimiter == "\t" and (self.width > 1 or self.first_line == 1)
+        if may_be_raw and (body := self._by_arrow(quotes=False)):
             return self._unquoted(body)
         if self._is_well_quoted() and (body := self._by_arrow(quotes=True)):
             return body
@@ -136,6 +137,19 @@ class _Parser:
                 self.file.log.assume(f"{self.file.name} has stray quotes.", "All quotes were kept as text.")
             return body
         bare = [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in columns]
+        escaped = any(pc.any(pc.match_substring(column, '""')).as_py() for column in columns)
+        if not escaped and not any(pc.all(has).as_py() for has in quoted):
+            # Excel also quotes cells that hold a comma. No writer quotes just some of the others.
+            with_comma = (
+                pc.match_substring(column.filter(has), ",")
+                for column, has in zip(columns, quoted, strict=True)
+            )
+            if any(has.false_count for has in with_comma):
+                return body
+            self.file.log.assume(
+                f"Quotes around cells of {self.file.name} were removed.",
+                "Every such cell holds a comma, as when Excel saves it.",
+            )
         return [pc.replace_substring(column, '""', '"') for column in bare], lines
 
     def _fitted(self, rows: Iterable[Row]) -> Body:

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from reporter._readers import limits
-from reporter._readers.headers import HEAD_ROWS
-from reporter._readers.names import folded
+from reporter._readers.headers import HEAD_ROWS, count_names
 
 SPACES = " "  # any run of spaces and tabs
 _CANDIDATES = {"csv": ",;\t|", "tsv": "\t,;", None: "\t;,| "}
@@ -34,11 +33,13 @@ def raw_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
 def quoted_rows(text: str, delimiter: str, first_line: int = 1, *, strict: bool = False) -> Iterator[Row]:
     # The limit belongs to the process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), 16 * limits.MAX_SEGMENT_CHARACTERS))
-    lines = io.StringIO(text.replace("\r", " "), newline="\n")
+    # The csv module would end a row at a stray CR. A surrogate can stand in, since UTF-8 holds none.
+    has_returns = "\r" in text
+    lines = io.StringIO(text.replace("\r", "\ud800"), newline="\n")
     reader = csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=f'{delimiter} "' in text)
     line = first_line
     for cells in reader:
-        yield line, cells or [""]
+        yield line, ([cell.replace("\ud800", "\r") for cell in cells] if has_returns else cells) or [""]
         line = first_line + reader.line_num
 
 
@@ -64,7 +65,7 @@ def find_delimiter(head: str, declared: str | None, names: Collection[str]) -> s
             continue
         rows = head_rows(head, delimiter)
         share, width = _regularity(rows)
-        named = max((_known(cells, names) for _, cells in rows[:30] if len(cells) > 1), default=0)
+        named = max((count_names(cells, names) for _, cells in rows[:30] if len(cells) > 1), default=0)
         usual = declared is not None and delimiter == _CANDIDATES[declared][0]
         if delimiter == SPACES:
             named = named if share == 1 else 0
@@ -76,10 +77,6 @@ def find_delimiter(head: str, declared: str | None, names: Collection[str]) -> s
         if merit > best_merit or (merit == best_merit and best == "," and _has_decimal_commas(rows)):
             best, best_merit = delimiter, merit
     return best
-
-
-def _known(cells: list[str], names: Collection[str]) -> int:
-    return sum(len(cell) < 200 and folded(cell) in names for cell in cells)
 
 
 def _has_decimal_commas(rows: list[Row]) -> bool:

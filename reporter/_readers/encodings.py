@@ -27,7 +27,7 @@ def as_utf8(data: bytes, label: str, encoding: str | None, log: Log) -> bytes:
     if encoding is not None:
         _check_name(encoding)
     if marked is None and b"\0" in data[:_SAMPLE_BYTES]:
-        marked = encoding or _unmarked_utf16(data, label)
+        marked = _unmarked_utf16(data) or _despite_zeros(data, label, encoding)
     if marked in (None, "utf-8") and _is_utf8(data):
         if marked is None and encoding is not None and not data.isascii():
             _note_unused(encoding, label, log)
@@ -77,14 +77,23 @@ def _decoded(data: bytes, label: str, encoding: str) -> str:
         ) from None
 
 
-def _unmarked_utf16(data: bytes, label: str) -> str:
+def _unmarked_utf16(data: bytes) -> str | None:
     sample = data[: min(len(data), _SAMPLE_BYTES) // 2 * 2]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     for name, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
         text = sample.decode(name, errors="replace")
-        has_lines = "\n" in text or "\r" in text or text.isascii()
+        has_lines = text.count("\n") * 4 > sample.count(b"\n") or text.isascii()
         if high > low and has_lines and "\0" not in text and "\ufffd" not in text[:-1] and len(data) % 2 == 0:
             return name
+    return None
+
+
+def _despite_zeros(data: bytes, label: str, encoding: str | None) -> str:
+    """Fixed-width exports and models leave the odd zero byte in text; binary files are full of them."""
+    if encoding is not None:
+        return encoding
+    if _is_utf8(data) and data.count(0) <= 0.2 * len(data):
+        return "utf-8"
     line = data.count(b"\n", 0, data.index(0)) + 1
     raise InputError(
         f"{label} does not look like text: line {line} holds a zero byte. "

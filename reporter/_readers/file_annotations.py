@@ -1,21 +1,22 @@
 """Texts and metadata from files: columns of the truth, --texts and --metadata."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
 from reporter._readers.annotations import at_rows, joined_texts, keyed_rows, metadata_arrays
 from reporter._readers.column import Column
-from reporter._readers.formats import Content, read_table
+from reporter._readers.files import File, read_file
+from reporter._readers.formats import Content, parse_table
 from reporter._readers.log import Log
 from reporter._readers.names import ID, TEXT, TEXT_PAIRS, Role
 from reporter._readers.options import FileOptions
-from reporter._readers.paths import InputPath
+from reporter._readers.row_counts import cut_to
 from reporter._readers.table import Table
 
 
@@ -49,18 +50,22 @@ def side_annotations(
 
     With `keyed_only`, a file that has no column of `role`'s names has its ids in the first column.
     """
+    # --format and --header describe the truth and the predictions.
+    plain = replace(options, format=None, header=None)
     texts, metadata = None, {}
     if options.texts is not None:
         content = Content.COLUMNS if keyed_only else Content.SEGMENTS
-        table, ids = _side_table(options.texts, "texts", options, log, content, role, keyed_only)
+        table = _side_table(read_file(options.texts, "texts", plain, log), plain, content, role, count)
+        ids = _side_ids(table, options, role, keyed_only)
         columns = text_columns(table, replace(options, text_col=()), [ids]) or table.others([ids])
         if not columns:
             raise InputError(f"{table.name} has ids but no texts. Add a column of texts.")
         texts = _aligned(joined_texts(columns), _rows(table, ids, count, keys))
     if options.metadata is not None:
-        table, ids = _side_table(
-            options.metadata, "metadata", options, log, Content.COLUMNS, role, keyed_only
+        table = _side_table(
+            read_file(options.metadata, "metadata", plain, log), plain, Content.COLUMNS, role, count
         )
+        ids = _side_ids(table, options, role, keyed_only)
         rows = _rows(table, ids, count, keys)
         asked = {table.get(name) for name in options.by}
         arrays = metadata_arrays([*slice_columns(table, options), *table.others([ids, *asked])])
@@ -68,31 +73,34 @@ def side_annotations(
     return Annotations(None, texts, metadata)
 
 
-def _side_table(
-    path: InputPath, name: str, options: FileOptions, log: Log, content: Content, role: Role, keyed_only: bool
-) -> tuple[Table, Column | None]:
-    # --format and --header describe the truth and the predictions.
-    table = read_table(path, name, replace(options, format=None, header=None), log, content, role.names)
+def _side_table(file: File, options: FileOptions, content: Content, role: Role, count: int) -> Table:
+    table = cut_to(parse_table(file, options, content, role.names), count)
+    if len(table) != count + 1 or table.has_header or table.is_lines or not table.columns[0].untyped:
+        return table
+    if any(pc.any(pc.equal(column.array[1:], column.array[0])).as_py() for column in table.columns):
+        return table
+    file.log.assume(
+        f"The first row of {file.name} was read as a header.", "Without it, there is one row per item."
+    )
+    return cut_to(parse_table(file, replace(options, header=True), content), count)
+
+
+def _side_ids(table: Table, options: FileOptions, role: Role, keyed_only: bool) -> Column | None:
+    if options.id_col == "none" or (len(table.columns) == 1 and not keyed_only):
+        return None
     by_header = options.id_col is not None and not options.id_col.isdecimal()
-    candidates: Sequence[Column | None] = [
-        table.get(options.id_col or "") if by_header else None,
-        *table.matches(role),
-    ]
-    ids = next((column for column in candidates if column is not None), None)
-    if ids is None and (keyed_only or (options.id_col == "1" and len(table.columns) > 1)):
-        ids = table.columns[0]
-    return table, ids
+    named = (table.get(options.id_col or "") if by_header else None) or next(iter(table.matches(role)), None)
+    leads = keyed_only or (options.id_col == "1" and not table.has_header)
+    return table.columns[0] if named is None and leads else named
 
 
 def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -> Ints | None:
     if ids is not None and keys is not None:
         return keyed_rows(keys, ids)
     if len(table) != count:
-        header = f" {table.description}" if len(table) == count + 1 and not table.is_lines else ""
         raise InputError(
-            f"{table.name} has {len(table)} rows but there are {count} items.{header} Give it one row per "
-            f"item, or give it and the truth a column {quoted('id')}; "
-            "--by with a column's name marks its header."
+            f"{table.name} has {len(table)} rows but there are {count} items. "
+            "Give it one row per item, or give it and the truth a column of ids."
         )
     return None
 

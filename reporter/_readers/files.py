@@ -1,5 +1,6 @@
 """A file's content, unpacked and decoded, with the format that its name or first bytes declare."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -12,6 +13,7 @@ from reporter._readers.paths import InputPath, unpacked
 _EXTENSIONS = {name: name for name in FORMATS if name != "lines"} | {"tab": "tsv", "ndjson": "jsonl"}
 _BINARY_STARTS = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"\x93NUMPY": "npy"}
 _BINARY_FORMATS = ("parquet", "xlsx", "npy")
+_SEPARATOR_HINT = re.compile(rb'"?sep=."?(?=\n)')
 _OTHER_PACKINGS = {b"\xfd7zXZ\0": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY&SY": "bzip2"}
 
 
@@ -36,9 +38,19 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
     if declared is None:
         data = as_utf8(data, name, options.encoding, log)
         declared = _text_format(name, options.format)
+        if declared not in (None, "lines"):
+            data = _without_wrapping(data)
     if not data:
         raise InputError(f"{path.label} is empty. Check that it was written completely.")
     return File(name, data, declared, path.is_stream, log)
+
+
+def _without_wrapping(data: bytes) -> bytes:
+    """Blank a Markdown fence, or Excel's "sep=;" line, so that the other lines keep their numbers."""
+    if data.startswith(b"```") and data.rstrip().endswith(b"\n```"):
+        data = data[data.index(b"\n") :].rstrip().removesuffix(b"```")
+    hint = _SEPARATOR_HINT.match(data)
+    return data[hint.end() :] if hint else data
 
 
 def _binary_format(data: bytes, label: str) -> str | None:

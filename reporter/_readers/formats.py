@@ -9,6 +9,7 @@ from reporter._readers.binary_tables import npy_table, parquet_table
 from reporter._readers.delimited import delimited_table
 from reporter._readers.delimiters import SPACES, find_delimiter, head_of
 from reporter._readers.files import File, read_file
+from reporter._readers.headers import count_names
 from reporter._readers.json_tables import json_table
 from reporter._readers.lines import segment_table, value_table
 from reporter._readers.log import Log
@@ -94,7 +95,7 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
     if delimiter is None or content is Content.COLUMNS:
         return delimiter
     first = head.partition("\n")[0].split(delimiter)
-    named = sum(folded(cell) in names for cell in first)
+    named = count_names(first, names)
     if content in _FREE_TEXT:
         return delimiter if file.is_stream and named > 1 and delimiter != SPACES else None
     is_matrix = bool(_NUMBERS_ONLY.fullmatch(head))
@@ -103,7 +104,7 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
 
 def _is_one_decimal_column(head: str) -> bool:
     """A header without a comma over values such as 0,25: a one-column CSV from a European spreadsheet."""
-    first, *rest = head.split()
+    first, *rest = head.split() or [","]
     return (
         "," not in first and not first[-1].isdecimal() and all(re.fullmatch(r"-?\d+(,\d+)?", v) for v in rest)
     )

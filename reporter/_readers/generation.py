@@ -35,7 +35,7 @@ def generation_input(
         raise predictions.error(missing, 'the prediction is missing. Use "" where the system wrote nothing.')
     lists = segment_lists(references)
     if len(references) == 1 and is_list(references[0].array.type):
-        _check_orientation(lists, texts, references[0].source)
+        _check_orientation(references[0].array, texts, references[0].source)
     check_same_length(*references, predictions)
     lacking = first_true(to_numpy(lists.value_lengths()) == 0)
     if lacking is not None:
@@ -94,7 +94,7 @@ def _overlap(rows: Sequence[Sequence[str]], texts: Sequence[str]) -> float:
         return {text[start : start + 3] for start in range(min(len(text), 500))}
 
     pairs = [
-        (trigrams(reference), trigrams(text))
+        (trigrams(str(reference)), trigrams(text))
         for row, text in zip(rows, texts, strict=True)
         for reference in row[:8]
     ]

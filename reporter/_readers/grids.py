@@ -1,5 +1,6 @@
 """Cells below a header, as a table: shared by delimited text and spreadsheets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,8 +14,11 @@ from reporter._core.wording import agreeing, counted
 from reporter._readers.column import Column
 from reporter._readers.files import File
 from reporter._readers.headers import Start
+from reporter._readers.numbers import NUMBER_PATTERN
 from reporter._readers.table import Table
 from reporter._readers.values import PADDING, is_blank, trimmed
+
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|合计|总计|平均值?):?")
 
 
 def grid_table(
@@ -40,9 +44,10 @@ def grid_table(
     )
     table = Table(file.name, columns, file.log)
     if width > 1:
-        table = _without(table, _rows_equal_to([""] * width, table), "empty row")
+        table = without_rows(table, _rows_equal_to([""] * width, table), "empty row")
     if header is not None and len(set(names[:width])) > 1:
-        table = _without(table, _rows_equal_to(_padded(header, width), table), "repeated header")
+        table = without_rows(table, _rows_equal_to(_padded(header, width), table), "repeated header")
+    _refuse_total(table)
     if not len(table):
         raise InputError(
             f"{file.name} has no rows of data, so it is empty. Check that it was written completely."
@@ -63,8 +68,18 @@ def note_start(
     if start.guessed:
         file.log.assume(
             f"In {file.name}, {unit} {line} was read as a header.",
-            "It differs in type from the rest. If it is data, pass --no-header.",
+            "It is unlike the rest. If it is data, pass --no-header.",
         )
+
+
+def _refuse_total(table: Table) -> None:
+    first, *others = table.columns
+    if len(table) < 3 or not others or not _TOTAL.fullmatch(first.array[-1].as_py().strip()):
+        return
+    cells = [cell for column in others if (cell := column.array[-1].as_py().strip())]
+    is_label = pc.any(pc.equal(first.array[:-1], first.array[-1])).as_py()
+    if not is_label and all(re.match(NUMBER_PATTERN, cell) for cell in cells):
+        raise first.error(len(table) - 1, "this looks like a row of totals, not an item. Remove it.")
 
 
 def _padded(header: Sequence[str], width: int) -> list[str]:
@@ -82,7 +97,7 @@ def _rows_equal_to(row: Sequence[str], table: Table) -> Ints:
     return rows
 
 
-def _without(table: Table, rows: Ints, noun: str) -> Table:
+def without_rows(table: Table, rows: Ints, noun: str) -> Table:
     if not len(rows):
         return table
     kept = np.delete(np.arange(len(table)), rows)

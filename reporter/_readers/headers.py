@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from reporter._readers.names import folded
 from reporter._readers.numbers import NUMBER_PATTERN
@@ -15,6 +16,9 @@ _NUMBER = re.compile(NUMBER_PATTERN)
 _NOT_NAMES = {"", "nan", "na", "none", "null", "inf", "infinity", "true", "false"}
 
 
+Rows = dict[int, list[str]]  # those that are not empty, by place
+
+
 @dataclass(frozen=True)
 class Start:
     row: int  # of the header or, without one, of the first data
@@ -24,64 +28,82 @@ class Start:
 
 def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bool | None) -> Start:
     """`head` is the first rows; `names` are the known and requested headers, folded."""
-    rows = [[cell.strip(PADDING) for cell in row] for row in head]
-    filled = [place for place, row in enumerate(rows) if any(row)]
-    if not filled:
-        return Start(0, False)
-    if header is False:
-        return Start(filled[0], False)
-    named = _named_row(rows, filled, names)
+    rows = {place: [cell.strip(PADDING) for cell in row] for place, row in enumerate(head)}
+    rows = {place: row for place, row in rows.items() if any(row)}
+    first = next(iter(rows), 0)
+    if not rows or header is False:
+        return Start(first, False)
+    named = _named_row(rows, names)
     if named is not None:
         return Start(named, True)
-    widths = Counter(_filled(rows[place]) for place in filled)
+    widths = Counter(map(_filled, rows.values()))
     usual = max(widths, key=lambda width: (widths[width], width))
-    full = next(
-        place
-        for place in filled
-        if _filled(rows[place]) + (not rows[place][0]) >= min(usual, max(2, usual - 1))
-    )
-    if header:
-        return Start(full, True)
-    if _differs_in_type(rows[full], [rows[place] for place in filled if place > full]):
-        return Start(full, True, guessed=True)
-    return Start(next((place for place in filled if not _is_comment(rows[place], usual)), filled[0]), False)
+    needed = min(usual, max(2, usual - 1))
+    full = next(place for place, row in rows.items() if _filled(row) + (not row[0]) >= needed)
+    if header or _differs_in_type(rows[full], _below(rows, full)):
+        return Start(full, True, guessed=not header)
+    return Start(next((place for place, row in rows.items() if not _is_comment(row, usual)), first), False)
+
+
+def count_names(row: Sequence[str], names: Collection[str]) -> int:
+    return sum(len(cell) < 200 and folded(cell) in names for cell in row)
 
 
 def _filled(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
 
+def _below(rows: Rows, start: int) -> list[list[str]]:
+    return [row for place, row in rows.items() if place > start]
+
+
 def _is_comment(row: Sequence[str], usual: int) -> bool:
     return row[0].startswith("#") and _filled(row) != usual
 
 
-def _named_row(rows: list[list[str]], filled: list[int], names: Collection[str]) -> int | None:
-    best, most, widest_title = None, 0, 0
-    for place in filled[:_MAX_TITLE_ROWS]:
-        row = rows[place]
-        known = [column for column, cell in enumerate(row) if len(cell) < 200 and folded(cell) in names]
-        if len(known) > most and (_filled(row) > widest_title or len(known) > 1):
-            below = [other for other in rows[place + 1 :] if other != row or len(set(row)) == 1]
-            # A name that comes again in its own column is a value, such as the class "question".
-            fresh = [c for c in known if not any(other[c : c + 1] == [row[c]] for other in below)]
-            if len(fresh) > most and not _is_like_data(row, below, len(fresh)):
-                best, most = place, len(fresh)
-        elif best is not None and known and _filled(rows[best]) == 1 < _filled(row) and _is_title(rows, best):
-            best = place
+def _named_row(rows: Rows, names: Collection[str]) -> int | None:
+    """The row with the most known names, of those that have only titles above them."""
+    best, best_merit, widest_above = None, (0, 0), 0
+    widest = max(map(_filled, rows.values()))
+    for place, row in islice(rows.items(), _MAX_TITLE_ROWS):
+        known = _fresh_names(rows, place, names) if count_names(row, names) else 0
+        width = _filled(row) + (not row[0])
+        if known and width >= min(widest, 2) and (known, width) > best_merit:
+            below = _below(rows, place)
+            stands_out = (
+                _filled(row) > widest_above
+                or known > 1
+                or place - 1 not in rows
+                or _differs_in_type(row, below)
+            )
+            if stands_out and not _is_like_data(row, below, known):
+                best, best_merit = place, (known, width)
+        if best == place and width >= widest:
+            break
         if not row[0].startswith("#"):
-            widest_title = max(widest_title, _filled(row))
+            widest_above = max(widest_above, _filled(row))
     return best
 
 
-def _is_title(rows: list[list[str]], place: int) -> bool:
-    """A lone word such as "Predictions" above wider rows, unless it heads a column beside an index."""
-    return bool(rows[place][0])
+def _fresh_names(rows: Rows, place: int, names: Collection[str]) -> int:
+    """A name that comes again in its own column is a value, such as the class "question"."""
+    row = rows[place]
+    # Files joined end to end repeat their whole header, and no header has one name twice.
+    others = [other for at, other in rows.items() if at != place and (other != row or len(set(row)) == 1)]
+    return len(
+        {
+            cell
+            for column, cell in enumerate(row)
+            if count_names([cell], names)
+            and not any(other[column : column + 1] == [cell] for other in others)
+        }
+    )
 
 
 def _is_like_data(row: list[str], below: list[list[str]], known: int) -> bool:
     """One usual word beside a number, as in "17, answer", is a row of data."""
     numeric = [cell for cell in row if _NUMBER.match(cell)]
-    return known == 1 and len(numeric) == 1 and not _differs_in_type(row, [r for r in below if any(r)])
+    return known == 1 and len(numeric) == 1 and not _differs_in_type(row, below)
 
 
 def _differs_in_type(row: list[str], below: list[list[str]]) -> bool:
@@ -110,10 +132,8 @@ def _is_numbering(row: list[str], columns: list[list[str]]) -> bool:
     if len(row) == 1:
         return len(columns[0]) > 2 and not any(_NUMBER.match(value) for value in columns[0])
     binary = len(row) > 2 and all(value in ("0", "1") for values in columns for value in values)
-    return binary or (
-        any(len(values) > 1 and not any(value.isdecimal() for value in values) for values in columns[:1])
-        and not any(value.isdecimal() for values in columns for value in values)
-    )
+    values = [value for column in columns for value in column]
+    return binary or (len(columns[0]) > 1 and not any(value.isdecimal() for value in values))
 
 
 def _heads(cell: str, values: list[str]) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers.column import Column
@@ -16,7 +18,7 @@ from reporter._readers.values import is_text, strings, trimmed
 
 Ids = tuple[Column | None, Column | None]
 
-_NOT_AN_ID = r"\s|^$|^.{129}|^-?\d*[.,]\d+([eE][-+]?\d+)?$"
+_NOT_AN_ID = r"\s|^$|^.{129}|^-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?$"
 
 
 def id_columns(truth: Table, predictions: Table, options: FileOptions, role: Role) -> Ids:
@@ -54,17 +56,16 @@ def check_order(truth: Table, predictions: Table, used: Collection[Column], opti
         if first in scored or second in scored:
             continue
         ours, theirs = _distinct(first), _distinct(second)
-        if (
-            ours is not None
-            and theirs is not None
-            and not ours.equals(theirs)
-            and (rows_of(ours, theirs) >= 0).all()
-        ):
+        if ours is not None and theirs is not None and _is_reordered(rows_of(ours, theirs)):
             raise InputError(
                 f"{first.name} holds the same values as {second.name}, in another order. Pass "
                 f"--id-col {first.header or first.position} to join by it, "
                 "or --id-col none to join by position."
             )
+
+
+def _is_reordered(rows: Ints) -> bool:
+    return bool((rows >= 0).all() and (rows != np.arange(len(rows))).any())
 
 
 def _candidates(table: Table, role: Role, flags: Collection[str]) -> list[Column]:

@@ -13,12 +13,17 @@ from reporter._readers.values import unique_identifiers
 
 
 def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
-    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", but not "007"."""
-    if wanted.type != ids.type:
-        wanted, ids = wanted.cast(pa.large_string()), ids.cast(pa.large_string())
-    if wanted.equals(ids) and pc.count_distinct(ids).as_py() == len(ids):
-        return np.arange(len(ids))
+    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", not "007"."""
+    if not (pa.types.is_integer(wanted.type) and wanted.type == ids.type):
+        wanted, ids = _spelled(wanted), _spelled(ids)
     return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
+
+
+def _spelled(ids: pa.Array) -> pa.Array:
+    """Pandas writes whole numbers as "7.0" once their column has been of floats."""
+    text = ids.cast(pa.large_string())
+    as_floats = all(pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (text[:10], text))
+    return pc.utf8_slice_codeunits(text, 0, -2) if as_floats else text
 
 
 def prediction_rows(
@@ -26,7 +31,7 @@ def prediction_rows(
 ) -> Ints:
     """For each id of the truth, its row among the predictions, or -1. Extra predictions get a finding."""
     wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
-    rows = rows_of(wanted, ids)
+    rows = np.arange(len(ids)) if wanted.equals(ids) else rows_of(wanted, ids)
     missing = np.flatnonzero(rows < 0)
     if len(missing) == len(rows):
         raise no_shared_ids(wanted, truth.source, ids, predicted.source)

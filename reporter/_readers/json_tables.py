@@ -51,7 +51,7 @@ def _is_one_record(value: Any, file: File, names: frozenset[str]) -> bool:
     if not isinstance(value, dict):
         return not isinstance(value, list)
     known = [member for key, member in value.items() if folded(key) in names]
-    if any(_is_records(member) and "text" not in member[0] for member in value.values()):
+    if any(_is_records(member) and "answer_start" not in member[0] for member in value.values()):
         return False
     if file.format == "jsonl":
         return bool(known)
@@ -66,6 +66,8 @@ def _from_rows(rows: list[Any], file: File) -> Columns:
     questions = squad_records(rows, file.name)
     if questions is not None:
         return record_columns(questions, file.name)
+    if _is_records(rows) and "answer_start" in rows[0]:
+        return {None: rows}
     if _is_records(rows):
         keys = [key for row in rows for key in row] if all(len(row) == 1 for row in rows) else []
         if len(set(keys)) == len(rows) > 2:
@@ -85,12 +87,15 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
     nested = [key for key, value in document.items() if isinstance(value, list | dict)]
     known = [key for key in nested if folded(key) in names]
     holders = [key for key in nested if _is_records(document[key])]
-    is_answer_map = len(holders) > 1 and all("text" in document[key][0] for key in holders)
-    if len(holders) == 1 and len(known) <= (holders[0] in known):
+    if not known and holders and _is_answer_map(document, holders):
+        return _from_id_map(document, file)
+    if len(holders) == 1 and all(
+        key in holders or len(document[key]) != len(document[holders[0]]) for key in known
+    ):
         return _from_rows(document[holders[0]], file)
     if known:
         return _from_columns({key: document[key] for key in nested}, known, file)
-    if len(holders) > 1 and not is_answer_map:
+    if holders:
         raise InputError(
             f"{file.name} holds several lists of records: "
             f"{listed([quoted(mended(key)) for key in holders])}. "
@@ -99,6 +104,13 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
     if len(nested) == 1 and folded(nested[0]) in ("data", "results", "items", "rows", "records", "examples"):
         return _from_document(document[nested[0]], file, names)
     return _from_id_map(document, file)
+
+
+def _is_answer_map(document: dict[str, Any], holders: list[str]) -> bool:
+    """{"q1": [{"text": "Paris", "answer_start": 7}], "q2": []}"""
+    entries = [document[key][0] for key in holders]
+    answers = all("answer_start" in entry or entry.keys() == {"text"} for entry in entries)
+    return answers and all(isinstance(value, list) for value in document.values())
 
 
 def _from_split(document: dict[str, Any]) -> Columns | None:
@@ -133,7 +145,7 @@ def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Colu
 
 def _from_id_map(document: dict[str, Any], file: File) -> Columns:
     values = list(document.values())
-    if not _is_records(values):
+    if not _is_records(values) or "answer_start" in values[0]:
         return {"id": list(document), None: values}
     columns = record_columns(values, file.name)
     if any(folded(key) == ID.names[0] for key in columns):

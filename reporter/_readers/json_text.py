@@ -1,7 +1,9 @@
 """JSON and JSON Lines to Python values, or straight to Arrow where that gives the same."""
 
 import json
+import re
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers import limits
 from reporter._readers.files import File
+from reporter._readers.objects import mended
 
 _ARROW_FROM_BYTES = 2**18
 _SCHEMA_LINES = 200
@@ -30,7 +33,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
-_SPACE = json.decoder.WHITESPACE  # type: ignore[attr-defined]
+_VALUE_START = re.compile(r"[^\s\ufeff]")
 
 
 def json_values(file: File) -> tuple[list[Any], list[int]]:
@@ -38,18 +41,17 @@ def json_values(file: File) -> tuple[list[Any], list[int]]:
     _check_depth(file)
     text = file.data.decode()
     values, lines = [], []
-    line, counted_to, position = 1, 0, _SPACE.match(text).end()
-    while position < len(text):
-        line += text.count("\n", counted_to, position)
-        counted_to = position
-        value, position = _value_at(text, position, f"{file.name}, line {line}", file.name)
+    line, start, end = 1, 0, 0
+    while found := _VALUE_START.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        value, end = _value_at(text, start, line, file.name)
         values.append(value)
         lines.append(line)
-        position = _SPACE.match(text, position + text.startswith("\n\ufeff", position) * 2).end()
     return values, lines
 
 
-def _value_at(text: str, position: int, place: str, name: str) -> tuple[Any, int]:
+def _value_at(text: str, position: int, line: int, name: str) -> tuple[Any, int]:
     try:
         return _DECODER.raw_decode(text, position)
     except json.JSONDecodeError as problem:
@@ -60,15 +62,13 @@ def _value_at(text: str, position: int, place: str, name: str) -> tuple[Any, int
         ) from None
     except _RepeatedKeyError as repeated:
         raise InputError(
-            f"{place}: an object has the duplicate key {quoted(ascii_safe(repeated.args[0]))}. "
+            f"{name}, line {line}: an object has the duplicate key {quoted(mended(repeated.args[0]))}. "
             "Keep one entry for each."
         ) from None
     except (ValueError, RecursionError):
-        raise InputError(f"{place}: a value is too long or too deep to read. Mend that line.") from None
-
-
-def ascii_safe(key: str) -> str:
-    return key.encode(errors="replace").decode()
+        raise InputError(
+            f"{name}, line {line}: a value is too long or too deep to read. Mend that line."
+        ) from None
 
 
 def _check_depth(file: File) -> None:
@@ -96,7 +96,7 @@ def arrow_records(file: File) -> pa.Table | None:
     for _ in range(_SCHEMA_LINES - 1):
         end = data.index(b"\n", end) + 1
     try:
-        sample, _ = json_values(File(file.name, data[:end], file.format, file.is_stream, file.log))
+        sample, _ = json_values(replace(file, data=data[:end]))
         # A fixed schema keeps Arrow from reading strings as dates, and from following deep nesting.
         schema = pa.schema(list(pa.infer_type(sample)))
         table = pyarrow.json.read_json(

@@ -1,6 +1,7 @@
 """Plain lines as a table of one column."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -41,9 +42,9 @@ def value_table(file: File, names: Collection[str], header: bool | None) -> Tabl
     lines = split_lines(file.data)
     head = [[line] for line in lines[:HEAD_ROWS].to_pylist()]
     start = find_start(head, names, header)
-    if not start.is_header or (
-        start.guessed and pc.any(pc.equal(lines[HEAD_ROWS:], lines[start.row])).as_py()
-    ):
+    recurs = start.is_header and pc.any(pc.equal(lines[HEAD_ROWS:], lines[start.row])).as_py()
+    if not start.is_header or (recurs and not header):
         return grid_table(file, [lines], range(1, 1 + len(lines)), None)
-    note_start(file, head, start, start.row + 1)
+    # Lines seldom have a header, and a label may be a word such as "answer", so the user is always told.
+    note_start(file, head, replace(start, guessed=header is None), start.row + 1)
     return grid_table(file, [lines[start.row + 1 :]], range(start.row + 2, 1 + len(lines)), head[start.row])

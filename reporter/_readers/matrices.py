@@ -29,7 +29,11 @@ def matrix_of(
             return _from_one(columns[0], booleans), None
         columns = fields
     matrix = np.column_stack([numbers(column, booleans=booleans) for column in columns])
-    headers = tuple(column.header for column in columns if column.header)
+    headers = tuple(
+        column.key if isinstance(column.key, int | float) else column.header
+        for column in columns
+        if column.header
+    )
     return matrix, headers if len(headers) == len(columns) else None
 
 
@@ -66,7 +70,7 @@ def _fields(column: Column) -> list[Column] | None:
     if odd is not None:
         raise column.error(odd, "this is not a value for each class, as other rows are. Mend it.")
     return [
-        replace(column, cells=cells, header=str(key))
+        replace(column, cells=cells, header=str(key), key=key)
         for key, cells in record_columns(records, column.name).items()
     ]
 

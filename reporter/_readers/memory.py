@@ -12,6 +12,7 @@ from reporter._core.arrays import matrix_column
 from reporter._core.errors import InputError
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.log import Log
+from reporter._readers.objects import mended, plain
 from reporter._readers.records import record_columns
 from reporter._readers.table import Table
 
@@ -46,7 +47,9 @@ def table_of(values: Any, name: str, log: Log) -> Table:
     if isinstance(values, Table):
         return values
     columns = [
-        Column(_cells(cells, f"{name}[{header!r}]"), name, log, str(header), position)
+        Column(
+            _cells(cells, f"{name}[{header!r}]"), name, log, mended(str(header)), position, key=plain(header)
+        )
         for position, (header, cells) in enumerate(_named_cells(values, name), 1)
     ]
     if not columns:
@@ -63,6 +66,8 @@ def table_of(values: Any, name: str, log: Log) -> Table:
 
 def check_indexes(**arguments: Any) -> None:
     """Pandas would pair these by index and numpy by position, so they must agree."""
+    if isinstance(arguments.get("metadata"), Mapping):
+        arguments |= {f"metadata[{key!r}]": column for key, column in arguments["metadata"].items()}
     indexed = [
         (name, value.index)
         for name, value in arguments.items()
@@ -101,6 +106,8 @@ def _cells(values: Any, name: str) -> Any:
     _check_sequence(values, name)
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return _pandas_cells(values, name)
+    if is_frame(values):
+        return column_of(values, name, Log()).cells
     if hasattr(values, "to_arrow"):
         return values.to_arrow()
     if hasattr(values, "toarray"):
@@ -161,5 +168,6 @@ def array_cells(array: Any, name: str) -> Any:
         if array.dtype.kind == "f" and array.itemsize not in (4, 8)
         else array.dtype.newbyteorder("=")
     )
-    array = np.asarray(array, dtype=native)
+    # Ids and metadata are kept in the result, which must not change with the caller's array.
+    array = np.array(array, dtype=native, copy=array.ndim == 1 or None)
     return pa.array(array) if array.ndim == 1 else matrix_column(array)

@@ -13,7 +13,7 @@ _NOT_FINITE = "^[-+]?(?i:inf|infinity|nan)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
 _WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$|{_NOT_FINITE}"
 _WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$|{_NOT_FINITE}"
-_GROUP_SPACE = r"(\d)[ '’\x{a0}\x{202f}](\d{3})"
+_GROUP_SPACE = r"(\d)[ '’](\d{3})"
 NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
 
 
@@ -51,7 +51,7 @@ def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
         return to_numpy(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         pass
-    cleaned = pc.replace_substring(trimmed(text), "−", "-")
+    cleaned = pc.replace_substring(trimmed(pc.utf8_normalize(text, form="NFKC")), "−", "-")
     cleaned = pc.if_else(pa.array(is_blank(cleaned)), None, cleaned)
     if booleans:
         cleaned = pc.replace_substring_regex(cleaned, "(?i)^(true|yes)$", "1")
@@ -72,10 +72,9 @@ def _with_points(cleaned: pa.Array, original: pa.Array, column: Column) -> pa.Ar
     )
     if not_point is not None and not_comma is not None:
         row = max(not_point, not_comma)
+        cause = "is not a number" if not_point == not_comma else "is not a number written like those above it"
         raise column.error(
-            row,
-            f"{quoted(original[row].as_py())} is not a finite number, or not written like those above it. "
-            "Mend the value, or choose another column.",
+            row, f"{quoted(original[row].as_py())} {cause}. Mend it, or choose another column."
         )
     comma = first_true(pc.match_substring(cleaned, ","))
     if comma is None:

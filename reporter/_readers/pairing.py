@@ -62,7 +62,7 @@ class Pair:
         named = self.predictions.find(role, taken=[self.prediction_ids, *truth])
         if named is not None or self.is_one_table:
             return [] if named is None else [named]
-        rest = self.predictions.others([self.prediction_ids])
+        rest = self.predictions.others([self.prediction_ids, *self.predictions.matches(self.role)])
         return rest if len(rest) == 1 else self._named_like_truth(role, truth)
 
     def lacks(self, role: Role, prediction_role: Role) -> InputError:
@@ -99,7 +99,11 @@ class Pair:
         found = alike or next(iter(table.matches(OUTCOME)), None)
         if found is None:
             return []
-        if found.array.equals(true.array):
+        has_rival = any(
+            self.truth.get(column.header or "") is None
+            for column in table.others([found, self.prediction_ids])
+        )
+        if has_rival and found.array.equals(true.array):
             raise InputError(
                 f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
                 f"Name the predictions with {role.flag}."

@@ -59,11 +59,11 @@ def qa_from_memory(
     answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any
 ) -> QAInput:
     """Each side is a sequence, a dict keyed by id, a table of records or a path."""
-    series = {"answers": answers, "predictions": predictions}
-    check_indexes(
-        **{name: side for name, side in series.items() if not is_frame(side)}, texts=texts, metadata=metadata
-    )
     truth, predicted = _as_table(answers, "answers", log), _as_table(predictions, "predictions", log)
+    joined = bool(truth.matches(QUESTION_ID) and predicted.matches(QUESTION_ID))
+    check_indexes(
+        answers=answers, predictions=None if joined else predictions, texts=texts, metadata=metadata, ids=ids
+    )
     if ids is not None:
         if truth.matches(QUESTION_ID):
             raise InputError("answers has ids of its own. Leave out ids.")
@@ -145,7 +145,10 @@ def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
         )
     members, lengths = unnested(lists)
     filled = np.bincount(owners(lengths)[~is_blank(members)], minlength=len(lengths))
-    blank = absent | ((filled == 0) & (lengths > 0))
+    declared = (
+        to_numpy(column.array.value_lengths().fill_null(1)) == 0 if is_list(column.array.type) else False
+    )
+    blank = (filled == 0) & ~np.asarray(declared)
     first = first_true(blank)
     if first is not None and column.places is not None:
         count = int(blank.sum())

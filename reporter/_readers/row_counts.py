@@ -3,14 +3,19 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._core.wording import agreeing, counted, quoted
+from reporter._readers.grids import without_rows
+from reporter._readers.names import KNOWN_NAMES, folded
 from reporter._readers.table import Table
 from reporter._readers.values import is_blank
 
 
 def equally_long(first: Table, second: Table, *, blanks_count: bool) -> tuple[Table, Table]:
     """Blank lines at the end are left out, unless they count and the other table has rows for them."""
+    if not blanks_count:
+        first, second = _without_gaps(first, second), _without_gaps(second, first)
     filled = max(_filled_length(first), _filled_length(second))
     length = min(len(first), len(second)) if blanks_count else max(filled, 1)
     if not filled <= length <= min(len(first), len(second)):
@@ -40,15 +45,44 @@ def _filled_length(table: Table) -> int:
     return int(filled[-1]) + 1 if len(filled) else 0
 
 
+def _gaps(table: Table) -> Ints:
+    """The blank lines among the values of a table of one column."""
+    if len(table.columns) > 1 or not table.columns[0].untyped:
+        return np.zeros(0, dtype=np.int64)
+    return np.flatnonzero(is_blank(table.columns[0].array[: _filled_length(table)]))
+
+
+def _without_gaps(table: Table, other: Table) -> Table:
+    """Under a header, blank lines are empty rows, not missing values, if the counts agree without them."""
+    surplus = _filled_length(table) - _filled_length(other)
+    if surplus <= 0 or not table.has_header or len(gaps := _gaps(table)) != surplus:
+        return table
+    return without_rows(table, gaps, "empty row")
+
+
 def _unequal(first: Table, second: Table, blanks_count: bool) -> InputError:
     counts = [len(table) if blanks_count else _filled_length(table) for table in (first, second)]
-    longer = first if counts[0] > counts[1] else second
-    column = longer.columns[0]
+    longer, shorter = (first, second) if counts[0] > counts[1] else (second, first)
+    gaps = _gaps(longer)
     remedy = "Give both one row per item, in the same order, or give both an id column."
-    if abs(counts[0] - counts[1]) == 1 and column.untyped and not longer.has_header and not longer.is_lines:
-        value = column.array[0]
-        if pc.sum(pc.equal(column.array, value)).as_py() == 1:
-            flag = "--truth-col" if longer is first else "--pred-col"
-            remedy = f"If {quoted(value.as_py())} at the top of {longer.name} is a header, name it with {flag}. {remedy}"
+    if len(gaps) and not blanks_count:
+        remedy = f"{longer.columns[0].where(gaps[0])} is blank: fill it in, or remove it."
+    elif abs(counts[0] - counts[1]) == 1:
+        remedy = _header_advice(longer, shorter, "--truth-col" if longer is first else "--pred-col") + remedy
     unit = "lines" if first.is_lines and second.is_lines else "items"
     return InputError(f"{first.name} has {counts[0]} {unit} but {second.name} has {counts[1]}. {remedy}")
+
+
+def _header_advice(longer: Table, shorter: Table, flag: str) -> str:
+    column = longer.columns[0]
+    if longer.has_header or not column.untyped:
+        return ""
+    top = column.array[0].as_py()
+    if pc.sum(pc.equal(column.array, top)).as_py() == 1 and (
+        not longer.is_lines or folded(top) in KNOWN_NAMES
+    ):
+        action = "remove it" if top.isdecimal() else f"name it with {flag}"
+        return f"If {quoted(top)} at the top of {longer.name} is a header, {action}. "
+    if len(shorter.columns) == 1 and shorter.has_header and shorter.columns[0].untyped:
+        return f"If {shorter.columns[0].title} at the top of {shorter.name} is data, pass --no-header. "
+    return ""

@@ -4,7 +4,6 @@ import datetime
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Collection
 from typing import Any
 
@@ -15,8 +14,7 @@ from reporter._core.wording import listed, quoted
 from reporter._readers import limits
 from reporter._readers.files import File
 from reporter._readers.grids import grid_table, note_start
-from reporter._readers.headers import HEAD_ROWS, find_start
-from reporter._readers.names import folded
+from reporter._readers.headers import HEAD_ROWS, count_names, find_start
 from reporter._readers.paths import too_large
 from reporter._readers.records import check_density
 from reporter._readers.table import Table
@@ -50,23 +48,27 @@ def workbook_table(file: File, names: Collection[str], header: bool | None) -> T
 
 def _likeness(rows: Sheet, names: Collection[str]) -> tuple[int, bool]:
     """How much a sheet looks like the data, not like a cover or notes."""
-    known = max(sum(folded(cell) in names for cell in row) for row in rows[:30])
+    known = max(count_names(row, names) for row in rows[:30])
     return min(known, 2), len(rows) > 5
 
 
 def _sheets(file: File) -> dict[str, Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    damaged = InputError(f"{file.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV.")
     try:
         _check_size(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         grids = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in visible}
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, ValueError, RuntimeError, EOFError):
-        raise damaged from None
+    except BaseException as problem:
+        # A panic in calamine's Rust is no Exception, and has no class that can be imported.
+        if not isinstance(problem, Exception) and type(problem).__name__ != "PanicException":
+            raise
+        raise InputError(
+            f"{file.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV."
+        ) from None
     sheets = {title: [[_spelled(cell) for cell in row] for row in grid] for title, grid in grids.items()}
     return {title: rows for title, rows in sheets.items() if any(map(any, rows))}
 
