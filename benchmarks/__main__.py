@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reporter._core.chunks import thread_count
 
-_SUPPORT = {"__main__", "harness", "prose"}
+_SUPPORT = {"__main__", "harness", "prose", "workloads"}
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ A stretch of merely bad output resembles no reference, so it gains nothing from 
 """
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -37,20 +38,22 @@ def find_slips(outputs: NDArray[np.uint64], references: NDArray[np.uint64]) -> l
     """From the sketches of both sides, in the order of the rows."""
     own = resemblance(outputs, references)
     noise = max(float(resemblance(outputs, np.roll(references, len(own) // 2)).std()), _LEAST_NOISE)
-    slips = []
+    likeness, slips = {}, []
     for shift in _SHIFTS:
-        gains = np.clip(
-            resemblance(outputs, np.roll(references, -shift)) - own, -_LARGEST_GAIN, _LARGEST_GAIN
-        )
+        gains = resemblance(outputs, np.roll(references, -shift)) - own
         gains[slice(-shift, None) if shift > 0 else slice(-shift)] = 0  # these have no such neighbour
-        for _ in range(_MOST_STRETCHES):
-            start, stop = _best_stretch(gains - _LEAST_GAIN)
-            size, gain = stop - start, float(gains[start:stop].sum())
-            if size < _SHORTEST or gain < _DEVIATIONS * noise * math.sqrt(2 * size):
-                break
-            slips.append(Slip(start, stop, shift))
-            gains[start:stop] = -_LARGEST_GAIN
-    return sorted(slips)
+        if found := [Slip(*stretch, shift) for stretch in _gaining_stretches(gains, noise)]:
+            likeness[shift] = gains
+            slips += found
+    slips.sort()
+    # Where two stretches overlap, the border goes where the second shift starts to fit better.
+    for number in range(1, len(slips)):
+        before, after = slips[number - 1 : number + 1]
+        if after.start < before.stop <= after.stop:
+            lead = (likeness[before.shift] - likeness[after.shift])[after.start : before.stop]
+            border = after.start + int(np.append(0, lead.cumsum()).argmax())
+            slips[number - 1 : number + 1] = before._replace(stop=border), after._replace(start=border)
+    return [slip for slip in slips if slip.start < slip.stop]
 
 
 def misaligned_lines(evaluation: "GenerationEvaluation") -> Observation | None:
@@ -86,8 +89,15 @@ def misaligned_lines(evaluation: "GenerationEvaluation") -> Observation | None:
     )
 
 
-def _best_stretch(values: Floats) -> tuple[int, int]:
-    """The start and stop of the stretch with the largest sum."""
-    running = np.concatenate([[0], values.cumsum()])
-    stop = int((running - np.minimum.accumulate(running)).argmax())
-    return int(running[: stop + 1].argmin()), stop
+def _gaining_stretches(gains: Floats, noise: float) -> Iterator[tuple[int, int]]:
+    """The stretches whose gains add up to more than chance explains, the strongest first."""
+    gains = np.clip(gains, -_LARGEST_GAIN, _LARGEST_GAIN)
+    for _ in range(_MOST_STRETCHES):
+        running = np.append(0, (gains - _LEAST_GAIN).cumsum())
+        stop = int((running - np.minimum.accumulate(running)).argmax())
+        start = int(running[: stop + 1].argmin())
+        size = stop - start
+        if size < _SHORTEST or gains[start:stop].sum() < _DEVIATIONS * noise * math.sqrt(2 * size):
+            return
+        yield start, stop
+        gains[start:stop] = -np.abs(gains).sum()

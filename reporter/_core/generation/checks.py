@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reporter._core.generation.evaluation import GenerationEvaluation
 
 _PENALTY_LIMIT = 0.99
+_READABLE_TOKENS = 60
 _LONG_RATIO = 1.15
 _LEAST_REPEATS = 4
 _REPEATED_SHARE = 0.25  # of a segment's tokens
@@ -43,8 +44,10 @@ def brevity_penalty(evaluation: "GenerationEvaluation") -> Observation | None:
     if penalty >= _PENALTY_LIMIT or empty.all():
         return None
     length, reference = int(bleu.length[0]), int(bleu.reference_length[0])
-    lacking = evaluation.column("closest_length") - evaluation.column("length")
-    rows = ranked(lacking > 0, np.where(empty, 0, lacking))
+    expected = evaluation.column("closest_length")
+    lacking = expected - evaluation.column("length")
+    # The best illustration lacks much of its reference, and is short enough to read.
+    rows = ranked(lacking > 0, lacking / (expected + 10) - empty - (expected > _READABLE_TOKENS))
     step = "Check the decoder’s length limit and length penalty."
     if lacking[empty].sum() >= reference - length:
         step = "The empty outputs account for all of it, so start with those."

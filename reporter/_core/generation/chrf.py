@@ -9,9 +9,10 @@ import numpy as np
 from reporter._core.arrays import Floats, Ints, ratio
 from reporter._core.generation.settings import GenerationSettings
 from reporter._core.text.batches import Batch, Pairing
-from reporter._core.text.ngrams import matches_per_reference, ngram_totals
+from reporter._core.text.ngrams import ngram_totals
 from reporter._core.text.strings import lowercased
 from reporter._core.text.tokenizers import chrf_characters, chrf_words
+from reporter._core.text.windows import symbol_matches
 
 _CHARACTER_ORDERS = 6
 _WORD_ORDERS = 2
@@ -53,5 +54,5 @@ def chrf(counts: Floats | Ints) -> Floats:
 
 
 def _rows(ids: Ints, lengths: Ints, pairing: Pairing, orders: int) -> Ints:
-    matches = matches_per_reference(ids, lengths, pairing, orders)
+    matches = symbol_matches(ids, lengths, pairing, orders)
     return np.column_stack([*pairing.sides(lengths), *matches]).astype(np.int32)

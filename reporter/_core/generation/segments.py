@@ -28,7 +28,9 @@ def segment_columns(batch: Batch, settings: GenerationSettings) -> dict[str, Any
     matches = np.stack([overlap.per_reference() for overlap in shared])
 
     columns = _word_columns(tokens.lengths, matches[: settings.orders], pairing)
-    columns["matches"] = np.column_stack([overlap.per_item() for overlap in shared[: settings.orders]])
+    columns["matches"] = columns["best_matches"]
+    if not pairing.is_one_to_one:
+        columns["matches"] = np.column_stack([overlap.per_item() for overlap in shared[: settings.orders]])
     columns |= _token_signs(tokens, pairing) | _text_signs(batch)
     if settings.chrf_keys:
         columns |= chrf_columns(batch, settings)

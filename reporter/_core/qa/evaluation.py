@@ -63,6 +63,7 @@ class QAEvaluation(Evaluation[QASettings]):
     settings_type = QASettings
     truth_columns = (ANSWERS,)
     text_columns = (ANSWERS, PREDICTION)
+    untested_slices = ("answerable", "answer_length")  # they change what it takes to be right
 
     def statistics(self) -> Sequence[Statistics]:
         scores = self.item_scores
@@ -97,7 +98,7 @@ class QAEvaluation(Evaluation[QASettings]):
         slices = {}
         if self.settings.unanswerable:
             slices["answerable"] = pa.array(["no", "yes"]).take(self.answerable.astype(np.int8))
-        slices["answer_length"] = pa.array(self.column("first_length"), mask=~self.answerable)
+        slices["answer_length"] = contiguous(self.items["first_length"])
         if QUESTION_KIND in self.items.column_names:
             slices["question_word"] = pa.array(KINDS).take(contiguous(self.items[QUESTION_KIND]))
         return slices | dict(super().natural_slices())

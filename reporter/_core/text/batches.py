@@ -92,7 +92,7 @@ def score_batches(
 def count_letters(texts: pa.Array) -> Letters:
     """The letters of all the texts together."""
     nothing = Letters.of(pa.array([""], pa.large_string()))
-    return sum((Letters.of(texts[rows]).total() for rows in text_chunks(texts)), nothing)
+    return sum((Letters.of_all(texts[rows]) for rows in text_chunks(texts)), nothing)
 
 
 def _running_size(texts: pa.Array) -> Ints:

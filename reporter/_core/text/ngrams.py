@@ -14,7 +14,7 @@ import numpy as np
 from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
 from reporter._core.text.batches import Pairing
 
-_KEY_BITS = 63
+KEY_BITS = 63
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,6 @@ class Overlap:
         return np.maximum.reduceat(self.copies, np.flatnonzero(self.opens))
 
     def per_item(self) -> Ints:
-        if self.pairing.is_one_to_one:
-            return self.per_reference()
         item = self.pairing.owner[self.reference[self.opens]]
         return np.bincount(item, self.clipped(), self.pairing.items).astype(np.int32)
 
@@ -52,7 +50,7 @@ def overlaps(ids: Ints, lengths: Ints, pairing: Pairing) -> Iterator[Overlap]:
         position, new_gram = _sort(group << token_bits | token, position, len(ids).bit_length())
         # A run is the copies of one n-gram in one text.
         text = text_at.take(position)
-        new_run = new_gram | _changes(text)
+        new_run = new_gram | changes(text)
         edges = np.flatnonzero(new_run)
         opens_gram = new_gram.take(edges)
         later = np.flatnonzero(~opens_gram)
@@ -64,7 +62,7 @@ def overlaps(ids: Ints, lengths: Ints, pairing: Pairing) -> Iterator[Overlap]:
         sizes, start = np.diff(edges), edges.take(later)
         copies = np.minimum(sizes.take(head), sizes.take(later))
         reference = text.take(start) - pairing.items
-        yield Overlap(pairing, reference, copies, position.take(start), _changes(head)[:-1])
+        yield Overlap(pairing, reference, copies, position.take(start), changes(head)[:-1])
 
         # Number the shared n-grams from 1. The next order needs two of them side by side.
         run_group = np.zeros(len(sizes), np.int32)
@@ -95,17 +93,17 @@ def precision_recall_f(matches: Ints, predicted: Ints, reference: Ints) -> tuple
 
 def _sort(grams: Ints, position: Ints, position_bits: int) -> tuple[Ints, Bools]:
     """The positions in order of n-gram, and where a new n-gram begins. `grams` is overwritten."""
-    if int(grams.max(initial=0)).bit_length() + position_bits > _KEY_BITS:
+    if int(grams.max(initial=0)).bit_length() + position_bits > KEY_BITS:
         grams = np.unique(grams, return_inverse=True)[1]
     grams <<= position_bits
     grams |= position
     grams.sort()
     position = grams & (1 << position_bits) - 1
     grams >>= position_bits
-    return position, _changes(grams)
+    return position, changes(grams)
 
 
-def _changes(values: Ints) -> Bools:
+def changes(values: Ints) -> Bools:
     """Where a value differs from the one before it, with a last True that closes the final run."""
     changed = np.ones(len(values) + 1, dtype=bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:-1])

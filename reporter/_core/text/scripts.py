@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import regex
+from numpy.typing import NDArray
 
-from reporter._core.arrays import Floats, Ints, owners, ratio
+from reporter._core.arrays import Bools, Floats, Ints, offsets_of, owners, ratio
 from reporter._core.text.strings import classify, code_points, utf8_bytes
 
 _HAN = r"\p{Han}"
@@ -27,28 +28,26 @@ class Letters:
 
     @classmethod
     def of(cls, texts: pa.Array) -> Self:
+        return cls._between(*utf8_bytes(texts))
+
+    @classmethod
+    def of_all(cls, texts: pa.Array) -> Self:
+        """One row for all the texts together."""
         encoded, offsets = utf8_bytes(texts)
-        counts = np.zeros((len(texts), len(_SCRIPTS) + 1), np.int64)
-        if encoded.max(initial=0) >= 0x80:
-            # The bytes above ASCII are valid UTF-8 by themselves, and often few.
-            above = np.flatnonzero(encoded >= 0x80)
+        return cls._between(encoded, offsets[[0, -1]])
+
+    @classmethod
+    def _between(cls, encoded: NDArray[np.uint8], offsets: Ints) -> Self:
+        counts = np.zeros((len(offsets) - 1, len(_SCRIPTS) + 1), np.int64)
+        # The bytes above ASCII are valid UTF-8 by themselves, and often few.
+        if len(above := np.flatnonzero(encoded >= 0x80)):
             rest = encoded[above]
             codes = code_points(str(rest.data, "utf-8"))
             scripts = classify(codes.astype(np.min_scalar_type(codes.max())), *_SCRIPTS)
             text = owners(np.diff(np.searchsorted(above[rest >= 0xC0], offsets)))
-            counts += np.bincount(text * counts.shape[1] + scripts, minlength=counts.size).reshape(
-                counts.shape
-            )
-        filled = np.diff(offsets) > 0
-        is_ascii_letter = (encoded | 0x20) - ord("a") < 26
-        counts[:, 0] = 0
-        counts[filled, 0] = np.add.reduceat(
-            is_ascii_letter.view(np.uint8), offsets[:-1][filled], dtype=np.uint32
-        )
+            counts.flat = np.bincount(text * counts.shape[1] + scripts, minlength=counts.size)
+        counts[:, 0] = _count_between((encoded | 0x20) - ord("a") < 26, offsets)
         return cls(counts)
-
-    def total(self) -> Self:
-        return type(self)(self.counts.sum(axis=0, keepdims=True))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(self.counts + other.counts)
@@ -71,6 +70,15 @@ class Letters:
 
     def _share(self, *columns: int) -> Floats:
         return ratio(self.counts[:, columns].sum(axis=1), self.counts.sum(axis=1))
+
+
+def _count_between(marked: Bools, offsets: Ints) -> Ints:
+    """How many are marked from each offset to the next, counted 64 at a time."""
+    packed = np.packbits(marked, bitorder="little")
+    words = np.append(packed, np.zeros(8 - len(packed) % 8, np.uint8)).view("<u8")
+    word, bit = np.divmod(offsets, 64)
+    below = words[word] & (np.uint64(1) << bit.astype(np.uint64)) - np.uint64(1)
+    return np.diff(offsets_of(np.bitwise_count(words))[word] + np.bitwise_count(below))
 
 
 def closed_up(phrase: str) -> str:

@@ -76,14 +76,15 @@ def cut(source: Strings, joining: Bools, alone: Bools | None = None) -> Tokens:
 def _number_spans(source: Strings, starts: Ints, ends: Ints) -> tuple[Ints, Strings]:
     if not len(starts):
         return np.zeros(0, np.int32), Strings(source.codes[:0], offsets_of(starts))
-    # Arrow hashes the tokens where they lie: they alternate with the gaps, which are marked null.
+    # Seen as an Arrow array, the source is tokens and the gaps between them by turns.
     width = source.codes.itemsize
-    edges = np.empty(2 * len(starts), np.int64)
-    edges[0::2], edges[1::2] = starts * width, ends * width
-    every_other = b"\x55" * (len(edges) // 8 + 1)
-    buffers = [pa.py_buffer(part) for part in (every_other, edges, source.codes)]
-    encoded = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers).dictionary_encode()
-    ids = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(edges) - 1)[::2].copy()
+    edges = np.empty(2 * len(starts), np.int32)
+    edges[0::2], edges[1::2] = starts, ends
+    edges *= width
+    pieces = pa.Array.from_buffers(
+        pa.binary(), len(edges) - 1, [None, *map(pa.py_buffer, (edges, source.codes))]
+    )
+    encoded = pc.take(pieces, np.arange(0, len(edges), 2), boundscheck=False).dictionary_encode()
     _, offset_buffer, data = encoded.dictionary.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, len(encoded.dictionary) + 1) // width
-    return ids, Strings(np.frombuffer(data, source.codes.dtype, offsets[-1]), offsets)
+    offsets = np.frombuffer(offset_buffer, np.int32, len(encoded.dictionary) + 1) // width
+    return to_numpy(encoded.indices), Strings(np.frombuffer(data, source.codes.dtype, offsets[-1]), offsets)

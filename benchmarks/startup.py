@@ -1,0 +1,41 @@
+"""Cold commands: importing, the help text, and files of a usual test set to a PDF."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Work, measure, print_table
+from benchmarks.prose import text_pairs
+
+_SEGMENTS = 2_445  # as many as the TED test set, and about as long
+_TOKENS = 19
+
+
+def command(line: list[str], folder: Path) -> Work:
+    def work() -> dict[str, float]:
+        subprocess.run(line, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        return {}
+
+    return work
+
+
+def run(scale: float) -> None:
+    reporter, count = str(Path(sys.executable).with_name("reporter")), int(_SEGMENTS * scale)
+    scoring = [reporter, "generation", "references.txt", "predictions.txt"]
+    lines = {
+        "`import pandas`": [sys.executable, "-c", "import pandas"],
+        "`import reporter`": [sys.executable, "-c", "import reporter"],
+        "`reporter --help`": [reporter, "--help"],
+        f"{count:,} segments to the terminal": scoring,
+        f"{count:,} segments to a PDF": [*scoring, "-o", "report.pdf"],
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, texts in zip(scoring[2:], text_pairs(count, _TOKENS), strict=True):
+            (folder / file).write_text("\n".join(texts) + "\n", encoding="utf-8")
+        rows = [
+            [title, f"{measure(command, line, folder, patience=10).seconds:.2f}"]
+            for title, line in lines.items()
+        ]
+    print_table("Cold start", ["Command", "Seconds"], rows)
