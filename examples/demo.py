@@ -13,7 +13,7 @@ import reporter
 
 HERE = Path(__file__).parent
 NOTES = """\
-Six jobs, each with a simpler system as the baseline. The test sets are small and **model-labelled**; the
+Two systems on each of six jobs. The test sets are small and **model-labelled**; the
 predictions are real model output.
 """
 
@@ -95,11 +95,12 @@ TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    reports, comparisons = {}, []
+    reports, comparisons = {}, {}
     for task, (evaluate, *systems) in TASKS.items():
+        job = evaluate.__name__.capitalize()
         results = [evaluate(system) for system in systems]
-        reports[task] = reporter.Report(results[1], title=f"{evaluate.__name__.capitalize()}: {systems[1]}")
-        comparisons.append(reporter.compare(results))
+        reports[task] = reporter.Report(results[1], title=f"{job}: {systems[1]}")
+        comparisons[job] = reporter.compare(results)
     reports["review"] = reporter.Report(comparisons, title="Example review", notes=NOTES, examples=2)
     for name, report in reports.items():
         report.to_html(folder / f"{name}.html")

@@ -31,8 +31,10 @@ def write_notebook(report: Report, path: PathLike) -> None:
         item.save(saved, texts=shows_text)
         items[variable] = load(saved)  # so that the outputs are those of running the cells
         loading.append(f"{variable} = reporter.load({saved.name!r})")
-    arguments = [f"[{', '.join(items)}]", *(f"{name}={value!r}" for name, value in report._options.items())]
-    document = Report(items.values(), **report._options)._document({})
+    titled = [f"{title!r}: {name}" for title, name in zip(report._review.chapter_titles, items, strict=False)]
+    members = f"{{{', '.join(titled)}}}" if titled else f"[{', '.join(items)}]"
+    arguments = [members, *(f"{name}={value!r}" for name, value in report._options.items())]
+    document = Report(report._holding(list(items.values())), **report._options)._document({})
     cells: list[NotebookCell] = [
         Title(document.heading.title),
         Prose("To run this notebook, keep it in one folder with the .result files that it loads."),

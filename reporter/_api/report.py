@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from reporter._api.comparison import Comparison
 from reporter._api.presentable import Presentable
@@ -15,6 +15,7 @@ from reporter._core.wording import counted
 from reporter._document.composer import Layout
 from reporter._document.review import Review
 
+Item: TypeAlias = Result | Comparison
 _PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
 
 
@@ -22,7 +23,7 @@ class Report(Presentable):
     """Results and comparisons of any tasks as one review, with a summary page when there are several.
 
     Args:
-        items: Results and comparisons, in the order of their chapters.
+        items: Results and comparisons, in the order of their chapters. A dict gives the chapters titles.
         title: Replaces the title made from the systems' names.
         author: Shown under the title.
         notes: Markdown. Raw HTML stays text, and images are not loaded.
@@ -36,7 +37,7 @@ class Report(Presentable):
 
     def __init__(
         self,
-        items: Result | Comparison | Iterable[Result | Comparison],
+        items: Item | Iterable[Item] | Mapping[str, Item],
         *,
         title: str | None = None,
         author: str | None = None,
@@ -46,7 +47,9 @@ class Report(Presentable):
         max_rows: int = 25,
         paper: str = "A4",
     ) -> None:
-        self._items = (items,) if isinstance(items, Result | Comparison) else tuple(items)
+        titles = [str(title) for title in items] if isinstance(items, Mapping) else []
+        members = items.values() if isinstance(items, Mapping) else items
+        self._items = (members,) if isinstance(members, Result | Comparison) else tuple(members)
         if not self._items or not all(isinstance(item, Result | Comparison) for item in self._items):
             raise InputError("A report needs a list of results and comparisons. Pass Report([result]).")
         for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1)):
@@ -60,7 +63,7 @@ class Report(Presentable):
         _check_columns(subjects, columns)
         layout = Layout(columns, int(examples), int(max_rows))
         self._review = Review(
-            subjects, layout, title or "", author or "", notes or "", _PAPERS[paper.lower()]
+            subjects, titles, layout, title or "", author or "", notes or "", _PAPERS[paper.lower()]
         )
 
     @property
@@ -76,17 +79,22 @@ class Report(Presentable):
         defaults = {**dict.fromkeys(given), **vars(Layout()), "paper": "A4"}
         return {name: value for name, value in options.items() if value != defaults[name]}
 
+    def _holding(self, items: Sequence[Item]) -> Sequence[Item] | Mapping[str, Item]:
+        """An `items` argument with this report's chapter titles."""
+        titles = self._review.chapter_titles
+        return dict(zip(titles, items, strict=True)) if titles else items
+
     def _report(self, options: Mapping[str, Any]) -> "Report":
-        return Report(self._items, **self._options | dict(options)) if options else self
+        return Report(self._holding(self._items), **self._options | dict(options)) if options else self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self._items, self._options)
+        return _rebuilt, (self._holding(self._items), self._options)
 
     def __repr__(self) -> str:
         return f"<Report of {counted(len(self._items), 'item')}>"
 
 
-def _rebuilt(items: Sequence[Result | Comparison], options: Mapping[str, Any]) -> Report:
+def _rebuilt(items: Sequence[Item] | Mapping[str, Item], options: Mapping[str, Any]) -> Report:
     return Report(items, **options)
 
 

@@ -11,7 +11,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._core.findings import EVIDENCE_LIMIT, Observation
 from reporter._core.slices import MISSING, Slicing
 from reporter._core.stats.distributions import ALPHA, NORMAL
-from reporter._core.wording import counted, listed, quoted
+from reporter._core.wording import counted, listed, quoted, shortened
 
 SMALLEST_SLICE = 20
 _MOST_EXAMINED = 10
@@ -32,8 +32,7 @@ class LowSlice(NamedTuple):
         return self.slicing.rows(self.code)
 
     def __str__(self) -> str:
-        column = self.slicing.title if self.slicing.natural else quoted(self.slicing.column)
-        return f"{column} {quoted(self.label)}"
+        return f"{shortened(self.slicing.title, 48)} is {quoted(self.label)}"
 
 
 def testable(slicings: Iterable[Slicing]) -> list[tuple[Slicing, int]]:
@@ -91,11 +90,11 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observat
     return Observation(
         "weak-slice",
         "info" if worst.slicing.natural else "warning",
-        f"Weak on {worst}.",
+        f"Weak where {worst}.",
         f"{metric.label} is {metric.show(score)} on these {counted(len(rows), evaluation.unit)} against "
         f"{metric.show(overall)} overall, more than chance explains."
-        + (f" Also weak: {listed(others, 2)}." if others else "")
-        + " Read their examples for what they share.",
+        + (f" Also weak where {listed(others, 2)}." if others else "")
+        + " Look for what they share.",
         {
             "metric": key,
             "overall": overall,

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from reporter._core.evaluation import Evaluation
-from reporter._core.wording import plural, shortened
-from reporter._document import cells
-from reporter._document.blocks import Block, Bullets, Cell, Paragraph, Section, Span, Table, Text
+from reporter._core.wording import listed, plural, shortened
+from reporter._document.blocks import Block, Bullets, Paragraph, Section, Span, Text
 from reporter._document.composer import Composer
 from reporter._document.text import excerpt
 from reporter._version import __version__
 
-_MOST_SOURCES = 30
+_MOST_SOURCES = 16
 _UNBROKEN_DIVISION = "\u00a0÷\u00a0"
 
 
@@ -40,14 +39,17 @@ def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any
     conventions = list(composer.conventions())
     if not evaluation.has_ids:
         conventions.append(f"{plural(evaluation.unit).capitalize()} are numbered from 1, in the order given.")
-    rows: list[tuple[Cell, ...]] = [("Signature", (Span(excerpt(evaluation.signature), "code"),))]
     sources = list(dict.fromkeys(source for each in evaluations for source in each.context.sources))
-    for source in sources[:_MOST_SOURCES]:
-        digest = Span(f"  SHA-256 {source.sha256[:16]}", "muted")
-        rows.append((source.role.capitalize(), (Span(shortened(source.name, 100), "name"), digest)))
-    rows.append(("Made with", f"eval-reporter {__version__}"))
-    cut = cells.cut(min(len(sources), _MOST_SOURCES), len(sources), "input file")
+    files = [
+        f"{shortened(each.name, 100)} ({each.role}, {each.sha256[:16]})" for each in sources[:_MOST_SOURCES]
+    ]
+    if files:
+        steps = (
+            *steps,
+            labelled("Files and the start of their SHA-256", listed(files, len(files), len(sources)) + "."),
+        )
+    signature = Span(excerpt(evaluation.signature), "code")
+    steps = (*steps, (Span("Signature. ", "strong"), signature, f", by eval-reporter {__version__}."))
     blocks: list[Block] = [Bullets(tuple(conventions))] if conventions else []
     blocks += [Paragraph(step) for step in steps]
-    blocks.append(Table((cells.words("Record"), cells.words("")), tuple(rows), cut, sortable=False))
     return Section("Method", tuple(blocks))

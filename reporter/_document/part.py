@@ -14,6 +14,8 @@ FULL_SCORECARD = 4
 
 
 class Part(Protocol):
+    named: bool  # its title is made of the systems' names
+
     def heading(self) -> Heading: ...
 
     def opening(self) -> Sequence[Block]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 from reporter._core.analysis import Analysis
@@ -30,6 +32,7 @@ from reporter._document.views import Explorer
 @dataclass(frozen=True)
 class Review:
     subjects: Sequence[Analysis | Contrast]
+    chapter_titles: Sequence[str]  # one for each subject, or none
     layout: Layout
     title: str
     author: str
@@ -37,36 +40,34 @@ class Review:
     paper: Literal["A4", "Letter"]
 
     def full(self) -> Document:
-        parts = self._parts()
+        parts = self._parts
         if len(parts) == 1:
-            return self._document(parts, [*parts[0].opening(), *self._notes(), *parts[0].sections()])
-        chapters = [Chapter(part.heading(), (*part.opening(), *part.sections())) for part in parts]
-        return self._document(parts, [_summary(parts), *self._notes(), Contents(), *chapters])
+            return self._document([*parts[0].opening(), *self._notes(), *parts[0].sections()])
+        chapters = [
+            Chapter(heading, (*part.opening(), *part.sections()))
+            for part, heading in zip(parts, self._headings, strict=True)
+        ]
+        return self._document([_summary(parts, self._headings), *self._notes(), Contents(), *chapters])
 
     def brief(self) -> Document:
-        parts = self._parts()
-        if len(parts) == 1:
-            return self._document(parts, [*parts[0].brief(), *self._notes()])
-        return self._document(
-            parts, [*self._notes(), *(Chapter(part.heading(), tuple(part.brief())) for part in parts)]
-        )
+        briefs = [tuple(part.brief()) for part in self._parts]
+        if len(briefs) == 1:
+            return self._document([*briefs[0], *self._notes()])
+        return self._document([*self._notes(), *map(Chapter, self._headings, briefs)])
 
     def tables(self) -> Document:
         """Each part's table of headline scores, captioned with what it is about."""
-        parts = self._parts()
         tables = []
-        for part in parts:
+        for part, heading in zip(self._parts, self._headings, strict=True):
             table = next(block for block in part.brief() if isinstance(block, Table))
-            heading = part.heading()
-            title = self.title if len(parts) == 1 and self.title else heading.title
-            tables.append(
-                replace(table, caption=f"{title}: {heading.subtitle}. {plain(table.caption)}".strip())
-            )
-        return self._document(parts, tables)
+            caption = f"{heading.title}: {heading.subtitle}. {plain(table.caption)}"
+            tables.append(replace(table, caption=caption.strip()))
+        return self._document(tables)
 
     def explorers(self) -> list[Explorer]:
-        return [part.explorer() for part in self._parts()]
+        return [part.explorer() for part in self._parts]
 
+    @cached_property
     def _parts(self) -> list[Part]:
         return [
             ComparisonPart(subject, self.layout)
@@ -78,23 +79,33 @@ class Review:
     def _notes(self) -> list[Section]:
         return [Section("Notes", (Notes(self.notes),))] if self.notes.strip() else []
 
-    def _document(self, parts: Sequence[Part], blocks: Sequence[Block]) -> Document:
-        if len(parts) == 1:
-            heading = parts[0].heading()
-        else:
+    @cached_property
+    def _headings(self) -> list[Heading]:
+        titles = [self.title] if self.title and len(self.subjects) == 1 else self.chapter_titles
+        return [_heading(*pair) for pair in zip_longest(self._parts, titles)]
+
+    def _document(self, blocks: Sequence[Block]) -> Document:
+        heading = self._headings[0]
+        if len(self.subjects) > 1:
             comparisons = sum(isinstance(subject, Contrast) for subject in self.subjects)
-            counts = {"comparison": comparisons, "result": len(parts) - comparisons}
+            counts = {"comparison": comparisons, "result": len(self.subjects) - comparisons}
             subtitle = " · ".join(counted(number, noun) for noun, number in counts.items() if number)
-            heading = Heading("Experiment review", "Evaluation results", subtitle)
-        return Document(
-            replace(heading, title=self.title or heading.title), tuple(blocks), self.author, self.paper
-        )
+            heading = Heading("Experiment review", self.title or "Evaluation results", subtitle)
+        return Document(heading, tuple(blocks), self.author, self.paper)
 
 
-def _summary(parts: Sequence[Part]) -> Table:
-    rows = []
-    for part in parts:
-        heading = part.heading()
-        task = Span(f" {heading.kicker.removesuffix(' report')}", "muted")
-        rows.append(((Span(heading.title, "strong"), task), *part.gist()))
-    return Table(tuple(map(cells.words, ("Experiment", "Scores", "In short"))), tuple(rows), sortable=False)
+def _heading(part: Part, title: str) -> Heading:
+    """Under a given title, the systems' names move to the subtitle."""
+    heading = part.heading()
+    if not title or title == heading.title:
+        return heading
+    names = heading.title if part.named and heading.title not in title else ""
+    return Heading(heading.kicker, title, " · ".join(filter(None, [names, heading.subtitle])))
+
+
+def _summary(parts: Sequence[Part], headings: Sequence[Heading]) -> Table:
+    rows = tuple(
+        ((Span(heading.title, "strong"),), heading.kicker.rpartition(" ")[0], *part.gist())
+        for part, heading in zip(parts, headings, strict=True)
+    )
+    return Table(tuple(map(cells.words, ("Experiment", "Task", "Scores", "In short"))), rows, sortable=False)

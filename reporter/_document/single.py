@@ -30,12 +30,13 @@ from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
 from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.slices import interval_cell, slices_section
-from reporter._document.text import with_names
+from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
 
 
 class SinglePart:
     def __init__(self, analysis: Analysis, layout: Layout, anchor: str) -> None:
+        self.named = bool(analysis.evaluation.context.name)
         self._analysis = analysis
         self._evaluation = analysis.evaluation
         self._layout = layout
@@ -88,9 +89,9 @@ class SinglePart:
     def gist(self) -> tuple[Text, Text]:
         evaluation, found = self._evaluation, self._analysis.observations
         scores = [
-            f"{evaluation.metric(key).label} {self._score(key).shown}" for key in evaluation.headline[:3]
+            f"{evaluation.metric(key).label} {self._score(key).shown}" for key in evaluation.headline[:2]
         ]
-        return " · ".join(scores), with_names(found[0].lead) if found else "No findings."
+        return unbroken(scores), with_names(found[0].lead) if found else "No findings."
 
     def explorer(self) -> Explorer:
         return single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)

@@ -64,13 +64,14 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
     first, *others = evaluation.headline[:4]
     metric = evaluation.metric(first)
     codes, caption = largest(slicing, layout)
+    quality = evaluation.item_quality()[1]
     rows: list[tuple[Cell, ...]] = []
     for code in codes:
-        part = evaluation.bare.take(slicing.rows(code))
+        members = slicing.rows(code)
+        part = evaluation.bare.take(members)
         interval = intervals(part, [first])[first]
-        low = len(part) >= FEWEST_ITEMS and all(
-            metric.gain(end - evaluation.scores[first]) < 0 for end in interval
-        )
+        below = all(metric.gain(end - evaluation.scores[first]) < 0 for end in interval)
+        low = below and len(part) >= FEWEST_ITEMS and quality[members].mean() < quality.mean()
         rows.append(
             (
                 slice_name(slicing.labels[code]),

@@ -1,6 +1,7 @@
 """Sentences and users' text, prepared for blocks."""
 
 import re
+from collections.abc import Iterable
 
 from reporter._document.blocks import Span, Text, plain
 
@@ -26,3 +27,8 @@ def with_names(sentence: str) -> Text:
 def joined(*texts: Text) -> Text:
     parts = tuple(part for text in texts for part in ((text,) if isinstance(text, str) else text) if part)
     return parts if any(isinstance(part, Span) for part in parts) else plain(parts)
+
+
+def unbroken(phrases: Iterable[str]) -> str:
+    """A list that wraps between its phrases only."""
+    return ", ".join(phrase.replace(" ", "\u00a0") for phrase in phrases)

@@ -146,6 +146,15 @@ def test_a_review_has_contents_attached_scores_and_repeatable_bytes():
     assert review().to_pdf() == content
 
 
+def test_a_dict_gives_chapters_titles_that_survive_further_options(tmp_path):
+    report = Report({"Reading": comparison("qa"), "Pairs": system("similarity")})
+    chapters = blocks_of(report, examples=0)[-2:]
+    assert [chapter.heading.title for chapter in chapters] == ["Reading", "Pairs"]
+    assert chapters[0].heading.subtitle.startswith("new against old")
+    report.to_notebook(tmp_path / "review.ipynb")
+    assert "{'Reading': comparison_1, 'Pairs': result_2}" in (tmp_path / "review.ipynb").read_text()
+
+
 def test_latex_marks_the_best_and_the_significant():
     latex = comparison("qa").to_latex()
     assert r"\toprule" in latex and r"\textbf" in latex and "*" in latex

@@ -138,7 +138,7 @@ def _few_examples(evaluation: ClassificationEvaluation) -> Observation | None:
         f"{counted(len(found), 'class')} {agreeing(len(found), 'has', 'have')} too few examples to judge.",
         f"{named(evaluation, codes)} {agreeing(len(found), 'has', 'have')} under {FEWEST_ITEMS}, yet "
         f"{agreeing(len(found), 'makes', 'make')} up {percent(len(found) / len(classes))} of each macro "
-        "average. Add test examples before acting on such scores.",
+        "average, so those and their intervals are rough. Add test examples before acting on them.",
         {"classes": labels_of(evaluation, codes), "count": len(found)},
         float(np.linalg.norm((high - low)[found] / 2)) / len(classes),
     )

@@ -17,6 +17,19 @@ def measures(hits: Floats, support: Floats, predicted: Floats) -> Scores:
     return {"precision": ratio(hits, predicted), "recall": ratio(hits, support), "f1": f1}
 
 
+def trials(measure: str, hits: Ints, support: Ints, predicted: Ints) -> Floats:
+    """How many coin tosses a class's precision, recall or F1 is as precise as."""
+    if measure == "f1":
+        return ratio((support + predicted) ** 2, 2 * (support + predicted - hits))
+    return (predicted if measure == "precision" else support).astype(float)
+
+
+def size_of_mean(sizes: Floats | Ints) -> float:
+    """The one sample that is as precise as the mean of shares from samples of these sizes."""
+    positive = sizes[sizes > 0]
+    return float(ratio(len(positive) ** 2, (1 / positive).sum()))
+
+
 @dataclass(frozen=True)
 class ClassCounts:
     """Its totals are hits, support and predictions by class, then items and wholly right items."""

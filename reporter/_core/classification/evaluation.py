@@ -13,7 +13,7 @@ from reporter._core.arrays import Bools, Floats, Ints, matrix_column, offsets_of
 from reporter._core.classification.breakdown import ClassBreakdown
 from reporter._core.classification.checks import applicable_checks
 from reporter._core.classification.confidence import Confidence
-from reporter._core.classification.counts import ClassCounts
+from reporter._core.classification.counts import MEASURES, ClassCounts, size_of_mean, trials
 from reporter._core.classification.inputs import Label
 from reporter._core.classification.labels import Vocabulary, identity, in_order
 from reporter._core.classification.metrics import METRICS
@@ -197,18 +197,16 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         return (*keys, "roc_auc") if self.confidence and not self.context.preset else keys
 
     def sample_size(self, key: str) -> float:
-        hits, support, predicted = self.outcomes.totals
-        average, _, measure = key.rpartition("_")
-        trials = {"precision": predicted, "recall": support, "f1": support + predicted - hits}.get(measure)
         if key in ("roc_auc", "average_precision") and self.confidence:
             positives = self.confidence.truth[:, self.confidence.two_sided].sum(axis=0)
-            return _size_of_mean(np.minimum(positives, len(self) - positives))
-        if trials is None or average in ("samples", "weighted"):
+            return size_of_mean(np.minimum(positives, len(self) - positives))
+        average, _, measure = key.rpartition("_")
+        if measure not in MEASURES or average in ("samples", "weighted"):
             return len(self)
-        if not average:
-            return float(trials[self.positive])
-        trials = trials[self.breakdown.codes]
-        return _size_of_mean(trials) if average == "macro" else float(min(trials.sum(), len(self)))
+        totals = self.outcomes.totals[:, self.breakdown.codes if average else [self.positive]]
+        if average == "micro":
+            return min(float(trials(measure, *totals.sum(axis=1))), len(self))
+        return size_of_mean(trials(measure, *totals))
 
     def checks(self) -> Sequence[Check[Self]]:
         return applicable_checks(self)
@@ -293,9 +291,3 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
             scored=respelled([old.scored[column] for column in order]),
         )
         return type(self)(settings, self.with_columns(columns).items, self.context)
-
-
-def _size_of_mean(trials: Ints) -> float:
-    """The one sample that would be as precise as the mean of shares from samples of these sizes."""
-    trials = trials[trials > 0]
-    return float(len(trials) ** 2 / (1 / trials).sum()) if len(trials) else 0.0

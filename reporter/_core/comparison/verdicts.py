@@ -153,7 +153,7 @@ def _lagging_slice(contrast: Contrast, name: str) -> Observation | None:
             return Observation(
                 "weak-slice",
                 "warning",
-                f"{quoted(name)} got worse on {low}.",
+                f"{quoted(name)} got worse where {low}.",
                 f"On these {counted(len(rows), contrast.baseline.unit)} {metric.word} changes by "
                 f"{metric.show(change.delta, signed=True)}, against {metric.show(total, signed=True)} "
                 "overall. Check whether that slice matters to you.",

@@ -38,7 +38,7 @@ def micro_against_macro(evaluation: ClassificationEvaluation) -> Section:
         blocks.append(Row((_size_against_f1(evaluation), _gap_shares(evaluation))))
     elif classes.has_gap:
         blocks.append(_gap_shares(evaluation))
-    elif len(classes) > FIRST_CLASSES:
+    elif len(classes) > FIRST_CLASSES and np.ptp(classes.f1):
         blocks.append(_size_against_f1(evaluation))
     return Section("Micro against macro", tuple(blocks))
 

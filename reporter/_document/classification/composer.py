@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter._core.classification.evaluation import PREDICTION, SCORES, TRUTH, ClassificationEvaluation
 from reporter._core.wording import counted, decimal, quoted, shortened
-from reporter._document.blocks import Block, Card, Example, Paragraph, Section, Span, Style, Text, plain
+from reporter._document.blocks import Block, Example, Paragraph, Section, Span, Style, Text, plain
 from reporter._document.classification import classes
 from reporter._document.classification.changes import class_changes
 from reporter._document.classification.confusions import confusion_section
@@ -40,15 +40,6 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         is_accuracy = key == "micro_f1" and not settings.multilabel and settings.labels is None
         return "Micro F1 (= accuracy)" if is_accuracy else super().label(key)
 
-    def context_cards(self) -> Sequence[Card]:
-        evaluation = self.evaluation
-        keys = [
-            key
-            for key in ("precision", "recall", "mcc")
-            if key in evaluation.scores and key not in evaluation.headline
-        ]
-        return [Card(evaluation.metric(key).label, decimal(evaluation.scores[key])) for key in keys]
-
     def sections(self) -> Sequence[Section]:
         evaluation = self.evaluation
         if not len(evaluation.breakdown):
@@ -75,6 +66,8 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             if evaluation.confidence
             else []
         )
+        if groups and not evaluation.text_kept.any():
+            return groups
         truth, prediction, _ = evaluation.outcomes.confusions
         for true, given in zip(truth[:_PAIRS_WITH_EXAMPLES], prediction[:_PAIRS_WITH_EXAMPLES], strict=True):
             title = with_names(
@@ -167,6 +160,10 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             f"Averages cover {averaged}. A class’s score with a zero denominator is 0, as in scikit-learn.",
             "TP, FP, FN and TN are true and false positives and negatives, for each class against the rest.",
         ]
+        if evaluation.metadata or evaluation.natural_slices():
+            conventions.append(
+                "A slice’s macro averages cover its own classes, so they run low where it has few."
+            )
         if settings.threshold is not None:
             conventions.append(f"A score of {settings.threshold:g} or more is a positive prediction.")
         if (confidence := evaluation.confidence) and len(confidence.ranked) > 1:

@@ -7,7 +7,7 @@ from functools import cached_property
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.verdicts import scope, verdicts
 from reporter._core.findings import Observation
-from reporter._core.wording import counted, plural, quoted
+from reporter._core.wording import counted, quoted
 from reporter._document import cells
 from reporter._document.blocks import (
     Block,
@@ -28,7 +28,7 @@ from reporter._document.explorer import comparison_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
 from reporter._document.part import LEADING_FINDINGS, callout
 from reporter._document.slices import shown_columns
-from reporter._document.text import with_names
+from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
 
 _MOST_EXPLAINED = 2
@@ -37,6 +37,8 @@ _SERIOUS = 0.01  # a system's own finding reaches page one when this much score 
 
 
 class ComparisonPart:
+    named = True
+
     def __init__(self, contrast: Contrast, layout: Layout) -> None:
         self._contrast = contrast
         self._layout = layout
@@ -117,7 +119,7 @@ class ComparisonPart:
         message = plain(self._verdict.lead)
         if self._two and self._main_findings[name].code == "metrics-disagree":
             message += f" Better{scope(contrast, name, 1)}, worse{scope(contrast, name, -1)}."
-        return with_names(" · ".join(scores) + best), with_names(message)
+        return with_names(unbroken(scores) + best), with_names(message)
 
     def explorer(self) -> Explorer:
         return comparison_explorer(self.heading(), self.opening()[:2], self._contrast, self._composers)
@@ -190,13 +192,14 @@ class ComparisonPart:
         contrast = self._contrast
         columns, note = shown_columns(contrast.slicings, self._layout)
         drawn = [tables.slice_changes(contrast, name, slicing, self._layout) for slicing in columns]
-        return [Section("Change by slice", (*drawn, *note))] if drawn else []
+        word = contrast.baseline.metric(contrast.headline[0]).word
+        return [Section(f"Change in {word} by slice", (*drawn, *note))] if drawn else []
 
     def _explained(self, name: str) -> Sequence[Section]:
-        composer, units = self._composers[name], plural(self._contrast.baseline.unit).capitalize()
+        composer = self._composers[name]
         gallery = Gallery(composer, self._baseline)
         groups = [
-            gallery.group(f"{units} that got {word}", self._contrast.moved(name, direction))
+            gallery.group(f"Got {word}", self._contrast.moved(name, direction))
             for word, direction in (("worse", -1), ("better", 1))
         ]
         return [

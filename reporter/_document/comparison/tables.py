@@ -167,4 +167,4 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
         )
     titles = (system_name(contrast.baseline_name, 20), system_name(name, 20), "Change", "95% interval")
     columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
-    return Table(columns, tuple(rows), f"{metric.label}. {cut}".strip())
+    return Table(columns, tuple(rows), cut)
