@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+import regex
+
+BREAK = "\0"  # free to use, since `visible` leaves none
+
 # Controls, direction overrides, line separators, surrogates and non-characters. Joiners stay: they spell.
 _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -23,12 +27,24 @@ def one_line(text: str) -> str:
     return visible(text).replace("\n", " ").replace("\t", " ")
 
 
-def reads_right_to_left(text: str) -> bool:
-    """Whether most letters belong to a right-to-left script."""
+def with_breaks(text: str, longest: int) -> str:
+    """Put `BREAK` into words of more than `longest` characters: after punctuation where there is any."""
+
+    def broken(word: re.Match[str]) -> str:
+        parts = re.split(r"(?<=[|/_-])(?=\w)", word[0])
+        return BREAK.join(
+            BREAK.join(regex.findall(r"\X{1,6}", p)) if len(p) > longest / 2 else p for p in parts
+        )
+
+    return re.sub(rf"[^\s\u3000-\u9fff\uff00-\uffef]{{{longest + 1},}}", broken, text)
+
+
+def right_to_left_share(text: str) -> float:
+    """Of the letters."""
     if not RTL_RUN.search(text):
-        return False
+        return 0.0
     letters = "".join(_LETTER.findall(text))
-    return 2 * sum(map(len, RTL_RUN.findall(letters))) > len(letters)
+    return sum(map(len, RTL_RUN.findall(letters))) / max(len(letters), 1)
 
 
 def holds_chinese(text: str) -> bool:

@@ -10,7 +10,7 @@ PADDING = 1.0
 GUTTER = 0.9  # between right-aligned numbers and the words that follow them
 BAR = 4.2
 LONGEST_WORD = 11.0  # longer ones are broken
-COMFORTABLE = 9.0  # the type shrinks before a column of sentences gets narrower
+FIRST_COLUMN = 0.25  # its share, where there is room
 SMALLEST_SCALE = 0.7
 
 
@@ -43,8 +43,9 @@ def room_on_page(*, narrow: bool) -> float:
     return 28.8 if narrow else 60.0
 
 
-def fit(table: Table, room: float) -> Fit:
-    needs = [_needs(table, index) for index in range(len(table.columns))]
+def fit(table: Table, room: float, comfortable: float = 9.0) -> Fit:
+    """The type shrinks before a column of words is wrapped narrower than `comfortable`."""
+    needs = [_needs(table, index, comfortable) for index in range(len(table.columns))]
     least = sum(need.least for need in needs)
     scale = max(min(room / least, 1.0), SMALLEST_SCALE)
     widths = _shared_out(needs, room / scale)
@@ -63,7 +64,7 @@ def fit(table: Table, room: float) -> Fit:
     return Fit(columns, min(scale, room / least))
 
 
-def _needs(table: Table, index: int) -> _Needs:
+def _needs(table: Table, index: int, comfortable: float) -> _Needs:
     column, cells = table.columns[index], [row[index] for row in table.rows]
     after_numbers = index > 0 and table.columns[index - 1].numeric
     numbers = [cell for cell in cells if isinstance(cell, Number)]
@@ -73,13 +74,13 @@ def _needs(table: Table, index: int) -> _Needs:
     title = visible(column.title)
     word = max((width(word) for text in (title, *texts) for word in text.split()), default=1.0)
     line = max(map(width, texts), default=0.0)
-    least = max(figures, min(word, LONGEST_WORD), min(line, COMFORTABLE))
+    least = max(figures, min(word, LONGEST_WORD), min(line, comfortable))
     beside = PADDING + BAR * has_bars + GUTTER * (after_numbers and not column.numeric)
     return _Needs(least + beside, max(least, line, width(title)) + beside, has_bars, word > LONGEST_WORD)
 
 
 def _shared_out(needs: Sequence[_Needs], room: float) -> list[float]:
-    """Spare room goes evenly to the columns that wrap, until each stops wrapping; then to all."""
+    """Spare room first stops columns from wrapping. The rest evens them out, so that like tables line up."""
     widths = [need.least for need in needs]
     spare = max(room - sum(widths), 0.0)
     wanting = sorted(range(len(needs)), key=lambda i: needs[i].most - needs[i].least)
@@ -87,4 +88,8 @@ def _shared_out(needs: Sequence[_Needs], room: float) -> list[float]:
         given = min(needs[i].most - needs[i].least, spare / (len(needs) - done))
         widths[i] += given
         spare -= given
-    return [ems + spare / len(needs) for ems in widths]
+    given = min(max(FIRST_COLUMN * room - widths[0], 0.0), spare / 2)
+    widths[0] += given
+    narrowest = sorted(widths)
+    level = min((spare - given + sum(narrowest[:n])) / n for n in range(1, len(widths) + 1))
+    return [max(ems, level) for ems in widths]

@@ -75,6 +75,30 @@ def test_right_to_left_words_are_isolated_and_passages_get_their_direction():
     assert page.select_one(".r-example-text")["dir"] == "rtl"
 
 
+def test_our_sentences_stay_left_to_right_and_a_name_stays_whole():
+    line = (Span("تتبع الطلب الجديد", "name"), ", taken for ", Span("إلغاء الطلب", "name"))
+    page = soup(
+        render_html(document_of(Example("نموذج (2)", (("Truth", line),)), Paragraph("النموذج against عربي")))
+    )
+    assert not page.select("[dir]")
+    names = ["نموذج (2)", "تتبع الطلب الجديد", "إلغاء الطلب", "النموذج", "عربي"]
+    assert [name.text for name in page.select("bdi")] == names
+
+
+def test_ranks_get_whole_ticks():
+    svg = draw(Plot(Axis(""), Axis("", (0, 1)), (Series((1, 2), (0, 1)),)), narrow=True, any_background=False)
+    assert list(ElementTree.fromstring(svg).itertext()) == [
+        "1",
+        "2",
+        "0.0",
+        "0.2",
+        "0.4",
+        "0.6",
+        "0.8",
+        "1.0",
+    ]
+
+
 @both
 def test_notes_are_markdown_without_html_images_or_script_links(render):
     source = "**Bold** <b onclick=x>raw</b> ![plot](plot.png) [run](javascript:run()) [local](file:///notes)"

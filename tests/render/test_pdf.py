@@ -13,6 +13,7 @@ import weasyprint
 from pypdf import PdfReader
 
 from reporter._document.blocks import Column, Number, Paragraph, Section, Table
+from reporter._render.figures import pictures
 from reporter._render.fonts import missing_font_advice
 from reporter._render.markup.painter import Painter
 from reporter._render.pdf import render_pdf
@@ -136,6 +137,17 @@ def test_the_same_bytes_in_another_process():
         [sys.executable, "-c", code], cwd=root, env=environment, capture_output=True, text=True
     )
     assert other.stdout.strip() == hashlib.sha256(render_pdf(report(), {"a.json": b"1"})).hexdigest()
+
+
+def test_only_embedded_pictures_are_read(tmp_path, monkeypatch):
+    outside = tmp_path / "outside.svg"
+    outside.write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 20"><text y="15">outside</text></svg>'
+    )
+    monkeypatch.setattr(pictures, "_data_url", lambda svg: outside.as_uri())
+    text = texts(read(document_of(plot("Drawn in this test only"))))[0]
+    assert "Drawn in this test only" in text
+    assert "outside" not in text
 
 
 def test_a_character_without_a_font_gives_one_warning():

@@ -4,7 +4,7 @@ import io
 import math
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib
@@ -69,7 +69,7 @@ def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
 
 def _plot(axes: Axes, plot: Plot, size: float) -> None:
     for series, stroke in zip(plot.series, strokes(plot), strict=True):
-        crowded = len(series.x) > 60
+        crowded = len(series.x) > 150
         axes.plot(
             series.x,
             series.y,
@@ -91,12 +91,20 @@ def _plot(axes: Axes, plot: Plot, size: float) -> None:
             set_scale("log")
         if axis.limits and axis.limits[0] != axis.limits[1]:
             set_limits(axis.limits)
-    across = _label_ticks(axes.xaxis, 5 if size == NARROW else 10)
-    up = _label_ticks(axes.yaxis, 5)
+    across = _label_ticks(
+        axes.xaxis, 6 if size == NARROW else 10, whole=_whole(x for each in plot.series for x in each.x)
+    )
+    up = _label_ticks(axes.yaxis, 6)
     axes.yaxis.grid(True)
     _frame(
         axes, plot, size, up, lines_below=1, right=max(width(across[-1]) * FONT_SIZE / 2, 4) if across else 4
     )
+
+
+def _whole(values: Iterable[float]) -> bool:
+    """Counts and ranks. Zeros and ones alone are more likely the ends of a share."""
+    distinct = set(values)
+    return not distinct <= {0, 1} and all(float(value).is_integer() for value in distinct)
 
 
 def _within(values: Sequence[float], axis: Axis) -> bool:

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from itertools import groupby
 
-from reporter._render.characters import one_line
+from reporter._render.characters import BREAK, one_line, with_breaks
+
+LONGEST_WORD = 24
 
 # XeLaTeX and LuaLaTeX print the first argument. pdflatex would stop at it, so it prints the second.
 FALLBACK = r"\unicodeor"
@@ -25,7 +27,7 @@ _TEXT = {
     "–": "{--}", "—": "{---}", "…": r"\ldots{}", "•": r"\textbullet{}", "†": r"\dag{}", "‡": r"\ddag{}",
     "§": r"\S{}", "€": r"\texteuro{}", "£": r"\pounds{}", "\xa0": "~", "\u2009": r"\,", "\u202f": r"\,",
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}",
-    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "¿": "{?`}", "¡": "{!`}", "\0": r"\allowbreak{}",
+    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "¿": "{?`}", "¡": "{!`}", BREAK: r"\allowbreak{}",
 }  # fmt: skip
 _ACCENTS = dict(
     zip(
@@ -34,7 +36,6 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_LONG_WORD = re.compile(r"[!-~]{21,}")
 _GREEK = re.compile(
     r"GREEK (?:SMALL LETTER (?P<small>(?!OMICRON)[A-Z]+)"
     r"|CAPITAL LETTER (?P<capital>GAMMA|DELTA|THETA|XI|PI|SIGMA|PHI|PSI|OMEGA))"
@@ -42,9 +43,7 @@ _GREEK = re.compile(
 
 
 def escaped(text: str) -> str:
-    characters = unicodedata.normalize("NFC", one_line(text))
-    # `one_line` leaves no NUL, so one can stand for a place to break a long word.
-    characters = _LONG_WORD.sub(lambda word: "\0".join(re.findall(".{1,6}", word[0])), characters)
+    characters = with_breaks(unicodedata.normalize("NFC", one_line(text)), LONGEST_WORD)
     runs = groupby(characters, key=lambda character: _command(character) is not None)
     latex = "".join(
         "".join(_command(c) or "" for c in run) if known else _unknown("".join(run)) for known, run in runs

@@ -31,7 +31,7 @@ def _floats(table: Table) -> Iterator[str]:
     unbarred = tuple(
         tuple(replace(c, bar=None) if isinstance(c, Number) else c for c in row) for row in table.rows
     )
-    layout = fit(replace(table, rows=unbarred), LINE_EMS)
+    layout = fit(replace(table, rows=unbarred), LINE_EMS, comfortable=20)
     size = next(command for scale, command in _SIZES if layout.scale >= scale)
     for start in range(0, max(len(table.rows), 1), ROWS_PER_FLOAT):
         caption = "Continued." if start else _text(table.caption)
@@ -39,8 +39,8 @@ def _floats(table: Table) -> Iterator[str]:
             [
                 r"\begin{table}[htbp]",
                 r"\centering" + size + r"\setlength{\tabcolsep}{0.5em}",
-                rf"\caption{{{caption}}}",
-                rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, layout.columns))}@{{}}}}",
+                rf"\caption{{{caption}}}\medskip",
+                rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, layout.columns))}}}",
                 r"\toprule",
                 " & ".join(map(_header, layout.columns)) + r" \\",
                 r"\midrule",

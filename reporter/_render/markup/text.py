@@ -2,14 +2,15 @@
 
 import re
 
-import regex
 from markupsafe import Markup, escape
 
 from reporter._document.blocks import Span, Style, Text, plain
-from reporter._render.characters import RTL_RUN, reads_right_to_left, visible
+from reporter._render.characters import BREAK, RTL_RUN, right_to_left_share, visible, with_breaks
+from reporter._render.linear import pieces
 from reporter._render.notes import parser
 
-_LONG_WORD = re.compile(r"[^\s\u3000-\u9fff\uff00-\uffef]{49,}")
+LONGEST_WORD = 48
+_TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 _ELEMENTS: dict[Style, str] = {
     "name": "<bdi>{}</bdi>",
     "strong": "<b>{}</b>",
@@ -30,32 +31,40 @@ def sentence(text: Text) -> Markup:
 
 def passage(text: Text) -> Markup:
     """Text that may be wholly a user's. Its element takes its direction from `direction`."""
-    return _marked_up(text, isolate=not reads_right_to_left(plain(text)))
+    return _marked_up(text, isolate=not _reads_right_to_left(text))
 
 
 def direction(text: Text) -> Markup:
     # Not dir="auto": WeasyPrint ignores it.
-    return Markup(' dir="rtl"' if reads_right_to_left(plain(text)) else "")
+    return Markup(' dir="rtl"' if _reads_right_to_left(text) else "")
+
+
+def _reads_right_to_left(text: Text) -> bool:
+    """A sentence of ours never does, however long the names in it. A closing remark does not count."""
+    parts = pieces(text)
+    if parts and isinstance(parts[-1], Span) and parts[-1].style == "muted":
+        parts = parts[:-1]
+    ours = any(isinstance(part, Span) and part.style in ("name", "muted") for part in parts)
+    return not ours and right_to_left_share(plain(parts)) > 0.5
 
 
 def _marked_up(text: Text, *, isolate: bool) -> Markup:
-    def escaped(words: str) -> str:
-        html = _breakable(words)
-        return RTL_RUN.sub(r"<bdi>\g<0></bdi>", html) if isolate else html
+    def element(piece: str | Span) -> str:
+        if isinstance(piece, str):
+            return _escaped(piece, isolate=isolate)
+        if piece.style == "muted" and not isolate:  # our remark after a right-to-left passage
+            return " <bdi>" + _ELEMENTS["muted"].format(_escaped(piece.text.strip(), isolate=True)) + "</bdi>"
+        return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate and piece.style != "name"))
 
-    def element(span: Span) -> str:
-        inner = _breakable(span.text) if span.style == "name" else escaped(span.text)
-        return _ELEMENTS[span.style].format(inner)
-
-    parts = (text,) if isinstance(text, str) else text
-    return Markup("".join(escaped(part) if isinstance(part, str) else element(part) for part in parts))
+    return Markup("".join(map(element, pieces(text))))
 
 
-def _breakable(words: str) -> str:
-    """WeasyPrint cannot break a long word that touches another element, so offer it places to."""
-    # `visible` leaves no NUL, so one can stand for the break until the text is escaped.
-    marked = _LONG_WORD.sub(lambda word: "\0".join(regex.findall(r"\X{1,8}", word[0])), visible(words))
-    return str(escape(marked)).replace("\0", "<wbr>")
+def _escaped(words: str, *, isolate: bool) -> str:
+    # WeasyPrint cannot break a long word that touches another element, so it is offered places to.
+    html = str(escape(with_breaks(visible(words), LONGEST_WORD))).replace(BREAK, "<wbr>")
+    if not isolate:
+        return html
+    return (_TRIMMED if right_to_left_share(words) == 1 else RTL_RUN).sub(r"<bdi>\g<0></bdi>", html)
 
 
 def notes(markdown: str) -> Markup:
