@@ -40,9 +40,10 @@ class Ranked:
         bool, scoring_option("Leave out queries with nothing relevant, which count as 0.", "--drop-empty")
     ] = False
     query_col: Annotated[str | None, input_option("Column of queries.", metavar="COLUMN")] = None
-    doc_col: Annotated[str | None, input_option("Column of document or candidate ids.", metavar="COLUMN")] = (
-        None
-    )
+    doc_col: Annotated[
+        str | None,
+        input_option("Column of document or candidate ids; none if candidates have none.", metavar="COLUMN"),
+    ] = None
     score_col: ScoreCol = None
     rank_col: Annotated[
         str | None,

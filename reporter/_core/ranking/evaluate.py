@@ -77,9 +77,11 @@ def score_run(
         Grouping.of(run.owners, count, run.place),
         Grouping.of(slots[qrels.owners], count, qrels.place),
     )
-    scores, documents = listed.gathered(run.values), listed.gathered(run.documents)
+    # Gathering makes one array of the ids, which may be more than narrow offsets can address.
+    kind = run.documents.type if listed.order is None else pa.large_string()
+    scores, documents = listed.gathered(run.values), listed.gathered(run.documents.cast(kind))
     grades = judged.gathered(whole_grades(qrels.values, qrels.place, settings))
-    judged_documents = judged.gathered(qrels.documents.cast(run.documents.type))
+    judged_documents = judged.gathered(qrels.documents.cast(kind))
 
     def summarize(queries: slice) -> pa.Table:
         rows, judged_rows = listed.rows(queries), judged.rows(queries)

@@ -49,7 +49,8 @@ class Grouping:
         first, second = (self.place(int(row)) for row in (rows if self.order is None else self.order[rows]))
         raise InputError(
             f"{second}: duplicate {noun} {quoted(documents[int(both[0])].as_py())}, already listed for "
-            f"this query at {first}. Keep one row for each query and {noun}."
+            f"this query at {first}. Keep one row for each query and {noun}, or choose the right "
+            "ids (--doc-col)."
         )
 
 

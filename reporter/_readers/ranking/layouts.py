@@ -53,4 +53,5 @@ def _layout_of(row: Sequence[str]) -> Trec | None:
     if len(row) < 4:
         return None
     layout = Trec.QRELS if len(row) == 4 else Trec.RUN
-    return layout if row[1] == "Q0" or _NUMBER.match(row[layout.value]) else None
+    is_flag = layout is Trec.QRELS and row[3].lower() in ("true", "false")
+    return layout if row[1] == "Q0" or is_flag or _NUMBER.match(row[layout.value]) else None

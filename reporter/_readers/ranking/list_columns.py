@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reporter._core.arrays import owners
 from reporter._readers.column import Column
@@ -13,7 +12,8 @@ from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.ranking import roles
 from reporter._readers.ranking.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._readers.ranking.lists import unrolled_pair
-from reporter._readers.ranking.queries import holds_sentences, unrolled
+from reporter._readers.ranking.queries import holds_sentences, numbered, unrolled
+from reporter._readers.ranking.ranks import holds_ranks
 from reporter._readers.ranking.roles import ColumnFlags, find_column
 from reporter._readers.ranking.tables import unrolled_table
 from reporter._readers.table import Table
@@ -36,8 +36,11 @@ def labels_side(table: Table, flags: ColumnFlags, group_size: int | None) -> Lis
 
 def scores_side(table: Table, flags: ColumnFlags, group_size: int | None) -> ListColumns:
     scores, is_rank = _scores(table, flags, None)
-    scores = scores or _unnamed_values(table, flags, Trec.RUN, roles.SCORE)
-    return replace(_with_keys(table, [scores], flags, group_size)[0], is_rank=is_rank)
+    column = scores or _unnamed_values(table, flags, Trec.RUN, roles.SCORE)
+    side = _with_keys(table, [column], flags, group_size)[0]
+    if scores is None and side.queries is not None and side.ids is not None and table_layout(table) is None:
+        is_rank = holds_ranks(side.values, numbers(side.values, infinite=True), numbered(side.queries)[1])
+    return replace(side, is_rank=is_rank)
 
 
 def both_sides(table: Table, flags: ColumnFlags, group_size: int | None) -> tuple[ListColumns, ListColumns]:
@@ -109,11 +112,12 @@ def _with_keys(
         values = [table.columns[place] for place in places]
     queries = find_column(table, roles.QUERY, flags.query, values)
     ids = find_column(table, roles.DOCUMENT[:1], flags.document, [*values, queries])
-    if ids is None:
+    if ids is None and flags.document != roles.NO_COLUMN:
         named = table.matches(roles.DOCUMENT_OTHER, [*values, queries])
         ids = next((column for column in named if not holds_sentences(column.array)), None)
     if table_layout(table) is not None:
-        queries, ids = queries or table.columns[0], ids or table.columns[DOCUMENT_FIELD]
+        queries = queries or table.columns[0]
+        ids = table.columns[DOCUMENT_FIELD] if ids is None or ids.position == 2 else ids
     if queries is None and group_size is None:
         queries = _repeating_ids(table, [*values, ids])
     return [ListColumns(table, column, queries, ids) for column in values]
@@ -128,7 +132,7 @@ def _a_row_per_candidate(table: Table, lists: Column, flags: ColumnFlags) -> Tab
         )
     flat = unrolled_table(table, lists)
     named = find_column(table, (*roles.QUERY, ID), flags.query)
-    if named is not None and pc.count_distinct(named.array.cast(pa.large_string())).as_py() == len(named):
+    if named is not None and len(numbered(named)[0]) == len(named):
         return flat
     numbers_from_one = replace(
         flat.columns[0], cells=pa.array(owners(lengths) + 1), header="query_id", position=None

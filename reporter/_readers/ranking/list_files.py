@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, list_column, places, unnested
+from reporter._core.arrays import Ints, list_column, matrix_column, places, unnested
 from reporter._core.context import Annotations
 from reporter._core.ranking.inputs import Candidates
 from reporter._readers.column import Column
@@ -17,7 +17,7 @@ from reporter._readers.files import File, read_file
 from reporter._readers.formats import parse_table
 from reporter._readers.lines import split_lines
 from reporter._readers.log import Log
-from reporter._readers.numbers import NUMBER_PATTERN, numbers
+from reporter._readers.numbers import NUMBER_PATTERN, looks_numeric, numbers
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.ranking import roles
@@ -47,6 +47,8 @@ def read_lists(
         other = parse_table(
             read_file(predictions, "predictions", options, log), options, headers=flags.headers
         )
+        if group_size is None and flags == ColumnFlags() and _are_matrices(table, other):
+            table, other = _as_lists(table), _as_lists(other)
         labels, scored = labels_side(table, flags, group_size), scores_side(other, flags, group_size)
         rows = scored_rows(labels, scored, options.id_col)
     roles.check_flags_found(flags, labels.table, scored.table)
@@ -59,7 +61,7 @@ def read_lists(
         _text_columns(labels, options, queries if spelled_out else None), groups
     )
     named = groups.keys is not None and not spelled_out
-    side = side_annotations(options, log, groups.count, groups.keys, roles.QUERY_KEY, keyed_only=named)
+    side = side_annotations(options, log, groups.count, groups.keys, flags.query_key, keyed_only=named)
     metadata = query_metadata(slice_columns(labels.table, options, side.metadata), groups.owners)
     annotations = Annotations(
         groups.keys if named else None,
@@ -80,6 +82,25 @@ def read_lists(
         None if candidate_texts is None else candidate_texts.take(order),
     )
     return ListsInput(candidates, annotations)
+
+
+def _are_matrices(labels: Table, scores: Table) -> bool:
+    """Two grids of numbers of one shape, the first of 0 and 1, have a row per query."""
+    if labels.has_header or scores.has_header or not 1 < len(labels.columns) == len(scores.columns):
+        return False
+    if not all(map(looks_numeric, (*labels.columns, *scores.columns))):
+        return False
+    return all(np.isin(numbers(column), (0, 1)).all() for column in labels.columns)
+
+
+def _as_lists(table: Table) -> Table:
+    matrix = np.column_stack([numbers(column, infinite=True) for column in table.columns])
+    table.log.assume(
+        f"{table.name} was read as a matrix.", "Each row is a query and each column a candidate."
+    )
+    return replace(
+        table, columns=(replace(table.columns[0], cells=matrix_column(matrix), position=None, untyped=False),)
+    )
 
 
 def _text_columns(labels: ListColumns, options: FileOptions, queries: Column | None) -> list[Column]:
@@ -114,6 +135,8 @@ def _dialogue_table(file: File, options: FileOptions, flags: ColumnFlags) -> Tab
         "context": pc.binary_join(turns, pa.scalar(" ‖ ", pa.large_string())),
         "response": replies,
     }
+    if flags.grade is None:
+        file.log.assume(f"{file.name} was read as dialogues.", "Each line is a label, the turns and a reply.")
     template = Column(None, file.name, file.log, places=range(1, len(lengths) + 1), untyped=True)
     return Table(
         file.name,

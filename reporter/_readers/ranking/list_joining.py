@@ -11,9 +11,10 @@ from reporter._core.wording import quoted
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.joining import prediction_rows
 from reporter._readers.names import ID
-from reporter._readers.numbers import looks_numeric
+from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.ranking.list_columns import ListColumns
-from reporter._readers.ranking.roles import find_column
+from reporter._readers.ranking.queries import first_change, numbered
+from reporter._readers.ranking.ranks import only_rises
 from reporter._readers.values import first_true, identifiers, is_text, trimmed
 
 
@@ -23,15 +24,27 @@ def scored_rows(labels: ListColumns, scored: ListColumns, id_flag: str | None) -
         sides = (labels, scored)
         if id_flag is not None:
             return prediction_rows(*(side.table.pick(id_flag, ID.flag) for side in sides))
-        ids = [side.ids or find_column(side.table, (ID,), None, [side.queries]) for side in sides]
+        ids = [side.ids or _row_ids(side) for side in sides]
         if ids[0] is not None and ids[1] is not None:
             if labels.queries is not None and scored.queries is not None:
                 return prediction_rows(_paired(labels.queries, ids[0]), _paired(scored.queries, ids[1]))
-            if len(ids[0].array.unique()) == len(ids[0]):
+            if len(numbered(ids[0])[0]) == len(ids[0]):
                 return prediction_rows(ids[0], ids[1])
     check_same_length(labels.values, scored.values)
     _check_same_order(labels, scored)
+    if scored.ids is not None and scored.queries is not None:
+        _note_sorted(scored, numbered(scored.queries)[1], labels.table.name)
     return np.arange(len(labels.values))
+
+
+def _row_ids(side: ListColumns) -> Column | None:
+    """A column "id", unless it only repeats the query."""
+    column = side.table.find(ID, None, [side.queries])
+    if column is None or side.queries is None:
+        return column
+    queries = numbered(side.queries)[1]
+    repeats = queries.max() + 1 < len(queries) and first_change(_spelled(column), queries) is None
+    return None if repeats else column
 
 
 def _spelled(column: Column) -> pa.Array:
@@ -68,3 +81,14 @@ def _check_same_order(labels: ListColumns, scored: ListColumns) -> None:
                     f"this column has the values of {labels.table.name} in another order, so rows cannot be "
                     f"paired by position. If it tells the candidates apart, pass --doc-col {twin.position}.",
                 )
+
+
+def _note_sorted(scored: ListColumns, queries: Ints, truth: str) -> None:
+    values = numbers(scored.values, infinite=True)
+    if only_rises(values if scored.is_rank else -values, queries):
+        scored.table.log.assume(
+            f"{scored.table.name} is sorted best first, but was paired with {truth} by position.",
+            f"If {truth} lists the candidates in another order, the scores are wrong: name its column of "
+            "candidate ids with --doc-col.",
+            "warning",
+        )

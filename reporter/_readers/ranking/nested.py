@@ -20,16 +20,22 @@ from reporter._readers.numbers import numbers
 from reporter._readers.objects import COLLECTIONS, mended, plain
 from reporter._readers.ranking import roles
 from reporter._readers.ranking.queries import numbered
+from reporter._readers.ranking.roles import ColumnFlags
 from reporter._readers.values import identifiers
 
+_MOST_COLUMNS = 100
 
-def is_nested(value: Any) -> bool:
+
+def is_nested(value: Any, flags: ColumnFlags) -> bool:
     """Keyed by query, as opposed to a record or a dict of columns."""
     if not isinstance(value, Mapping):
         return False
-    headers = {folded(key) for key in value if isinstance(key, str)} if len(value) < 100 else set()
-    others = (*roles.DOCUMENT, roles.GRADE, roles.SCORE)
-    return not all(any(headers & set(role.names) for role in group) for group in ((*roles.QUERY, ID), others))
+    if len(value) > _MOST_COLUMNS:
+        return True
+    if flags.query is not None and not flags.query.isdecimal() and flags.query in value:
+        return False
+    others = (*roles.DOCUMENT, roles.RELEVANT, roles.GRADE, roles.SCORE, roles.RANK)
+    return _key(value, (*roles.QUERY, ID)) is None or _key(value, others) is None
 
 
 def nested_listing(entries: Sequence[tuple[Any, Any]], name: str, log: Log, *, judged: bool) -> Listing:

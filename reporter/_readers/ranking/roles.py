@@ -1,12 +1,16 @@
 """The usual names of ranking's columns, and the flags that name others."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from reporter._core.errors import InputError
+from reporter._core.wording import quoted
 from reporter._readers import names
 from reporter._readers.column import Column
 from reporter._readers.names import Role
 from reporter._readers.table import Table
+
+NO_COLUMN = "none"
 
 QUERY_ID = Role.named(
     "the queries",
@@ -49,14 +53,23 @@ GRADE = Role.named(
 SCORE = Role.named(
     "the scores", "--score-col", *names.SCORE.names, "sim similarity rsv 相似度", *names.PREDICTED_LABEL.names
 )
-RANK = Role.named("the ranks", "--rank-col", "rank ranks ranking position 排名 名次")
+RANK = Role.named("the ranks", "--rank-col", "rank ranks ranking position distance distances 排名 名次")
+# In a table with a row per query: the column that lists its documents.
+RELEVANT = Role.named(
+    "the relevant documents",
+    "--truth-col",
+    "qrels judgments relevant relevant_docs relevant_ids relevant_doc_ids gold_ids positives positive_ids",
+)
+RETRIEVED = Role.named(
+    "the documents", "--doc-col", "retrieved retrieved_docs retrieved_ids retrieved_doc_ids hits results ctxs"
+)
 
 QUERY = (QUERY_ID, QUERY_TEXT, QUERY_OTHER)
-DOCUMENT = (DOCUMENT_ID, DOCUMENT_OTHER)
+DOCUMENT = (DOCUMENT_ID, DOCUMENT_OTHER, RETRIEVED)
 # Single letters and "true" are more often values than headers.
 HEADERS = tuple(
     name
-    for role in (*QUERY, *DOCUMENT, CANDIDATE_TEXT, GRADE, SCORE, RANK)
+    for role in (*QUERY, DOCUMENT_ID, DOCUMENT_OTHER, CANDIDATE_TEXT, GRADE, SCORE, RANK)
     for name in role.names
     if name not in ("q", "y", "true")
 )
@@ -76,13 +89,21 @@ class ColumnFlags:
     def headers(self) -> tuple[str | None, ...]:
         return (*HEADERS, self.query, self.document, self.rank)
 
+    @property
+    def query_key(self) -> Role:
+        """For files of texts and metadata."""
+        named = [self.query] if self.query and not self.query.isdecimal() else []
+        return replace(QUERY_KEY, names=(*map(names.folded, named), *QUERY_KEY.names))
+
 
 def find_column(
     table: Table, roles: tuple[Role, ...], flag: str | None = None, taken: Collection[Column | None] = ()
 ) -> Column | None:
     """The flagged column if this table has it, or else one of the first role that has any."""
-    flagged = None if flag is None else table.get(flag)
-    if flagged is not None:
+    if flag == NO_COLUMN:
+        return None
+    flagged = None if flag is None or len(table.columns) == 1 else table.get(flag)
+    if flagged is not None and flagged not in taken:
         return flagged
     return next((column for role in roles if (column := table.find(role, None, taken)) is not None), None)
 
@@ -91,8 +112,14 @@ def check_flags_found(flags: ColumnFlags, *tables: Table | None) -> None:
     """--query-col and --doc-col read whichever file has the column, but one must have it."""
     present = [table for table in tables if table is not None]
     for flag, role in ((flags.query, QUERY_ID), (flags.document, DOCUMENT_ID)):
-        if flag is not None and all(table.get(flag) is None for table in present):
+        if flag is None or flag == NO_COLUMN or any(table.get(flag) is not None for table in present):
+            continue
+        if present:
             present[0].pick(flag, role.flag)
+        if not flag.isdecimal():
+            raise InputError(
+                f"Neither file has a header, so there is no column {quoted(flag)}. Leave out {role.flag}."
+            )
 
 
 def names_a_query(record: Collection[object]) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Floats, Ints, offsets_of, owners, places
+from reporter._core.arrays import Floats, owners
 from reporter._core.errors import InputError
 from reporter._core.ranking.inputs import Listing
 from reporter._core.wording import listed
@@ -16,6 +16,7 @@ from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.ranking import roles
 from reporter._readers.ranking.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._readers.ranking.queries import numbered, row_place, unrolled
+from reporter._readers.ranking.ranks import counts_up, holds_ranks
 from reporter._readers.ranking.roles import ColumnFlags, find_column
 from reporter._readers.table import Table
 from reporter._readers.values import identifiers, is_list
@@ -48,22 +49,22 @@ def keys_of(table: Table, flags: ColumnFlags) -> Keys:
             queries = table.find(replace(ID, noun="the queries", flag="--query-col"), None, [documents])
     elif table_layout(table) is not None:
         queries = queries or table.columns[0]
-        documents = documents or table.columns[DOCUMENT_FIELD]
+        documents = (
+            table.columns[DOCUMENT_FIELD] if documents is None or documents.position == 2 else documents
+        )
     elif 2 <= len(table.columns) <= 4 or flags.grade or flags.score or flags.rank:
         free = iter(table.others([queries, documents]))
         queries, documents = queries or next(free, None), documents or next(free, None)
-    if queries is None or documents is None or queries is documents:
-        raise lacking(
-            table,
-            *(
-                role
-                for role, found in ((roles.QUERY_ID, queries), (roles.DOCUMENT_ID, documents))
-                if found is None or found is queries is documents
-            ),
-        )
+    if queries is None or documents is None:
+        found = {roles.QUERY_ID: queries, roles.DOCUMENT_ID: documents}
+        raise lacking(table, *(role for role, column in found.items() if column is None))
     if not is_list(documents.array.type):
         return Keys(table, queries, documents)
     flat = unrolled_table(table, documents)
+    if len(flat) == 0:
+        raise InputError(
+            f"{documents.name} is empty in every row. Give at least one query with one document."
+        )
     return Keys(flat, *(flat.columns[table.columns.index(column)] for column in (queries, documents)))
 
 
@@ -92,24 +93,24 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
     taken = [keys.queries, keys.documents]
     scores = None if flags.rank else table.find(roles.SCORE, flags.score, taken)
     if scores is None and (ranks := table.find(roles.RANK, flags.rank, taken)) is not None:
-        return keys.listing(-numbers(ranks))
+        return keys.listing(-numbers(ranks, infinite=True))
     if scores is None and (layout := table_layout(table)) is not None:
         scores = table.columns[layout.value]
         if layout is Trec.QRELS:
-            table.log.assume(
-                f"{table.name} has four columns, as judgments do.", "The last was read as the score."
-            )
+            table.log.assume(f"{table.name} has four columns, as judgments do.", "The last gives the order.")
+            if table.columns[1].array[0].as_py() == "Q0":
+                return _by_rank_or_score(keys, scores)
     if scores is not None:
         return keys.listing(numbers(scores, infinite=True))
     if not rest:
         table.log.assume(f"{table.name} has no scores.", "Each query’s documents are ranked as listed.")
         return keys.listing(-np.arange(len(table), dtype=np.float64))
     if len(rest) == 1:
-        return _by_rank_or_score(keys.listing(numbers(rest[0], infinite=True)), rest[0])
+        return _by_rank_or_score(keys, rest[0])
     if len(rest) == 2 and not table.has_header and all(map(looks_numeric, rest)):
         # Query, document, rank and score, in either order of the last two.
         queries = numbered(keys.queries)[1]
-        scored = [column for column in rest if not _counts_up(numbers(column, infinite=True), queries)]
+        scored = [column for column in rest if not counts_up(numbers(column, infinite=True), queries)]
         if len(scored) == 1:
             table.log.assume(f"{scored[0].name} was read as the score.", "To use another, pass --score-col.")
             return keys.listing(numbers(scored[0], infinite=True))
@@ -119,11 +120,19 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
 def unrolled_table(table: Table, lists: Column) -> Table:
     """A row for each entry of `lists`. Columns of lists as long go with it; other values repeat."""
     lengths = unrolled(lists)[1]
+    values = table.matches(roles.SCORE) + table.matches(roles.GRADE, table.matches(roles.RELEVANT))
     columns = []
     for column in table.columns:
         entries, found = unrolled(column) if is_list(column.array.type) else (None, None)
         if entries is not None and found is not None and np.array_equal(found, lengths):
             columns.append(entries)
+        elif found is not None and column in values:
+            row = int(np.argmax(found != lengths))
+            raise column.error(
+                row,
+                f"this list has length {found[row]}, but the query has {lengths[row]} documents. "
+                "Give a value for each.",
+            )
         else:
             columns.append(column.take(owners(lengths)))
     return replace(table, columns=tuple(columns))
@@ -152,32 +161,10 @@ def swapped(name: str) -> InputError:
     )
 
 
-def _by_rank_or_score(listing: Listing, column: Column) -> Listing:
-    values, queries = listing.values, listing.owners
-    if not _counts_up(values, queries):
-        return listing
-    steps = np.diff(values)[queries[1:] == queries[:-1]]
-    if len(steps) > 1 and np.all(steps < 0):
-        column.log.assume(
-            f"{column.name} was read as a score.",
-            f"It counts down in every query. If it is a rank, pass --rank-col {column.position}.",
-            "warning",
-        )
-        return listing
-    column.log.assume(
-        f"{column.name} was read as a rank.",
-        f"It counts up from {values.min():.0f} in every query, so the lowest comes first. If it is a score, "
-        f"pass --score-col {column.position}.",
+def _by_rank_or_score(keys: Keys, column: Column) -> Listing:
+    listing = keys.listing(numbers(column, infinite=True))
+    return (
+        replace(listing, values=-listing.values)
+        if holds_ranks(column, listing.values, listing.owners)
+        else listing
     )
-    return replace(listing, values=-values)
-
-
-def _counts_up(values: Floats, queries: Ints) -> bool:
-    """Whether each query holds 0, 1, 2, ... or 1, 2, 3, ..., in any order."""
-    lengths = np.bincount(queries)
-    if values.min() < 0 or values.max() > lengths.max() or np.any(values != np.trunc(values)):
-        return False
-    base = int(lengths.max()) + 1
-    ascending = np.sort(queries.astype(np.int64) * base + values.astype(np.int64)) % base
-    firsts = ascending[offsets_of(lengths)[:-1]]
-    return bool(firsts.max() <= 1 and np.array_equal(ascending, np.repeat(firsts, lengths) + places(lengths)))

@@ -59,7 +59,7 @@ class TrecFile:
         for separator in ("\t", None):
             rows = [[field.strip() for field in line.strip().split(separator)] for line in lines]
             # Where tabs alone make a table, spaces are part of its cells unless they surround Q0.
-            spaced_cells = separator is None and all("\t" in line for line in lines)
+            spaced_cells = separator is None and all(line.count("\t") > 1 for line in lines)
             layout = trec_layout(rows)
             if layout and not (spaced_cells and any(row[1:2] not in (["Q0"], ["0"]) for row in rows)):
                 return cls(file, layout, min(sorted(map(len, rows))[len(rows) // 2], 6))

@@ -8,6 +8,7 @@ from reporter._core.ranking.settings import RankingSettings
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
 from reporter._readers.ranking.roles import ColumnFlags
+from tests.support.ranking import finding_text
 
 LABELS, SCORES, QUERIES = [1, 0, 0, 1], [0.9, 0.25, 1.5, 1.25], ["q1", "q1", "q2", "q2"]
 
@@ -100,6 +101,16 @@ def test_ids_name_the_candidates_or_the_queries():
 
 
 LAYOUTS = [
+    (["1 0\n0 1\n", "0.9 0.1\n0.6 0.4\n"], {}),
+    (
+        ["qid,docid,label\np,a,1\np,b,0\nq,a,0\nq,b,1\n", "p\ta\t1\np\tb\t2\nq\ta\t1\nq\tb\t2\n"],
+        {"query": "1", "document": "2"},
+    ),
+    (
+        ["who is he\tme\t1\nwho is he\tno\t0\nis it so\tno\t0\nis it so\tyes\t1\n", "2\n1\n2\n1\n"],
+        {"query": "1", "grade": "3"},
+    ),
+    (["qid,document_id,label,score\n1,D,1,2\n1,D,0,1\n2,E,0,2\n2,E,1,1\n"], {"document": "none"}),
     (["query,label,score\nq1,1,0.9\nq1,0,0.25\nq2,0,1.5\nq2,1,1.25\n"], {}),
     (["Question ID;Label;Score\nq1;true;0,9\nq2;false;1,5\nq1;false;0,25\nq2;true;1,25\n"], {}),
     (["id,label,rank\n1,1,1\n1,0,2\n2,0,1\n2,1,2\n"], {}),
@@ -183,3 +194,10 @@ def test_queries_that_are_sentences_stay_out_of_a_private_report(from_files):
 def test_a_column_of_the_truth_can_slice(from_files):
     table = "qid,kind,label,score\n1,x,1,2\n1,x,0,1\n2,y,1,1\n2,y,0,2\n"
     assert from_files(table, options={"by": ("kind",)}).by("kind")["mrr"].to_dict() == {"x": 1, "y": 0.5}
+
+
+def test_a_sorted_run_paired_by_position_gets_a_warning(from_files):
+    run = "qid,docid,score\n" + "".join(f"q,d{rank},{-rank}\n" for rank in range(12))
+    assert "sorted best first" in finding_text(
+        from_files("qid,label\nq,1\n" + "q,0\n" * 11, run), "input-assumption"
+    )

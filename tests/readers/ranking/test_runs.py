@@ -210,6 +210,13 @@ def test_a_third_column_is_a_rank_only_if_it_counts_up(third, mrr, reading, tmp_
         "qid Q0 docno rank score tag\nq1 Q0 b 2 2.5 t\nq1 Q0 a 1 1.5 t\nq2 Q0 c 1 0.5 t\n",
         "q1\tb\nq1\ta\nq2\tc\n",
         '{"q1": ["b", "a"], "q2": ["c"]}',
+        '{"results": {"q1": {"a": 1, "b": 2}, "q2": {"c": 1}}}',
+        '{"qid": "q1", "scores": {"a": 1, "b": 2}}\n{"qid": "q2", "scores": {"c": 1}}',
+        '{"qid": "q1", "hits": [{"docid": "a", "score": 1}, {"docid": "b", "score": 2}]}\n'
+        '{"qid": "q2", "hits": [{"docid": "c", "score": 1}]}',
+        "# a run\nq1 b 2.5\nq1 a 1.5\n# and the next query\nq2 c 0.5\n",
+        "q1 Q0 b 1\nq1 Q0 a 2\nq2 Q0 c 1\n",
+        "qid,docid,distance\nq1,a,0.5\nq1,b,0.1\nq2,c,0.5\n",
     ],
 )
 def test_other_layouts_of_a_run(text, tmp_path):
@@ -241,6 +248,8 @@ def test_swapped_files_are_refused(tmp_path):
         ({}, RUN, "qrels is empty"),
         (QRELS, {"q1": {}}, "run is empty"),
         (QRELS, [], "run is empty"),
+        (QRELS, [("q1", "a", 1), ("q1", "b")], "2 to 3 values"),
+        (QRELS, [{"qid": "q1", "id": []}], "empty in every row"),
         (QRELS, None, "run is None"),
         (QRELS, {"q1": {"a": float("nan")}}, "run, query “q1”, document “a”: .*NaN"),
         (QRELS, {"q1": {"a", "b"}}, "cannot read this set"),
@@ -275,3 +284,25 @@ def test_texts_and_metadata_go_by_query_id(given):
 def test_texts_by_position_are_refused():
     with pytest.raises(InputError, match="keyed by id"):
         evaluate_ranking(QRELS, RUN, texts=["one", "two"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["q1\t4.5 a 1\nq1\t5 b 0\nq2\t0.5 c 1\n", "q1 0 a true\nq1 0 b false\nq2 0 c true\n", "q1\ta\nq2\tc\n"],
+)
+def test_other_layouts_of_judgments(text, tmp_path):
+    assert evaluate_ranking(written(tmp_path, "qrels", text), RUN).scores["mrr"] == 0.75
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"relevant": [["a"], ["c"]], "retrieved": [["b", "a"], ["c"]]},
+        {"relevant": [[1], [3]], "retrieved": [[1, 2], [3]], "scores": [[0.5, 0.9], [1.0]]},
+        {"relevant": [[5], [3]], "retrieved": [[2, 5], [3]]},
+        {"relevant": [[1, 0], [1]], "docs": [["a", "b"], ["c"]], "scores": [[0.5, 0.9], [1.0]]},
+    ],
+)
+def test_one_table_with_a_row_per_query_holds_both_sides(columns):
+    table = pd.DataFrame({"id": ["q1", "q2"], "kind": ["x", "y"], **columns})
+    assert evaluate_ranking(table, table).per_query()["mrr"].to_dict() == {"q1": 0.5, "q2": 1}
