@@ -6,12 +6,14 @@ import pyarrow as pa
 
 from reporter import evaluate_generation
 
-AWKWARD = [
-    *["a", "an", "the", "The", "A", "cat", "Cat", "dying", "ponies", "running", "1", "25", "3.5", "1,000", "2024.", "7-8", "e.g.", "don't", "U.S.", "cannot"],
-    *[".", ",", "..", "...", ".,", "-", "--", "'", '"', "(", ")", "$", "%", "&", "_", "/", "\\", "@", "~", "`", "!", "?"],
-    *["&quot;", "&amp;", "&AMP;", "&lt;", "&gt;", "&amp;lt;", "<skipped>", "<skip", "ped>", "<unk>"],
-    *["Größe", "İstanbul", "ΟΔΟΣ", "Σ", "ſ", "K", "é", "é", "½", "٣", "²", "€", "—", "…", "“", "”", "¿", "«", "他", "说", "好。", "，《", "カー", "แมว", "लाल", "مرحبا", "😀", "𠀀", "\x00"],
-]
+_PIECES = """
+    a an the The A cat Cat dying ponies running 1 25 3.5 1,000 2024. 7-8 e.g. don't U.S. cannot
+    . , .. ... ., - -- ' " ( ) $ % & _ / \\ @ ~ ` ! ?
+    &quot; &amp; &AMP; &lt; &gt; &amp;lt; <skipped> <skip ped> <unk>
+    Größe İstanbul ΟΔΟΣ Σ ſ \u212a é e\u0301 ½ ٣ ² € — … “ ” ¿ «
+    他 说 好。 ，《 カー แมว लाल مرحبا 😀 𠀀 \x00
+"""
+AWKWARD = _PIECES.split()
 GAPS = [
     "",
     "",

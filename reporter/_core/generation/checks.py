@@ -7,7 +7,7 @@ import numpy as np
 from reporter._core.arrays import ratio
 from reporter._core.findings import Check, Observation
 from reporter._core.generation.alignment import misaligned_lines
-from reporter._core.generation.token_checks import already_tokenized, tokenizer_mismatch
+from reporter._core.generation.token_checks import already_tokenized, subword_pieces, tokenizer_mismatch
 from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.wording import agreeing, counted, decimal, percent
 
@@ -29,11 +29,13 @@ def checks_for(evaluation: "GenerationEvaluation") -> list[Check[Any]]:
         Check("no stretch of outputs fits neighbouring references better", misaligned_lines),
         Check("the output is not much longer than the references", long_output),
         Check("the output seldom repeats itself", repetition),
-        Check("the tokenizers suit the script", tokenizer_mismatch),
-        Check("the text does not look tokenized twice", already_tokenized),
+        Check("the text is not in subword pieces", subword_pieces),
     ]
+    if evaluation.settings.has_bleu or evaluation.settings.rouge_keys:
+        checks.append(Check("the tokenizers suit the script", tokenizer_mismatch))
     if evaluation.settings.has_bleu:
         checks.append(Check("the brevity penalty costs under 1% of BLEU", brevity_penalty))
+        checks.append(Check("few lines end in the detached full stop of tokenized text", already_tokenized))
         checks.append(Check("every n-gram order has matches", zero_ngram_order))
     return checks
 
@@ -51,6 +53,11 @@ def brevity_penalty(evaluation: "GenerationEvaluation") -> Observation | None:
     step = "Check the decoder’s length limit and length penalty."
     if lacking[empty].sum() >= reference - length:
         step = "The empty outputs account for all of it, so start with those."
+    if evaluation.headline[0] == "rouge1":
+        recall, precision = (100 * evaluation.scores[f"rouge1_{side}"] for side in ("recall", "precision"))
+        step = (
+            f"ROUGE-1 recall is {decimal(recall, 1)} against a precision of {decimal(precision, 1)}. {step}"
+        )
     return Observation(
         "brevity-penalty",
         "warning",

@@ -100,10 +100,17 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         if self.settings.has_bleu:
             counts = self.column("matches").T, self._totals, self.column("closest_length")
             scores |= Bleu.of(*counts, self.settings, per_segment=True).scores()
-        return scores | {key: chrf(self.chrf_counts(key)) for key in self.settings.chrf_keys} | self._rouge
+        return (
+            scores
+            | {key: chrf(chrf_counts(self.column(key))) for key in self.settings.chrf_keys}
+            | self._rouge
+        )
 
-    def chrf_counts(self, key: str) -> Ints:
-        return chrf_counts(self.column(key))
+    @cached_property
+    def chrf_totals(self) -> dict[str, Ints]:
+        return {
+            key: chrf_counts(self.column(key)).sum(axis=2, keepdims=True) for key in self.settings.chrf_keys
+        }
 
     def per_ngram(self) -> pd.DataFrame:
         matches, predicted = self.column("matches").sum(axis=0), self._totals.sum(axis=1)
@@ -148,7 +155,7 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         return Bleu.of(matches, predicted, totals[:, -1], self.settings)
 
     def _chrf_statistics(self, key: str) -> Additive:
-        columns = list(self.chrf_counts(key).reshape(-1, len(self)))
+        columns = list(chrf_counts(self.column(key)).reshape(-1, len(self)))
         return Additive((key,), columns, lambda totals: {key: chrf(totals.T.reshape(3, -1, len(totals)))})
 
     @cached_property

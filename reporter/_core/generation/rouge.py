@@ -22,7 +22,7 @@ def rouge_columns(tokens: Tokens, pairing: Pairing, matches: Ints, keys: tuple[s
         hits["rougeL"] = common_lengths(tokens, pairing)
     if "rougeLsum" in keys:
         hits["rougeLsum"] = summary_hits(tokens, pairing, hits["rougeL"])
-    columns = {}
+    columns: dict[str, Ints] = {}
     for key in keys:
         units = np.maximum(tokens.lengths - max(rouge_order(key) - 1, 0), 0)
         rows = np.column_stack([hits[key], *pairing.sides(units)]).astype(np.int32)

@@ -81,19 +81,23 @@ def _rouge_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
     )
 
 
+def subword_pieces(evaluation: "GenerationEvaluation") -> Observation | None:
+    rows = np.flatnonzero(evaluation.column("subwords"))
+    if len(rows) < max(_NOTABLE_SHARE * len(evaluation), _LEAST_TOKENIZED):
+        return None
+    return Observation(
+        "already-tokenized",
+        "warning",
+        "The text is still in subword pieces.",
+        f"The marks of BPE or SentencePiece occur in {portion(evaluation, len(rows))}. Pieces are scored "
+        "as if they were words. Decode the text before scoring it.",
+        {"subwords": len(rows)},
+        len(rows) / len(evaluation),
+        leading(rows),
+    )
+
+
 def already_tokenized(evaluation: "GenerationEvaluation") -> Observation | None:
-    subwords = np.flatnonzero(evaluation.column("subwords"))
-    if len(subwords) >= max(_NOTABLE_SHARE * len(evaluation), _LEAST_TOKENIZED):
-        return Observation(
-            "already-tokenized",
-            "warning",
-            "The text is still in subword pieces.",
-            f"The marks @@ or ▁ occur in {portion(evaluation, len(subwords))}. Pieces are scored as if they "
-            "were words. Decode the text before scoring it.",
-            {"subwords": len(subwords)},
-            len(subwords) / len(evaluation),
-            leading(subwords),
-        )
     sides = {
         "outputs": evaluation.column("tokenized"),
         "references": evaluation.column("reference_tokenized"),
@@ -104,7 +108,7 @@ def already_tokenized(evaluation: "GenerationEvaluation") -> Observation | None:
     # With tokenize="none" the user has said that the text is tokenized.
     intended = evaluation.settings.tokenize == "none" and not one_sided
     enough = counts[side] >= max(_TOKENIZED_SHARE * len(evaluation), _LEAST_TOKENIZED)
-    if not evaluation.settings.has_bleu or intended or not enough:
+    if intended or not enough:
         return None
     lead = f"Only the {side} look tokenized." if one_sided else "The text looks tokenized already."
     effect = (

@@ -57,8 +57,8 @@ def empty_after_normalization(evaluation: "QAEvaluation") -> Observation | None:
         "empty-after-normalization",
         "warning",
         f"Normalization leaves an empty text in {portion(evaluation, len(rows))}.",
-        f"An answer or prediction of only articles or punctuation, such as the option A, is deleted whole, and "
-        f"{effect}. Read {named(evaluation, rows)}; score multiple choice as classification.",
+        "An answer or prediction of only articles or punctuation, such as the option A, is deleted whole, "
+        f"and {effect}. Read {named(evaluation, rows)}; score multiple choice as classification.",
         {"count": len(rows), "answers": int(answers.sum()), "credited": int(credited.sum())},
         len(rows) / len(evaluation),
         leading(rows),

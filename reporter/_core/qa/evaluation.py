@@ -1,7 +1,6 @@
 """The results of a question answering system."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -106,7 +105,7 @@ class QAEvaluation(Evaluation[QASettings]):
     @classmethod
     def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         found = any(each.settings.unanswerable for each in evaluations)
-        return [replace(each, settings=replace(each.settings, unanswerable=found)) for each in evaluations]
+        return [cls(QASettings(each.settings.rules, found), each.items, each.context) for each in evaluations]
 
     def sample_size(self, key: str) -> float:
         if key.startswith(("has_answer", "no_answer")):

@@ -45,7 +45,8 @@ def overlaps(ids: Ints, lengths: Ints, pairing: Pairing) -> Iterator[Overlap]:
     last_tokens = offsets_of(lengths)[1:][lengths > 0] - 1
     token_bits = int(ids.max(initial=0)).bit_length()
     group = np.repeat(np.concatenate([np.arange(pairing.items), pairing.owner]), lengths)
-    position, token = np.arange(len(ids)), ids
+    position: Ints = np.arange(len(ids))
+    token = ids
     for order in count(1):
         position, new_gram = _sort(group << token_bits | token, position, len(ids).bit_length())
         # A run is the copies of one n-gram in one text.
@@ -83,7 +84,7 @@ def matches_per_reference(ids: Ints, lengths: Ints, pairing: Pairing, orders: in
 
 def ngram_totals(lengths: Ints, orders: int) -> Ints:
     """The n-grams in texts of these lengths, with a row for each order."""
-    return np.maximum(lengths - np.arange(orders, dtype=lengths.dtype)[:, None], 0)
+    return np.stack([np.maximum(lengths - order, 0) for order in range(orders)])
 
 
 def precision_recall_f(matches: Ints, predicted: Ints, reference: Ints) -> tuple[Floats, Floats, Floats]:

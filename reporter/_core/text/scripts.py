@@ -45,7 +45,7 @@ class Letters:
             codes = code_points(str(rest.data, "utf-8"))
             scripts = classify(codes.astype(np.min_scalar_type(codes.max())), *_SCRIPTS)
             text = owners(np.diff(np.searchsorted(above[rest >= 0xC0], offsets)))
-            counts.flat = np.bincount(text * counts.shape[1] + scripts, minlength=counts.size)
+            counts += np.bincount(text * counts.shape[1] + scripts, None, counts.size).reshape(counts.shape)
         counts[:, 0] = _count_between((encoded | 0x20) - ord("a") < 26, offsets)
         return cls(counts)
 
@@ -78,7 +78,8 @@ def _count_between(marked: Bools, offsets: Ints) -> Ints:
     words = np.append(packed, np.zeros(8 - len(packed) % 8, np.uint8)).view("<u8")
     word, bit = np.divmod(offsets, 64)
     below = words[word] & (np.uint64(1) << bit.astype(np.uint64)) - np.uint64(1)
-    return np.diff(offsets_of(np.bitwise_count(words))[word] + np.bitwise_count(below))
+    before: Ints = offsets_of(np.bitwise_count(words))[word] + np.bitwise_count(below)
+    return np.diff(before)
 
 
 def closed_up(phrase: str) -> str:

@@ -133,7 +133,7 @@ def _loose_marks(marks: Ints, is_digit: Bools) -> Ints:
     """
     opens_row = np.diff(marks, prepend=-2) > 1
     row_start = np.maximum.accumulate(np.where(opens_row, marks, 0))
-    reached = ((marks - row_start) & 1) == is_digit[row_start - 1]
+    reached: Bools = ((marks - row_start) & 1) == is_digit[row_start - 1]
     return marks[reached | ~is_digit[marks + 1]]
 
 

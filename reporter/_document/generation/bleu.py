@@ -11,6 +11,8 @@ from reporter._document.blocks import Block, Column, Number, Paragraph, Span, Ta
 from reporter._document.cells import tone_of, words
 from reporter._document.charts import Axis, Bar, Bars, Plot, Series, Tone
 
+_LEAST_PART = 0.0005  # of BLEU, to be worth a mention
+
 
 def points(value: float, digits: int = 1, *, signed: bool = False) -> str:
     return decimal(100 * value, digits, signed=signed)
@@ -72,15 +74,36 @@ def own_curve(bleu: Bleu) -> Plot:
 
 
 def change_parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Block:
-    split = split_change(baseline.bleu, system.bleu, system.settings.weights)
-    if split is None:
+    parts = _parts(baseline, system)
+    if not parts:
         return Paragraph("A BLEU of 0 cannot be split into parts.", muted=True)
-    parts = {"brevity": split[0]} | {f"{order}-grams": part for order, part in split[1].items()}
     bars = tuple(
         Bar(name, 100 * part, points(part, 2, signed=True), tone_of(part)) for name, part in parts.items()
     )
     caption = f"The parts add up to the change of {points(sum(parts.values()), 2, signed=True)}."
     return Bars("Change in BLEU points, by source", bars, caption)
+
+
+def change_sentence(baseline: GenerationEvaluation, system: GenerationEvaluation) -> list[Paragraph]:
+    """The largest gain and loss, and whether the output now covers more of the reference."""
+    parts = _parts(baseline, system)
+    clauses = []
+    for sign, verb in ((1, "gains"), (-1, "loses")):
+        sized = {name: sign * part for name, part in parts.items() if sign * part >= _LEAST_PART}
+        if sized:
+            clauses.append(f"{verb} most on {max(sized, key=sized.__getitem__)}")
+    if not clauses:
+        return []
+    old, new = (points(each.per_ngram().loc[1, "recall"]) for each in (baseline, system))
+    coverage = f"It covers {new}% of the reference’s tokens; the baseline, {old}%."
+    return [Paragraph(f"Against the baseline it {' and '.join(clauses)}. {coverage}")]
+
+
+def _parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> dict[str, float]:
+    split = split_change(baseline.bleu, system.bleu, system.settings.weights)
+    if split is None:
+        return {}
+    return {"brevity": split[0]} | {f"{order}-grams": part for order, part in split[1].items()}
 
 
 def _precision(value: float) -> str:

@@ -86,7 +86,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
             curve = bleu.brevity_curve(
                 ratios, f"Short output costs {costs[0]} points; the baseline, {costs[1]}."
             )
-            blocks = (bleu.steps_table(new), Row((curve, bleu.change_parts(old, new))))
+            charts = Row((curve, bleu.change_parts(old, new)))
+            blocks: tuple[Block, ...] = (*bleu.change_sentence(old, new), bleu.steps_table(new), charts)
             sections.insert(
                 not self._bleu_leads, Section(with_names(f"How the BLEU of {name} is built"), blocks)
             )
@@ -115,7 +116,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         evaluation, key = self.evaluation, self.evaluation.headline[0]
         metric = evaluation.metric(key)
         scores = [metric.show(each.evaluation.item_scores[key][row]) for each in (baseline, self) if each]
-        lengths = f"{counted(evaluation.cell('length', row), 'token')} against {evaluation.cell('best_length', row):,}"
+        length, expected = (evaluation.cell(name, row) for name in ("length", "best_length"))
+        lengths = f"{counted(length, 'token')} against {expected:,}"
         return self.item_title(row, f"{metric.label} {' → '.join(scores)}", lengths)
 
     def example_key(self) -> Sequence[Block]:
@@ -138,24 +140,26 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         settings, notes = self.evaluation.settings, []
         case = "Case is ignored" if settings.lowercase else "Case counts"
         if settings.has_bleu:
-            marks = "so do punctuation tokens" if not settings.lowercase else "punctuation tokens count"
+            marks = "counts" if settings.punctuation else "is dropped, which sacrebleu never does"
             notes.append(
-                f"BLEU follows sacrebleu, with the {settings.tokenize} tokenizer: {_TOKENIZERS[settings.tokenize]}. "
-                f"{case}; {marks if settings.punctuation else 'punctuation is dropped, which sacrebleu never does'}. "
-                "Scores with other tokenizers or references cannot be compared."
+                f"BLEU follows sacrebleu, with the {settings.tokenize} tokenizer: "
+                f"{_TOKENIZERS[settings.tokenize]}. {case}. Punctuation {marks}. Scores with other "
+                "tokenizers or references cannot be compared."
             )
         if settings.chrf_keys:
             notes.append(f"chrF follows sacrebleu: whitespace is ignored and counts are pooled. {case}.")
         if settings.rouge_keys:
+            stemming = "with" if settings.stem else "without"
             notes.append(
-                f"ROUGE is the mean over segments, lowercased, {'with' if settings.stem else 'without'} stemming. "
-                f"Its tokens are {_TOKENIZERS[settings.rouge_tokenize]}. ROUGE-Lsum ends a sentence only at a "
-                "line break."
+                f"ROUGE is the mean over segments, lowercased, {stemming} stemming. Its tokens are "
+                f"{_TOKENIZERS[settings.rouge_tokenize]}."
+                + " ROUGE-Lsum ends a sentence only at a line break."
+                * ("rougeLsum" in settings.metrics)
             )
         if self.evaluation.column("reference_count").max() > 1:
             notes.append(
-                "With several references, BLEU accepts an n-gram from any and takes the length of the closest; "
-                "chrF and ROUGE use each segment’s best."
+                "With several references, BLEU accepts an n-gram from any and takes the length of the "
+                "closest; chrF and ROUGE use each segment’s best."
             )
         return notes
 

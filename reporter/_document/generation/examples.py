@@ -43,7 +43,7 @@ def segment_lines(
 
 def _subsequence_line(evaluation: GenerationEvaluation, row: int, texts: list[str]) -> list[tuple[str, Text]]:
     common, predicted, expected = evaluation.cell("rougeL", row)
-    if common in (0, max(predicted, expected)):
+    if common < 2 or common == predicted == expected:
         return []
     output, *references = _passages(
         [evaluation.cell(PREDICTION, row), *texts], evaluation.settings.rouge_tokens

@@ -18,20 +18,21 @@ _LOPSIDED = 1.1
 
 
 def precision_and_recall(evaluation: GenerationEvaluation) -> dict[str, tuple[float, float]]:
-    """Of each chrF and ROUGE score, by key."""
-    found = {}
+    """Of each ROUGE and chrF score, by key."""
+    scores = evaluation.scores
+    found = {
+        key: (scores[f"{key}_precision"], scores[f"{key}_recall"]) for key in evaluation.settings.rouge_keys
+    }
     for key in evaluation.settings.chrf_keys:
-        precision, recall = chrf_precision_recall(evaluation.chrf_counts(key).sum(axis=2, keepdims=True))
+        precision, recall = chrf_precision_recall(evaluation.chrf_totals[key])
         found[key] = float(precision[0]), float(recall[0])
-    for key in evaluation.settings.rouge_keys:
-        found[key] = evaluation.scores[f"{key}_precision"], evaluation.scores[f"{key}_recall"]
     if found.get("rougeLsum") == found.get("rougeL"):
         found.pop("rougeLsum", None)
     return found
 
 
 def balance_table(evaluation: GenerationEvaluation) -> Table:
-    rows = []
+    rows: list[tuple[Cell, ...]] = []
     for key, sides in precision_and_recall(evaluation).items():
         metric = evaluation.metric(key)
         scores = (cells.score(metric, value, bar="good") for value in (*sides, evaluation.scores[key]))
@@ -43,8 +44,6 @@ def balance_table(evaluation: GenerationEvaluation) -> Table:
 
 def balance_sentence(evaluation: GenerationEvaluation) -> Paragraph:
     key, (precision, recall) = next(iter(precision_and_recall(evaluation).items()))
-    if "rouge1" in evaluation.scores:
-        key, (precision, recall) = "rouge1", precision_and_recall(evaluation)["rouge1"]
     reading = ""
     if precision > _LOPSIDED * recall:
         reading = " It leaves out more than it adds."
@@ -101,7 +100,8 @@ def score_spread(evaluation: GenerationEvaluation) -> Histogram:
     caption = f"The median segment scores {points(float(np.median(values)))}."
     if not key.startswith("rouge"):
         caption += f" Corpus {label} pools counts, so it is not the mean of these."
-    return _spread(f"Segment {label}", _SCORE_BANDS, bands, ("good",) * len(_SCORE_BANDS), caption)
+    tone: tuple[Tone] = ("good",)
+    return _spread(f"Segment {label}", _SCORE_BANDS, bands, tone * len(_SCORE_BANDS), caption)
 
 
 def length_spread(evaluation: GenerationEvaluation) -> Histogram:
@@ -125,7 +125,7 @@ def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) 
         }
 
     metric, before = system.metric("bleu"), sides(baseline)
-    rows = []
+    rows: list[tuple[Cell, ...]] = []
     for label, pair in sides(system).items():
         if label in before:
             figures: list[Number] = []

@@ -39,9 +39,10 @@ def ngram_view(evaluation: GenerationEvaluation) -> View:
             return Drawing((Paragraph(f"The output misses no {state[_ORDER]}-gram."),))
         expected, missed = corpus.shortfall(state[_NGRAM])
         found = ranked(mask & (missed > 0), missed)
+        phrase, times = quoted(written(state[_NGRAM])), counted(int(expected[mask].sum()), "time")
         sentence = (
-            f"The references have {quoted(written(state[_NGRAM]))} {counted(int(expected[mask].sum()), 'time')}. "
-            f"The output misses {missed[mask].sum():,} of them, in {counted(len(found), 'segment')}."
+            f"The references have {phrase} {times}. The output misses {missed[mask].sum():,} of them, in "
+            f"{counted(len(found), 'segment')}."
         )
         return Drawing((Paragraph(with_names(sentence)),), found)
 
@@ -66,8 +67,8 @@ def length_view(evaluation: GenerationEvaluation) -> View:
             Card("What-if length ratio", decimal(supposed), f"actual {decimal(actual)}"),
         )
         caption = (
-            f"A what-if, not a measurement: the output at {state[_LENGTH]:g}% of its length, with every n-gram "
-            "precision as it is now. Real added words seldom match as well."
+            f"A what-if, not a measurement: the output at {state[_LENGTH]:g}% of its length, with every "
+            "n-gram precision as it is now. Real added words seldom match as well."
         )
         curve = brevity_curve(
             {"what-if": supposed, "actual": actual}, "Below are the segments that fall short."

@@ -1,5 +1,7 @@
 """The split into exact, partial and wrong answers, and the moves between them."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from reporter._core.arrays import Ints
@@ -7,9 +9,11 @@ from reporter._core.qa.evaluation import QAEvaluation
 from reporter._core.qa.outcomes import Outcome
 from reporter._core.wording import counted, decimal, percent, quoted, shortened
 from reporter._document import cells
-from reporter._document.blocks import Block, Column, Number, Paragraph, Row, Table
+from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.text import with_names
+
+_Rows: TypeAlias = tuple[tuple[Cell, ...], ...]
 
 GRADES = ("Exact", "Partial", "Wrong")
 _TONES: tuple[Tone, ...] = ("good", "neutral", "bad")
@@ -45,7 +49,8 @@ def split_blocks(evaluation: QAEvaluation) -> list[Block]:
     chart: Block = Histogram(Axis("Answer"), Axis("Questions"), GRADES, (_series(counts, _TONES),), caption)
     if len(partial):
         bands = np.bincount(np.minimum(partial * 4 + 1e-9, 3).astype(int), minlength=4)
-        caption = f"Partial answers add {decimal(100 * partial.sum() / len(f1), 1)} to F1 and nothing to exact match."
+        credit = decimal(100 * partial.sum() / len(f1), 1)
+        caption = f"Partial answers add {credit} to F1 and nothing to exact match."
         series = _series(bands, ("neutral",) * 4)
         chart = Row(
             (
@@ -62,7 +67,7 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
     losses = [
         np.bincount(evaluation.outcomes, 1 - scores[key], len(Outcome)) for key in ("exact_match", "f1")
     ]
-    rows = tuple(
+    rows: _Rows = tuple(
         (
             described(outcome),
             cells.count(counts[outcome]),
@@ -79,7 +84,7 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
 def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
     answerable, abstained = evaluation.answerable, evaluation.column("abstained")
     answered = ~abstained & ~evaluation.column("missing")
-    rows = tuple(
+    rows: _Rows = tuple(
         (
             title,
             *(cells.count((among & which).sum()) for which in (among, answered, abstained)),
@@ -100,10 +105,10 @@ def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
     moves = np.bincount(grades(baseline) * 3 + grades(system), minlength=9).reshape(3, 3)
     old, new = baseline.context.name, system.context.name
     sentence = (
-        f"{quoted(new)} makes {counted(int(moves[1:, 0].sum()), 'answer')} exact that {quoted(old)} had partial "
-        f"or wrong, and loses {moves[0, 1:].sum():,} exact ones."
+        f"{quoted(new)} gets {counted(int(moves[1:, 0].sum()), 'answer')} exactly right that {quoted(old)} "
+        f"did not, and loses {moves[0, 1:].sum():,} that were exact."
     )
-    rows = tuple(
+    rows: _Rows = tuple(
         (
             f"Was {GRADES[before].lower()}",
             *(
@@ -130,7 +135,7 @@ def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
 
 
 def _outcome_changes(baseline: QAEvaluation, system: QAEvaluation) -> Table:
-    rows = tuple(
+    rows: _Rows = tuple(
         (
             described(outcome),
             cells.count(before),

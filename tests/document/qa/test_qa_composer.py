@@ -1,0 +1,56 @@
+import numpy as np
+
+from reporter import evaluate_qa
+from reporter._document.blocks import Table, plain
+from tests.support.blocks import composer_of, marks, within, wording
+
+ANSWERS = [["the red fox", "Reynard"], ["Paris"], ["New York City"], [], ["1066"]]
+PREDICTIONS = ["A Red fox!", "in Paris, France", "Boston", "someone", ""]
+
+
+def composer(predictions=PREDICTIONS, answers=ANSWERS, name=None, **layout):
+    return composer_of(evaluate_qa(answers=answers, predictions=predictions, name=name), **layout)
+
+
+def test_the_points_lost_add_up_to_what_each_score_lacks():
+    table = next(within(composer().sections(), Table))
+    assert sum(row[1].value for row in table.rows) == 5
+    assert [sum(row[column].value for row in table.rows) for column in (3, 4)] == [80, 70]
+
+
+def test_a_near_miss_is_marked_and_articles_are_not():
+    first, second = (dict(composer().example(row).lines) for row in (0, 1))
+    assert marks(first["Prediction"]) == [("matched", "Red fox!")]
+    assert first["Also right"] == "“Reynard”"
+    assert marks(second["Prediction"]) == [("extra", "in"), ("matched", "Paris,"), ("extra", "France")]
+
+
+def test_abstentions_are_spelled_out():
+    assert plain(dict(composer().example(3).lines)["Answer"]) == "(unanswerable)"
+    assert plain(dict(composer().example(4).lines)["Prediction"]) == "(abstained)"
+
+
+def test_chinese_is_marked_by_character():
+    lines = dict(composer(["上海的大学。"], [["上海交通大学"]]).example(0).lines)
+    assert marks(lines["Answer"]) == [("matched", "上海"), ("missing", "交通"), ("matched", "大学")]
+
+
+def test_moves_between_grades():
+    old, new = composer(name="old"), composer(["hen", "Paris", "York", "", ""], name="new")
+    matrix = next(within(new.change_sections(old), Table))
+    assert [[cell.value for cell in row[1:]] for row in matrix.rows] == [[0, 0, 1], [1, 0, 0], [1, 1, 1]]
+    assert [label for label, _ in new.example(1, old).lines] == ["Answer", "old", "new"]
+
+
+def test_the_view_lists_an_outcomes_questions():
+    (view,) = composer().views()
+    options = dict(view.controls[0].options({}))
+    state = {"Outcome": options["Wrong: no token in common"]}
+    assert view.draw(state, np.ones(5, dtype=bool)).rows.tolist() == [2]
+    assert not len(view.draw(state, np.arange(5) < 2).rows)
+
+
+def test_without_examples_no_text_is_shown():
+    private = composer(examples=0)
+    assert private.example(1) is None
+    assert "Paris" not in wording([private.sections(), private.outline(1)])
