@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import ClassificationResult, result_of
 from reporter._core.classification.evaluate import evaluate
@@ -62,6 +63,20 @@ def evaluate_classification(
     check_preset(preset, "classification")
     check_indexes(y_true=y_true, y_pred=y_pred, y_score=y_score, texts=texts, metadata=metadata, ids=ids)
     options = classification_options(labels, label_names, pos_label, threshold, ignore)
+    if holds_dask(y_true, y_pred, y_score, texts, metadata, ids):
+        from reporter._api.distributed.classification import from_collections
+
+        return from_collections(
+            y_true,
+            y_pred,
+            y_score,
+            options,
+            name=name,
+            preset=preset,
+            texts=texts,
+            metadata=metadata,
+            ids=ids,
+        )
     log = Log()
     truth = columns_of(y_true, "y_true", log)
     prediction = () if y_pred is None else columns_of(y_pred, "y_pred", log)
@@ -75,9 +90,13 @@ def evaluate_classification_files(
     job: Job, options: ClassificationOptions, names_file: InputPath | None, separator: str | None
 ) -> ClassificationResult:
     log = Log()
-    tables = read_tables(job, log, Content.VALUES)
     if names_file is not None:
         options = replace(options, label_names=names_from_file(names_file, job.files.encoding, log))
+    if job.files.distributed:
+        from reporter._api.distributed.classification import from_files
+
+        return from_files(job, options, separator, log)
+    tables = read_tables(job, log, Content.VALUES)
     pair = paired(*tables, job.files, blanks_count=bool(separator))
     data = classification_from_files(pair, options, separator)
     return _scored(data, options, log.context(job.name, job.preset))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import GenerationResult, result_of
 from reporter._core.context import Context
@@ -64,6 +65,19 @@ def evaluate_generation(
     options = GenerationOptions(
         metrics, tokenize, lowercase, punctuation, weights, smooth, rouge_tokenize, stem
     )
+    if holds_dask(references, predictions, texts, metadata, ids):
+        from reporter._api.distributed.generation import from_collections
+
+        return from_collections(
+            references,
+            predictions,
+            options,
+            name=name,
+            preset=preset,
+            texts=texts,
+            metadata=metadata,
+            ids=ids,
+        )
     log = Log()
     predicted = column_of(predictions, "predictions", log)
     annotations = annotations_of(predicted, ids=ids, texts=texts, metadata=metadata)
@@ -74,6 +88,10 @@ def evaluate_generation(
 def evaluate_generation_files(
     job: Job, options: GenerationOptions, references: Sequence[InputPath]
 ) -> GenerationResult:
+    if job.files.distributed:
+        from reporter._api.distributed.generation import from_files
+
+        return from_files(job, options, references)
     log = Log()
     pair = paired(*read_tables(job, log, Content.SEGMENTS), job.files, blanks_count=True)
     content = Content.COLUMNS if job.files.truth_col and not pair.is_one_table else Content.SEGMENTS

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import QAResult, result_of
 from reporter._core.context import Context
@@ -43,12 +44,22 @@ def evaluate_qa(
         InputError: If the input cannot be evaluated.
     """
     check_preset(preset, "qa")
+    if holds_dask(answers, predictions, texts, metadata, ids):
+        from reporter._api.distributed.qa import from_collections
+
+        return from_collections(
+            answers, predictions, rules, name=name, preset=preset, texts=texts, metadata=metadata, ids=ids
+        )
     log = Log()
     data = qa_from_memory(answers, predictions, log, ids=ids, texts=texts, metadata=metadata)
     return _scored(data, rules, log.context(name, preset))
 
 
 def evaluate_qa_files(job: Job, rules: str) -> QAResult:
+    if job.files.distributed:
+        from reporter._api.distributed.qa import from_files
+
+        return from_files(job, rules)
     log = Log()
     data = qa_from_tables(qa_pair(*read_tables(job, log, Content.ANSWERS), job.files))
     return _scored(data, rules, log.context(job.name, job.preset))

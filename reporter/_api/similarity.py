@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reporter._api.distributed import holds_dask
 from reporter._api.results import SimilarityResult, result_of
 from reporter._core.context import Context
 from reporter._core.similarity.evaluation import evaluate
@@ -38,6 +39,12 @@ def evaluate_similarity(
     Raises:
         InputError: If the input cannot be evaluated.
     """
+    if holds_dask(y_true, y_score, texts, metadata, ids):
+        from reporter._api.distributed.similarity import from_collections
+
+        return from_collections(
+            y_true, y_score, name=name, preset=preset, texts=texts, metadata=metadata, ids=ids
+        )
     check_indexes(y_true=y_true, y_score=y_score, texts=texts, metadata=metadata, ids=ids)
     log = Log()
     truth = column_of(y_true, "y_true", log)
@@ -47,6 +54,10 @@ def evaluate_similarity(
 
 
 def evaluate_similarity_files(job: Job) -> SimilarityResult:
+    if job.files.distributed:
+        from reporter._api.distributed.similarity import from_files
+
+        return from_files(job)
     log = Log()
     data = similarity_from_files(paired(*read_tables(job, log, Content.VALUES), job.files))
     return _scored(data, log.context(job.name, job.preset))

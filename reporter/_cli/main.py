@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Annotated, NoReturn
 
@@ -62,7 +63,9 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        build_app()(args=arguments, prog_name="reporter")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell("Warning", str(message))
+            build_app()(args=arguments, prog_name="reporter")
     except InputError as problem:
         _fail(str(problem))
     except MemoryError:
@@ -73,6 +76,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    # Messages quote users' text, whose escape characters must not reach the terminal.
-    print("Error:", _CONTROL.sub(lambda found: repr(found[0])[1:-1], message), file=sys.stderr)
+    _tell("Error", message)
     sys.exit(2)
+
+
+def _tell(kind: str, message: str) -> None:
+    # Messages quote users' text, whose escape characters must not reach the terminal.
+    print(f"{kind}:", _CONTROL.sub(lambda found: repr(found[0])[1:-1], message), file=sys.stderr)

@@ -22,6 +22,8 @@ def system_names(paths: Sequence[str], given: Sequence[str] | None) -> list[str]
                 f"--name was given {counted(len(given), 'time')} for {counted(len(paths), 'system')}. "
                 "Give it once for each, in the order of the files."
             )
+        if len(set(given)) < len(given):
+            raise InputError("Two systems have the same name. Give each its own with --name.")
         return list(given)
     stems = [_stem(path) for path in paths]
     names = _differing_parts(stems) if len(set(stems)) > 1 else [stem.rpartition("/")[2] for stem in stems]

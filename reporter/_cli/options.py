@@ -32,7 +32,7 @@ TruthPath = Annotated[
 PredictionPaths = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="PREDICTIONS...",
+        metavar="PREDICTIONS",
         help="One file per system; several make a comparison. With none, they are a column of TRUTH.",
         show_default=False,
     ),
@@ -72,6 +72,10 @@ class Inputs:
     ] = None
     encoding: Annotated[
         str | None, input_option("Encoding of files that are not UTF-8.", metavar="NAME", default="detected")
+    ] = None
+    scheduler: Annotated[
+        str | None,
+        input_option("A Dask scheduler, whose workers read a folder or glob of parts.", metavar="ADDRESS"),
     ] = None
 
 

@@ -11,7 +11,7 @@ from reporter._core.errors import InputError
 
 
 def render(
-    saved: Annotated[list[str], typer.Argument(metavar="SAVED...", help="Files written by -o FILE.result.")],
+    saved: Annotated[list[str], typer.Argument(metavar="SAVED", help="Files written by -o FILE.result.")],
     *,
     compare: Annotated[
         bool, comparison_option("Compare the saved results, instead of giving each a chapter.", "--compare")
@@ -26,6 +26,7 @@ def render(
     from reporter._api.loading import load
 
     check_request(review, saved)
+    names = system_names(saved, review.name)
     items: list[Any] = [load(path) for path in saved]
     holds_comparison = any(isinstance(item, Comparison) for item in items)
     if compare or review.baseline is not None or (review.fail_on_regression and not holds_comparison):
@@ -35,9 +36,6 @@ def render(
             )
         own = [item.name for item in items]
         distinct = all(own) and len(set(own)) == len(own)
-        items = [
-            compared(items, own if distinct and not review.name else system_names(saved, review.name), review)
-        ]
-    elif review.name:
-        raise InputError("--name names the systems of a new comparison. Add --compare, or use --title.")
-    present(items, review)
+        present([compared(items, own if distinct and not review.name else names, review)], review)
+    else:
+        present(items, review, names if len(items) > 1 or review.name else None)

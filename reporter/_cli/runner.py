@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
 import typer
 
+from reporter._api.distributed.paths import check_not_a_part, is_parts, without_wildcards
+from reporter._api.distributed.session import connected
 from reporter._cli.naming import system_names
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
@@ -43,13 +46,16 @@ def run(
         by=tuple(review.by or ()),
         metadata=None if inputs.metadata is None else opened(inputs.metadata),
         texts=None if inputs.texts is None else opened(inputs.texts),
+        distributed=inputs.scheduler is not None
+        or any(map(is_parts, [truth, *(predictions or ()), *other_inputs])),
     )
-    names = system_names(predictions or [truth], review.name)
+    names = system_names([without_wildcards(path) for path in predictions or [truth]], review.name)
     systems = [opened(path) for path in predictions] if predictions else [None]
-    results = [
-        evaluate(Job(opened(truth), path, files, name, inputs.preset))
-        for path, name in zip(systems, names, strict=True)
-    ]
+    with connected(inputs.scheduler) if files.distributed else nullcontext():
+        results = [
+            evaluate(Job(opened(truth), path, files, name, inputs.preset))
+            for path, name in zip(systems, names, strict=True)
+        ]
     present([results[0] if len(results) == 1 else compared(results, names, review)], review)
 
 
@@ -64,18 +70,18 @@ def check_request(review: Review, paths: Sequence[str], systems: int | None = No
         raise InputError(f"{flag} needs a comparison. Name the baseline's predictions, then the new ones.")
     for output in review.output or ():
         check_output_path(output, [path for path in paths if path != STANDARD_INPUT])
+        for path in filter(is_parts, paths):
+            check_not_a_part(output, path)
 
 
 def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> Any:
     from reporter._api.comparison import compare
 
-    if len(set(names)) < len(names):
-        raise InputError("Two systems have the same name. Give each its own with --name.")
     systems = dict(zip(names, results, strict=True))
     return compare(systems, baseline=review.baseline, resamples=review.resamples, seed=review.seed)
 
 
-def present(items: Sequence[Any], review: Review) -> None:
+def present(items: Sequence[Any], review: Review, titles: Sequence[str] | None = None) -> None:
     from reporter._api.outputs import print_summary, write_output
     from reporter._api.records import as_json
     from reporter._api.report import Report
@@ -84,7 +90,8 @@ def present(items: Sequence[Any], review: Review) -> None:
         name: getattr(review, name)
         for name in ("title", "author", "notes", "by", "examples", "max_rows", "paper")
     }
-    report = Report(items, **{name: value for name, value in chosen.items() if value is not None})
+    chapters = items if titles is None else dict(zip(titles, items, strict=True))
+    report = Report(chapters, **{name: value for name, value in chosen.items() if value is not None})
     for output in review.output or ():
         write_output(report, output)
     if review.json:

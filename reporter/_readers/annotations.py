@@ -67,11 +67,11 @@ def keyed_annotations(
     """
     text_array = None
     if texts is not None:
-        ids, columns = _keyed_columns(texts, "texts", keys, role, log)
+        ids, columns = keyed_columns(texts, "texts", keys, role, log)
         text_array = at_rows(joined_texts(columns), keyed_rows(keys, ids))
     arrays: dict[str, pa.Array] = {}
     for name, part in _metadata_parts(metadata, keys, log):
-        ids, columns = _keyed_columns(part, name, keys, role, log)
+        ids, columns = keyed_columns(part, name, keys, role, log)
         rows = keyed_rows(keys, ids)
         arrays |= {header: at_rows(array, rows) for header, array in metadata_arrays(columns).items()}
     return Annotations(None, text_array, arrays)
@@ -168,7 +168,7 @@ def _metadata_parts(metadata: Any, keys: pa.Array, log: Log) -> list[tuple[str, 
     return [("metadata", pd.Series(part, name=name, dtype=object)) for name, part in metadata.items()]
 
 
-def _keyed_columns(
+def keyed_columns(
     values: Any, name: str, keys: pa.Array, role: Role, log: Log
 ) -> tuple[Column, Sequence[Column]]:
     if isinstance(values, Mapping):

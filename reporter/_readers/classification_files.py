@@ -1,11 +1,12 @@
 """Which columns of a classifier's files are the truth, the predictions and the scores."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reporter._core.classification.inputs import ClassificationInput, ClassificationOptions, LabelColumn
 from reporter._core.errors import InputError
@@ -19,20 +20,14 @@ from reporter._readers.score_columns import found_scores
 from reporter._readers.values import is_number, is_text
 from reporter._readers.written_lists import with_lists_parsed
 
-_INDICATOR = r"(?i)^\s*([01]([.,]0*(e\+00)?)?|true|false|)\s*$"
+_INDICATOR = re.compile(r"(?i)[01]([.,]0*(e\+00)?)?|true|false")
 
 
 def classification_from_files(
     pair: Pair, options: ClassificationOptions, separator: str | None = None
 ) -> ClassificationInput:
     """`separator` splits cells into sets of labels."""
-    truth = pair.truth_columns(TRUE_LABEL, PREDICTED_LABEL) or _indicator_columns(pair)
-    if not truth:
-        raise pair.lacks(TRUE_LABEL, PREDICTED_LABEL)
-    scores = [pair.predictions.pick(name, SCORE.flag) for name in pair.options.score_col]
-    prediction = _prediction_columns(pair, truth, scores)
-    used = [*truth, *prediction, *scores]
-    truth, prediction = _as_labels(truth, separator), _as_labels(prediction, separator)
+    truth, prediction, scores, used = named_columns(pair, separator)
     if not scores and are_scores(prediction, truth):
         scores, prediction = prediction, []
         if len(scores) == 1:
@@ -56,6 +51,19 @@ def classification_from_files(
         _note_unknown_header(data, truth[0], pair)
         _note_joined_labels(data.truth, truth[0])
     return data
+
+
+def named_columns(
+    pair: Pair, separator: str | None
+) -> tuple[list[Column], list[Column], list[Column], list[Column]]:
+    """The truth, predictions and scores that flags and headers point to, and the columns that they use up."""
+    truth = pair.truth_columns(TRUE_LABEL, PREDICTED_LABEL) or _indicator_columns(pair)
+    if not truth:
+        raise pair.lacks(TRUE_LABEL, PREDICTED_LABEL)
+    scores = [pair.predictions.pick(name, SCORE.flag) for name in pair.options.score_col]
+    prediction = _prediction_columns(pair, truth, scores)
+    used = [*truth, *prediction, *scores]
+    return _as_labels(truth, separator), _as_labels(prediction, separator), scores, used
 
 
 def _prediction_columns(pair: Pair, truth: Sequence[Column], scores: Sequence[Column]) -> list[Column]:
@@ -90,12 +98,11 @@ def _indicator_columns(pair: Pair) -> list[Column]:
 
 def _is_mostly_indicator(column: Column) -> bool:
     """A stray value must not hide a label's column: it is reported later, with its line."""
-    sample = column.array[:1000]
+    sample = column.array[:200]
     if not (is_text(sample.type) or is_number(sample.type) or pa.types.is_boolean(sample.type)):
         return False
-    text = sample.cast(pa.large_string())
-    flags = pc.match_substring_regex(text.filter(pc.not_equal(text, "")), _INDICATOR)
-    return bool((pc.mean(flags).as_py() or 0) > 0.7)
+    counts = Counter(str(value).strip() for value in sample.to_pylist() if value not in (None, ""))
+    return sum(count for value, count in counts.items() if _INDICATOR.fullmatch(value)) > 0.7 * counts.total()
 
 
 def _as_labels(columns: list[Column], separator: str | None) -> list[Column]:

@@ -65,10 +65,17 @@ class Column:
     def name(self) -> str:
         return f"{self.source}, column {self.title}" if self.header or self.position else self.source
 
+    @property
+    def in_file(self) -> bool:
+        return self.places is not None
+
+    def place(self, row: int) -> str:
+        return f"position {row}" if self.places is None else f"{self.unit} {self.places[row]}"
+
     def where(self, row: int) -> str:
         if self.places is None:
             return f"{self.source}[{row}]" + self.name.removeprefix(self.source)
-        return f"{self.source}, {self.unit} {self.places[row]}" + self.name.removeprefix(self.source)
+        return f"{self.source}, {self.place(row)}" + self.name.removeprefix(self.source)
 
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.where(int(row))}: {message}")

@@ -46,7 +46,7 @@ def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bo
 
 
 def count_names(row: Sequence[str], names: Collection[str]) -> int:
-    return sum(len(cell) < 200 and folded(cell) in names for cell in row)
+    return sum(folded(cell) in names for cell in row if len(cell) < 200 and cell.strip("0123456789.,-"))
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -96,6 +96,8 @@ def _arrow_codes(array: pa.Array, column: Column) -> tuple[list[Any], Ints]:
     if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
         return [None if array.null_count else {}][: len(array)], np.zeros(len(array), dtype=np.int32)
     if pa.types.is_dictionary(array.type):
+        if not array.null_count and len(array.indices.unique()) == len(array.dictionary):
+            return array.dictionary.to_pylist(), to_numpy(array.indices.cast(pa.int32()))
         used = array.indices.dictionary_encode(null_encoding="encode")
         return array.dictionary.take(used.dictionary).to_pylist(), to_numpy(used.indices)
     if pa.types.is_decimal(array.type) or pa.types.is_float16(array.type):

@@ -12,7 +12,7 @@ from reporter._core.arrays import matrix_column
 from reporter._core.errors import InputError
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.log import Log
-from reporter._readers.objects import mended, plain
+from reporter._readers.objects import coded_strings, mended, plain
 from reporter._readers.records import record_columns
 from reporter._readers.table import Table
 
@@ -33,7 +33,8 @@ def column_of(values: Any, name: str, log: Log) -> Column:
 
 def columns_of(values: Any, name: str, log: Log) -> tuple[Column, ...]:
     """A frame's columns, or else the one column."""
-    return table_of(values, name, log).columns if is_frame(values) else (column_of(values, name, log),)
+    is_table = is_frame(values) or isinstance(values, Table)
+    return table_of(values, name, log).columns if is_table else (column_of(values, name, log),)
 
 
 def is_frame(values: Any) -> bool:
@@ -161,6 +162,14 @@ def array_cells(array: Any, name: str) -> Any:
         array = np.ravel(array)
     if array.ndim not in (1, 2) or 0 in array.shape[1:]:
         raise InputError(f"{name} has shape {array.shape}. Pass one value, or one row of values, per item.")
+    short_strings = (
+        type(array) is np.ndarray
+        and array.dtype.kind == "U"
+        and array.ndim == 1
+        and 0 < array.itemsize <= 256
+    )
+    if short_strings and len(array) and (coded := coded_strings(array)) is not None:
+        return coded
     if array.dtype.kind not in "biuf" or isinstance(array, np.ma.MaskedArray):
         return array if array.dtype == object and array.ndim == 1 else array.tolist()
     native = (

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SAMPLE = 10_000
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
@@ -19,11 +21,48 @@ def common_array(cells: Sequence[Any]) -> pa.Array | None:
     # Arrow would make a field of every key, which is quadratic when the keys differ from row to row.
     if isinstance(first, Mapping):
         return None
+    if type(first) is str and _shares_objects(cells):
+        return _by_address(cells)
     try:
         array = pa.array(cells, pa.large_string() if type(first) is str else None, from_pandas=True)
     except (pa.ArrowException, ValueError, TypeError, OverflowError):
         return None
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def _shares_objects(cells: Sequence[Any]) -> bool:
+    return len(cells) > 10 * _SAMPLE and 4 * len(set(map(id, cells[:: len(cells) // _SAMPLE]))) < _SAMPLE
+
+
+def _by_address(cells: Sequence[Any]) -> pa.Array | None:
+    """Millions of labels are mostly a few objects many times over, and addresses hash faster than text."""
+    objects = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object, len(cells))
+    encoded = pa.array(np.frombuffer(objects.tobytes(), np.intp)).dictionary_encode()
+    rows = np.empty(len(encoded.dictionary), np.intp)
+    rows[encoded.indices.to_numpy()] = np.arange(len(objects))
+    return _coded(encoded.indices, objects[rows].tolist())
+
+
+def coded_strings(strings: NDArray[np.str_]) -> pa.Array | None:
+    """A numpy array of short strings, without making a Python object of each."""
+    content = pa.py_buffer(np.ascontiguousarray(strings).view(np.uint8))
+    encoded = pa.Array.from_buffers(
+        pa.binary(strings.itemsize), len(strings), [None, content]
+    ).dictionary_encode()
+    distinct = np.frombuffer(encoded.dictionary.buffers()[1], strings.dtype, len(encoded.dictionary))
+    return _coded(encoded.indices, distinct.tolist())
+
+
+def _coded(codes: pa.Array, values: list[Any]) -> pa.Array | None:
+    try:
+        dictionary = pa.array(values, pa.large_string(), from_pandas=True)
+    except (pa.ArrowException, ValueError, TypeError):
+        return None
+    return (
+        dictionary.take(codes)
+        if dictionary.null_count
+        else pa.DictionaryArray.from_arrays(codes, dictionary, safe=False)
+    )
 
 
 def is_missing(value: Any) -> bool:

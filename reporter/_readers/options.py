@@ -22,6 +22,7 @@ class FileOptions:
     by: tuple[str, ...] = ()
     metadata: InputPath | None = None
     texts: InputPath | None = None
+    distributed: bool = False  # read and score on Dask
 
 
 @dataclass(frozen=True)

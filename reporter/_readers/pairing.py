@@ -115,15 +115,22 @@ class Pair:
         return [found]
 
 
+def contents(options: FileOptions, content: Content) -> tuple[Content, Content]:
+    """Of the truth and the predictions. A flag that names a column of a file makes that file a table."""
+    joined = options.id_col not in (None, "none")
+    return (
+        Content.COLUMNS if joined or options.truth_col or options.text_col else content,
+        Content.COLUMNS if joined or options.pred_col or options.score_col else content,
+    )
+
+
 def read_tables(job: Job, log: Log, content: Content) -> tuple[Table, Table]:
-    """The truth and the predictions. A flag that names a column of a file makes that file a table."""
+    """The truth and the predictions."""
     truth, predictions, options = job.truth, job.predictions, job.files
     if predictions is None:
         table = read_table(truth, "truth and predictions", options, log, Content.COLUMNS)
         return table, table
-    joined = options.id_col not in (None, "none")
-    truth_content = Content.COLUMNS if joined or options.truth_col or options.text_col else content
-    predicted_content = Content.COLUMNS if joined or options.pred_col or options.score_col else content
+    truth_content, predicted_content = contents(options, content)
     return (
         read_table(truth, "truth", options, log, truth_content),
         read_table(predictions, "predictions", options, log, predicted_content),

@@ -59,7 +59,7 @@ def qa_from_memory(
     answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any
 ) -> QAInput:
     """Each side is a sequence, a dict keyed by id, a table of records or a path."""
-    truth, predicted = _as_table(answers, "answers", log), _as_table(predictions, "predictions", log)
+    truth, predicted = answer_table(answers, "answers", log), answer_table(predictions, "predictions", log)
     joined = bool(truth.matches(QUESTION_ID) and predicted.matches(QUESTION_ID))
     check_indexes(
         answers=answers, predictions=None if joined else predictions, texts=texts, metadata=metadata, ids=ids
@@ -82,7 +82,7 @@ def qa_from_memory(
     )
 
 
-def _as_table(values: Any, name: str, log: Log) -> Table:
+def answer_table(values: Any, name: str, log: Log) -> Table:
     if is_path(values):
         path = InputPath(values)
         if isinstance(values, str) and not path.exists():
@@ -110,7 +110,7 @@ def _as_table(values: Any, name: str, log: Log) -> Table:
 
 def _without_records(column: Column, keys: Sequence[str]) -> Column:
     """The texts inside {"text": [...]} and [{"text": ...}]."""
-    kind = None if column.typed is None else column.typed.type
+    kind = None if column.typed is None else column.array.type
     if kind is not None and is_text(kind.value_type if is_list(kind) else kind):
         return column
 
@@ -139,7 +139,7 @@ def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
     """An empty list says "unanswerable". A missing or blank value may only be a gap in the data."""
     column = columns[0]
     absent: Bools = np.logical_and.reduce([to_numpy(each.array.is_null()) for each in columns])
-    if absent.any() and (column.places is None or absent.all()):
+    if absent.any() and (not column.in_file or absent.all()):
         raise column.error(
             int(absent.argmax()), "the answer is missing. Use [] for an unanswerable question."
         )
@@ -150,7 +150,7 @@ def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
     )
     blank = (filled == 0) & ~np.asarray(declared)
     first = first_true(blank)
-    if first is not None and column.places is not None:
+    if first is not None and column.in_file:
         count = int(blank.sum())
         column.log.assume(
             f"{counted(count, 'question')} with a blank answer {agreeing(count, 'was', 'were')} read as "

@@ -73,9 +73,8 @@ def unique_identifiers(column: Column) -> pa.Array:
     codes = to_numpy(ids.dictionary_encode().indices)
     repeat = first_true(codes != np.arange(len(codes)))
     if repeat is not None:
-        first = int(codes[repeat])
-        earlier = f"position {first}" if column.places is None else f"{column.unit} {column.places[first]}"
-        escape = "" if column.places is None else ", or pass --id-col with another column or “none”"
+        earlier = column.place(int(codes[repeat]))
+        escape = ", or pass --id-col with another column or “none”" if column.in_file else ""
         raise column.error(
             repeat,
             f"duplicate id {quoted(ids[repeat].as_py())}, first seen at {earlier} "

@@ -302,3 +302,20 @@ def test_mistaken_qa_input_shows_the_fix(answers, predictions, fix):
 def test_similarity_takes_one_number_per_pair():
     with pytest.raises(InputError, match="one score per pair"):
         evaluate_similarity([1, 2], np.eye(2))
+
+
+def test_long_lists_of_shared_strings_read_like_short_ones():
+    truth = ["cat", "dog", "".join("cat")] * 50_000
+    for prediction in (truth, np.array(truth, dtype=object)[::-1], np.array(truth)[::-1]):
+        assert evaluate_classification(truth, prediction).per_class()["tp"].to_dict() == {
+            "cat": 100_000,
+            "dog": 50_000,
+        }
+    assert evaluate_classification([*truth, "7"], [*truth, 7]).scores["accuracy"] == 1
+    with pytest.raises(InputError, match=r"y_pred\[150000\]"):
+        evaluate_classification([*truth, "cat"], [*truth, None])
+
+
+def test_an_annotation_of_several_columns_is_refused():
+    with pytest.raises(InputError, match="table of 2 columns"):
+        evaluate_classification([0, 1], [0, 1], metadata={"x": pl.DataFrame({"a": [1, 2], "b": [1, 2]})})

@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,7 @@ def test_render_joins_or_compares_saved_results(cli):
     assert len(cli("render good.result bad.result --json")["items"]) == 2
     assert cli("render good.result bad.result --compare --json")["comparison"]["baseline"] == "good"
     cli("render good.result bad.result --fail-on-regression", status=1)
+    assert "Autumn" in cli("render good.result bad.result --name Spring --name Autumn")
 
 
 @pytest.mark.parametrize(
@@ -203,12 +205,23 @@ def test_help_has_an_example_and_the_manual_has_every_flag(cli, command):
     assert [flag for flag in flags if flag not in manual] == []
 
 
+@pytest.mark.filterwarnings("default")
+def test_a_warning_is_one_line(cli, monkeypatch, capsys):
+    monkeypatch.setattr(
+        "reporter._api.outputs.print_summary", lambda _: warnings.warn("No font.", stacklevel=1)
+    )
+    with pytest.raises(SystemExit):
+        main(["classification", "gold.csv", "good.txt"])
+    assert capsys.readouterr().err == "Warning: No font.\n"
+
+
 def test_version(cli):
     assert cli("--version") == f"reporter {reporter.__version__}\n"
 
 
 def test_help_loads_no_heavy_library():
     script = "import atexit, sys; from reporter._cli.main import main\n"
-    script += "atexit.register(lambda: print({'numpy', 'pandas', 'pyarrow'} & set(sys.modules))); main(['qa', '-h'])"
+    script += "atexit.register(lambda: print({'numpy', 'pandas', 'pyarrow'} & set(sys.modules)))\n"
+    script += "main(['qa', '-h'])"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("set()\n")
