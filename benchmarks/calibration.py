@@ -1,9 +1,5 @@
-"""How often intervals hold the true score, and how often equal systems get a verdict.
+"""How often intervals hold the true score, and how often equal systems get a verdict."""
 
-Usage: python -m benchmarks.calibration [TRIALS]
-"""
-
-import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -12,6 +8,7 @@ from numpy.random import Generator, default_rng
 
 import reporter
 
+TRIALS = 500
 POPULATION = 200_000
 # Takes the test set's generator, the system's, and a size.
 Simulation = Callable[[Generator, Generator, int], reporter.Result]
@@ -134,6 +131,6 @@ def false_alarms(trials: int) -> None:
         print(f"| {title} | {size:,} | {shares} | {verdicts / trials:.0%} |", flush=True)
 
 
-if __name__ == "__main__":
+def run(scale: float) -> None:
     for simulation in (coverage, false_alarms):
-        simulation(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+        simulation(max(int(TRIALS * scale), 1))

@@ -232,7 +232,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
 
     def item_quality(self) -> tuple[str, Floats]:
         if self.settings.multilabel:
-            return "F1 of its labels", np.where(self.outcomes.correct, 1.0, self.item_f1)
+            return "label-set F1", np.where(self.outcomes.correct, 1.0, self.item_f1)
         return "accuracy", self.outcomes.correct.astype(float)
 
     def described_settings(self) -> Mapping[str, str]:

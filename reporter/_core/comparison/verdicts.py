@@ -77,15 +77,19 @@ def _beyond_chance(contrast: Contrast, name: str, keys: Sequence[str]) -> str:
 
 def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: bool) -> Observation:
     unclear = contrast.keys_with(name, 0)
-    wins, _, losses = contrast.record(name)
-    detail = f"It {'gains' if improved else 'loses'} on {_changes(contrast, name, keys)}, beyond chance "
-    detail += f"({_beyond_chance(contrast, name, keys)})."
+    if len(keys) == 1 and scope(contrast, name, 1 if improved else -1):
+        change = contrast.baseline.metric(keys[0]).show(
+            contrast.differences[name, keys[0]].delta, signed=True
+        )
+        detail = f"The change is {change}"
+    else:
+        detail = f"It {'gains' if improved else 'loses'} on {_changes(contrast, name, keys)}"
+    detail += f", beyond chance ({_beyond_chance(contrast, name, keys)})."
     if unclear:
         detail += (
             f" The {plural('change', len(contrast.distinct(unclear)))} in "
             f"{_changes(contrast, name, unclear)} may be chance."
         )
-    detail += f" {counted(wins, contrast.baseline.unit)} got better and {losses:,} worse."
     return Observation(
         "improvement" if improved else "regression",
         "info" if improved else "warning",

@@ -43,7 +43,7 @@ def class_changes(
         )
         for place in shown[np.argsort(delta[shown], kind="stable")]
     )
-    names = [f"{shortened(each.context.name, 18)} F1" for each in (before, after)]
+    names = [f"{shortened(each.context.name, 40)} F1" for each in (before, after)]
     columns = (cells.words("Class"), *map(Column, ("Examples", *names, "Change", "Fixed", "Broken")))
     caption = "Losses first. Fixed: missed by the baseline and now found; broken: the reverse. "
     caption += cells.cut(len(rows), len(codes), "class", "These moved most for their size.")

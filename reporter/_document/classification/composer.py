@@ -108,7 +108,7 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             ("Truth", self._marked(row, truth, self._codes(PREDICTION, row), "missing", scored=not baseline))
         ]
         for system in (baseline, self) if baseline else (self,):
-            role = shortened(system.evaluation.context.name, 24) if baseline else "Prediction"
+            role = shortened(system.evaluation.context.name, 40) if baseline else "Prediction"
             lines.append(
                 (role, system._marked(row, system._codes(PREDICTION, row), truth, "extra", scored=True))
             )

@@ -100,7 +100,7 @@ def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
                 _p(contrast.adjusted.get((name, key))),
             )
         )
-    names = [system_name(each, 20) for each in (contrast.baseline_name, name)]
+    names = [system_name(each) for each in (contrast.baseline_name, name)]
     columns = (cells.words("Metric"), *map(Column, (*names, "Change", "95% interval", "p", "Corrected p")))
     caption = "* better and † worse, by the corrected p, which only headline scores have."
     return Table(columns, tuple(rows), caption, sortable=False)
@@ -165,6 +165,6 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
                 change_interval(part, key, change),
             )
         )
-    titles = (system_name(contrast.baseline_name, 20), system_name(name, 20), "Change", "95% interval")
+    titles = (system_name(contrast.baseline_name), system_name(name), "Change", "95% interval")
     columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
     return Table(columns, tuple(rows), cut)

@@ -140,7 +140,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         systems = [
-            (shortened(each.evaluation.context.name, 24), each)
+            (shortened(each.evaluation.context.name, 40), each)
             for each in (baseline, self)
             if baseline and each
         ]
