@@ -9,7 +9,7 @@ from reporter._core.findings import Check, Observation
 from reporter._core.generation.alignment import misaligned_lines
 from reporter._core.generation.token_checks import already_tokenized, subword_pieces, tokenizer_mismatch
 from reporter._core.text.rows import leading, named, portion, ranked
-from reporter._core.wording import agreeing, counted, decimal, percent
+from reporter._core.wording import agreeing, counted, decimal, listed, percent
 
 if TYPE_CHECKING:
     from reporter._core.generation.evaluation import GenerationEvaluation
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _PENALTY_LIMIT = 0.99
 _READABLE_TOKENS = 60
 _LONG_RATIO = 1.15
+_RUNAWAY_TOKENS = 10
+_RUNAWAY_SHARE = 0.03  # of all output tokens
 _LEAST_REPEATS = 4
 _REPEATED_SHARE = 0.25  # of a segment's tokens
 _LOOPING_SHARE = 0.005  # of the segments, or of all output tokens
@@ -74,23 +76,34 @@ def long_output(evaluation: "GenerationEvaluation") -> Observation | None:
     judged = ~evaluation.column("no_reference")
     length, reference = (evaluation.column(name) * judged for name in ("length", "closest_length"))
     total, expected, surplus = int(length.sum()), int(reference.sum()), length - reference
-    if not expected or total < _LONG_RATIO * expected or total - expected < 3:
+    # A few runaway outputs matter even where short ones hide them in the total.
+    runaway = ranked(surplus >= np.maximum(reference, _RUNAWAY_TOKENS), surplus)
+    excess = int(surplus[runaway].sum())
+    if expected and total >= _LONG_RATIO * expected and total - expected >= 3:
+        times, rows, excess = total / expected, ranked(surplus > 0, surplus), total - expected
+        size = f"{percent(times - 1)} longer than" if times < 2 else f"{decimal(times, 1)} times as long as"
+        culprits = int(np.searchsorted(surplus[rows].cumsum(), excess / 2)) + 1
+        spread = f"It is longer in {portion(evaluation, len(rows))}."
+        if culprits <= 0.05 * len(evaluation):
+            spread = f"Half of the excess is in {named(evaluation, rows[:culprits])}."
+        lead = f"The output is {size} the references."
+        detail = f"It has {total:,} tokens against {expected:,}, which lowers precision. {spread}"
+    elif expected and excess > _RUNAWAY_SHARE * total:
+        rows = runaway
+        lead = f"The output runs to twice the reference or more in {portion(evaluation, len(rows))}."
+        detail = (
+            f"The excess is {percent(excess / total)} of all output tokens, which lowers precision; see "
+            f"{named(evaluation, rows)}."
+        )
+    else:
         return None
-    rows = ranked(surplus > 0, surplus)
-    culprits = int(np.searchsorted(surplus[rows].cumsum(), (total - expected) / 2)) + 1
-    spread = f"It is longer in {portion(evaluation, len(rows))}."
-    if culprits <= 0.05 * len(evaluation):
-        spread = f"Half of the excess is in {named(evaluation, rows[:culprits])}."
-    times = total / expected
-    size = f"{percent(times - 1)} longer than" if times < 2 else f"{decimal(times, 1)} times as long as"
     return Observation(
         "long-output",
         "warning",
-        f"The output is {size} the references.",
-        f"It has {total:,} tokens against {expected:,}, which lowers precision. {spread} Look for echoed "
-        "prompts, added remarks or a missed stop token.",
-        {"length_ratio": times, "length": total, "reference_length": expected, "longer": len(rows)},
-        evaluation.scores[evaluation.headline[0]] * min(times - 1, 1),
+        lead,
+        f"{detail} Look for echoed prompts, added remarks or a missed stop token.",
+        {"length_ratio": total / expected, "excess_tokens": excess, "count": len(rows)},
+        evaluation.scores[evaluation.headline[0]] * min(excess / expected, 1),
         leading(rows),
     )
 
@@ -118,19 +131,21 @@ def empty_predictions(evaluation: "GenerationEvaluation") -> Observation | None:
     rows = np.flatnonzero(empty)
     if not len(rows):
         return None
-    key = evaluation.headline[0]
-    metric, overall, stake = evaluation.metric(key), evaluation.scores[key], 1.0
     evidence: dict[str, Any] = {"count": len(rows)}
     detail = "Every score is 0. Check that this is the right file and column."
     if len(rows) < len(evaluation):
-        rest = evaluation.bare.take(np.flatnonzero(~empty)).scores[key]
-        stake, evidence = max(rest - overall, 0.0), evidence | {"metric": key, "score_without": rest}
+        scores = evaluation.bare.take(np.flatnonzero(~empty)).scores
+        evidence["scores_without"] = {key: scores[key] for key in evaluation.headline}
+        metrics = {key: evaluation.metric(key) for key in evaluation.headline[:3]}
+        rest = listed([f"{metric.label} {metric.show(scores[key])}" for key, metric in metrics.items()])
         detail = (
-            f"Without {named(evaluation, rows)}, {metric.label} would be {metric.show(rest)} instead of "
-            f"{metric.show(overall)}. Look for failed, filtered or timed-out generations."
+            f"See {named(evaluation, rows)}; the rest score {rest}. Look for failed, filtered or "
+            "timed-out generations."
         )
     lead = f"The output is empty for {portion(evaluation, len(rows))}."
-    return Observation("empty-predictions", "warning", lead, detail, evidence, stake, leading(rows))
+    readable_first = ranked(empty, -evaluation.column("first_length").clip(_READABLE_TOKENS))
+    stake = len(rows) / len(evaluation)
+    return Observation("empty-predictions", "warning", lead, detail, evidence, stake, leading(readable_first))
 
 
 def blank_references(evaluation: "GenerationEvaluation") -> Observation | None:

@@ -40,6 +40,24 @@ def missing_predictions(evaluation: "QAEvaluation") -> Observation | None:
     )
 
 
+def empty_predictions(evaluation: "QAEvaluation") -> Observation | None:
+    blank = evaluation.column("abstained") & ~evaluation.column("prediction_vanished")
+    rows = np.flatnonzero(blank & evaluation.answerable)
+    # Where some questions have no answer, abstaining is part of the job, unless it is all that happens.
+    if not len(rows) or (evaluation.settings.unanswerable and not blank.all()):
+        return None
+    return Observation(
+        "empty-predictions",
+        "warning",
+        f"The prediction is empty for {portion(evaluation, int(blank.sum()))}.",
+        f"There is an answer to {named(evaluation, rows)}. Look for failed generations, or a no-answer "
+        "threshold that is set too low.",
+        {"count": len(rows)},
+        len(rows) / len(evaluation),
+        leading(rows),
+    )
+
+
 def empty_after_normalization(evaluation: "QAEvaluation") -> Observation | None:
     # Only where it decides a score: a stray "." among good answers, or as a wrong guess, changes nothing.
     answers = evaluation.column("all_answers_vanished")
@@ -95,6 +113,7 @@ def near_misses(evaluation: "QAEvaluation") -> Observation | None:
 
 CHECKS: tuple[Check[Any], ...] = (
     Check("every question has a prediction", missing_predictions),
+    Check("empty predictions occur only where a system may abstain", empty_predictions),
     Check("no score rests on a text that normalization empties", empty_after_normalization),
     Check("near misses are rare", near_misses),
 )

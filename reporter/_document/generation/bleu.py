@@ -67,7 +67,9 @@ def brevity_curve(ratios: Mapping[str, float], caption: str) -> Plot:
 def own_curve(bleu: Bleu) -> Plot:
     shortfall = 1 - length_ratio(bleu)
     cost = "This output is long enough to pay nothing."
-    if shortfall > 0:
+    if shortfall > 0 and not bleu.geometric_mean[0]:
+        cost = "Here BLEU is 0 even before the penalty."
+    elif shortfall > 0:
         cost = f"Being {percent(shortfall)} short costs {points(bleu.brevity_cost[0], 2)} points."
     caption = f"Precision rewards saying less, so BLEU penalises short output. {cost}"
     return brevity_curve({"this output": length_ratio(bleu)}, caption)

@@ -17,6 +17,7 @@ from reporter._document.marks import marks_key
 from reporter._document.text import with_names
 from reporter._document.views import View
 
+_LEAST_TO_CHART = 10
 _TOKENIZERS = {
     "13a": "punctuation is split from words",
     "intl": "Unicode punctuation and symbols are split from words",
@@ -49,28 +50,26 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         tokens = f"{steps.length[0]:,.0f} ÷ {steps.reference_length[0]:,.0f} tokens"
         cards = [Card("Length ratio", decimal(bleu.length_ratio(steps)), tokens)]
         if self._bleu_leads:
-            cost = f"costs {bleu.points(steps.brevity_cost[0])} BLEU"
+            cost = f"costs {bleu.points(steps.brevity_cost[0])} BLEU" if steps.brevity_cost[0] else "no cost"
             cards.insert(0, Card("Brevity penalty", decimal(steps.penalty[0]), cost))
         return cards
 
     def sections(self) -> Sequence[Section]:
         evaluation, settings = self.evaluation, self.evaluation.settings
-        orders, spread = overlap.orders_chart(evaluation), overlap.score_spread(evaluation)
-        lengths = overlap.length_spread(evaluation)
         balance: list[Block] = []
         if settings.chrf_keys or settings.rouge_keys:
             balance = [overlap.balance_sentence(evaluation), overlap.balance_table(evaluation)]
+        spread = []
+        if len(evaluation) >= _LEAST_TO_CHART:
+            spread = [Row((overlap.score_spread(evaluation), overlap.length_spread(evaluation)))]
         by_order = overlap.orders_table(evaluation)
         if self._bleu_leads:
-            sections = [
-                self._bleu_section(orders),
-                Section("Precision and recall", (by_order, *balance[1:])),
-                Section("How the segments vary", (Row((spread, lengths)),)),
-            ]
+            sections = [self._bleu_section(), Section("Precision and recall", (by_order, *balance[1:]))]
+            sections += [Section("How the segments vary", (charts,)) for charts in spread]
         else:
-            sections = [Section("How much of the reference is covered", (*balance, Row((spread, lengths))))]
+            sections = [Section("How much of the reference is covered", (*balance, *spread))]
             if settings.has_bleu:
-                sections.append(self._bleu_section(orders))
+                sections.append(self._bleu_section())
             sections.append(Section("Matches by n-gram order", (by_order,)))
         return [*sections, phrases.missed_and_added(evaluation, self.layout)]
 
@@ -96,8 +95,9 @@ class GenerationComposer(Composer[GenerationEvaluation]):
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation
         quality, size = evaluation.item_quality()[1], evaluation.column("best_length")
-        # Very short segments score 0 too easily to teach anything, and empty ones have their finding.
-        telling = (size >= np.quantile(size, 0.25)) & ~evaluation.column("empty")
+        # Very short segments score 0 too easily, very long ones tire, and empty ones have their finding.
+        usual = np.median(size)
+        telling = (size >= usual / 2) & (size <= usual * 2) & ~evaluation.column("empty")
         median = float(np.median(quality))
         return [
             ExampleGroup("Weakest segments", ranked(quality < 1, 2 * telling - quality)),
@@ -171,6 +171,9 @@ class GenerationComposer(Composer[GenerationEvaluation]):
     def _bleu_leads(self) -> bool:
         return self.evaluation.headline[0] == "bleu"
 
-    def _bleu_section(self, chart: Block) -> Section:
-        curve = bleu.own_curve(self.evaluation.bleu)
-        return Section("How BLEU is built", (bleu.steps_table(self.evaluation), Row((curve, chart))))
+    def _bleu_section(self) -> Section:
+        evaluation = self.evaluation
+        blocks: list[Block] = [bleu.steps_table(evaluation)]
+        if evaluation.bleu.matches.any():
+            blocks.append(Row((bleu.own_curve(evaluation.bleu), overlap.orders_chart(evaluation))))
+        return Section("How BLEU is built", tuple(blocks))

@@ -54,7 +54,7 @@ def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Sectio
         )
     if not blocks:
         return Section(title, (Paragraph("The output misses no token and adds none."),))
-    note = f"The first {limit} of each kind, counted segment by segment. result.ngrams(order) has them all."
+    note = f"Up to {limit} of each kind, counted segment by segment. result.ngrams(order) has them all."
     return Section(title, (*blocks, Paragraph(note + _sample_note(rows, evaluation), muted=True)))
 
 
@@ -82,7 +82,7 @@ def changed_tokens(
     tables = _side_by_side(
         table("Matched more", most(gains, limit)), table("Matched less", most(-gains, limit))
     )
-    note = Paragraph(f"The {limit} largest changes each way.{_sample_note(rows, system)}", muted=True)
+    note = Paragraph(f"The largest changes, up to {limit} each way.{_sample_note(rows, system)}", muted=True)
     return [Section("Tokens gained and lost", (*tables, note))] if tables else []
 
 

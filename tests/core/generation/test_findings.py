@@ -65,6 +65,15 @@ def test_long_output_points_at_the_few_segments_behind_it(pair):
     assert not finding(result, "repetition")
 
 
+def test_runaway_outputs_are_found_where_the_total_length_is_normal(pair):
+    references, predictions = pair
+    predictions[:20] = [""] * 20
+    predictions[50:53] = [" ".join(references[row : row + 7]) for row in (50, 60, 70)]
+    result = generation(references, predictions)
+    assert result.scores["length_ratio"] < 1.05
+    assert sorted(finding(result, "long-output").evidence["ids"]) == [50, 51, 52]
+
+
 def test_repetition_goes_beyond_the_reference(pair):
     references, predictions = pair
     predictions[3] += " and so on" * 12

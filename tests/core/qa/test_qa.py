@@ -151,6 +151,12 @@ def test_healthy_answers_have_no_findings():
     ).findings
 
 
+def test_empty_predictions_are_a_fault_unless_the_system_may_abstain():
+    assert finding(qa(["x", "y"], ["x", " "]), "empty-predictions").evidence["ids"] == [1]
+    assert finding(qa([["x"], []], ["", ""]), "empty-predictions")
+    assert not finding(qa([["x"], ["y"], []], ["x", "", ""]), "empty-predictions")
+
+
 def test_empty_after_normalization():
     found = finding(qa(["A", "A", "B"], ["A", "the", "B"]), "empty-after-normalization")
     assert found.evidence["ids"] == [0, 1]
