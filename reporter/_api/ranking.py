@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import RankingResult, result_of
 from reporter._core.presets import check_preset
@@ -55,6 +56,12 @@ def evaluate_ranking(
         k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
     )
     check_preset(preset, "ranking")
+    if holds_dask(qrels, run, texts, metadata, ids):
+        from reporter._api.distributed.ranking import from_collections
+
+        return from_collections(
+            qrels, run, settings, name=name, preset=preset, texts=texts, metadata=metadata, ids=ids
+        )
     log = Log()
     with showing_progress("Reading"):
         data = run_input(qrels, run, log, texts=texts, metadata=metadata, ids=ids)
@@ -104,6 +111,21 @@ def evaluate_candidates(
         k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
     )
     check_preset(preset, "candidates")
+    if holds_dask(y_true, y_score, queries, texts, metadata, ids):
+        from reporter._api.distributed.candidates import from_collections
+
+        return from_collections(
+            y_true,
+            y_score,
+            settings,
+            queries=queries,
+            group_size=group_size,
+            name=name,
+            preset=preset,
+            texts=texts,
+            metadata=metadata,
+            ids=ids,
+        )
     log = Log()
     data = lists_input(
         y_true, y_score, log, queries=queries, group_size=group_size, texts=texts, metadata=metadata, ids=ids
@@ -113,6 +135,10 @@ def evaluate_candidates(
 
 def evaluate_ranking_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> RankingResult:
     check_preset(job.preset, "ranking")
+    if job.files.distributed:
+        from reporter._api.distributed.ranking import from_files
+
+        return from_files(job, flags, settings)
     log = Log()
     with showing_progress("Reading"):
         data = read_run(job.truth, job.predictions or job.truth, job.files, flags, log)
@@ -123,6 +149,10 @@ def evaluate_candidates_files(
     job: Job, flags: ColumnFlags, settings: RankingSettings, group_size: int | None
 ) -> RankingResult:
     check_preset(job.preset, "candidates")
+    if job.files.distributed:
+        from reporter._api.distributed.candidates import from_files
+
+        return from_files(job, flags, settings, group_size)
     log = Log()
     data = read_lists(job.truth, job.predictions, job.files, flags, group_size, log)
     return _scored(data, settings, log, job.name, job.preset)

@@ -42,6 +42,12 @@ def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
             raise InputError(
                 f"Cannot join {name} to result 1: only one has ids. Give ids to both or neither."
             )
+    return _with_unique_ids(stacked(parts))
+
+
+def stacked(parts: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
+    """Results that are known to have the same settings and scores, one below the other."""
+    first = parts[0]
     digested = {
         name for part in parts for name in part.truth_columns if DIGEST + name in part.items.column_names
     }
@@ -61,7 +67,7 @@ def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
         sources=tuple(dict.fromkeys(source for each in contexts for source in each.sources)),
         notes=tuple({note.message: note for each in contexts for note in each.notes}.values()),
     )
-    return _with_unique_ids(replace(first, items=items, context=context))
+    return replace(first, items=items, context=context)
 
 
 def _with_unique_ids(whole: Evaluation[Any]) -> Evaluation[Any]:

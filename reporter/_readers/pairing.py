@@ -106,7 +106,7 @@ class Pair:
         if has_rival and found.array.equals(true.array):
             raise InputError(
                 f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
-                f"Name the predictions with {role.flag}."
+                f"Name the system's column with {role.flag}, or with --score-col if it holds scores."
             )
         table.log.assume(
             f"In {table.name}, column {found.title} was read as {role.noun}.",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Bools, Ints, owners, to_numpy, unnested
+from reporter._core.arrays import Bools, Ints, to_numpy
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.qa.inputs import QAInput
@@ -25,7 +25,7 @@ from reporter._readers.paths import InputPath, is_path
 from reporter._readers.segments import segment_lists, segments
 from reporter._readers.table import Table, holds_records
 from reporter._readers.text_files import as_lists, expected_texts, one_prediction
-from reporter._readers.values import first_true, is_blank, is_list, is_text
+from reporter._readers.values import first_true, is_list, is_text
 
 _ANSWER_KEYS = ("text", "answers", "answer", "aliases", "input_text")
 _PREDICTION_KEYS = ("prediction_text", "answer", "text", "prediction")
@@ -136,24 +136,23 @@ def _spelled_answer(value: Any) -> str | None:
 
 
 def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
-    """An empty list says "unanswerable". A missing or blank value may only be a gap in the data."""
+    """An empty list says "unanswerable". A null may only be a gap in the data."""
     column = columns[0]
     absent: Bools = np.logical_and.reduce([to_numpy(each.array.is_null()) for each in columns])
     if absent.any() and (not column.in_file or absent.all()):
         raise column.error(
             int(absent.argmax()), "the answer is missing. Use [] for an unanswerable question."
         )
-    members, lengths = unnested(lists)
-    filled = np.bincount(owners(lengths)[~is_blank(members)], minlength=len(lengths))
+    lengths = to_numpy(lists.value_lengths())
     declared = (
         to_numpy(column.array.value_lengths().fill_null(1)) == 0 if is_list(column.array.type) else False
     )
-    blank = (filled == 0) & ~np.asarray(declared)
+    blank = (lengths == 0) & ~np.asarray(declared)
     first = first_true(blank)
     if first is not None and column.in_file:
         count = int(blank.sum())
         column.log.assume(
-            f"{counted(count, 'question')} with a blank answer {agreeing(count, 'was', 'were')} read as "
+            f"{counted(count, 'question')} with a null answer {agreeing(count, 'was', 'were')} read as "
             "unanswerable.",
             f"The first is at {column.where(first)}. Fill in or remove those that are gaps in the data.",
         )

@@ -130,7 +130,7 @@ def _resolve(
 ) -> tuple[ClassificationSettings, Vocabulary, list[Observation]]:
     truth, prediction = data.truth, data.prediction
     multilabel = truth.lengths is not None or (prediction is not None and prediction.lengths is not None)
-    true_labels = [*truth.values, *options.all_labels]
+    true_labels = truth.values
     vocabulary = Vocabulary([*true_labels, *(prediction.values if prediction else ())])
     notes = vocabulary.unified()
     true_classes = list(dict.fromkeys(vocabulary[label] for label in true_labels))

@@ -44,5 +44,3 @@ class ClassificationOptions:
     pos_label: Label | None = None
     threshold: float = 0.5
     ignore: Sequence[Label] = ()
-    # Every true and predicted label of the whole set, when the input is one partition of it.
-    all_labels: Sequence[Label] = ()

@@ -40,13 +40,28 @@ def read_lists(
     file = read_file(truth, "truth", options, log)
     dialogues = None if predictions is None else _dialogue_table(file, options, flags)
     table = dialogues or parse_table(file, options, headers=flags.headers)
-    if predictions is None:
-        labels, scored = both_sides(table, flags, group_size)
-        rows: Ints = np.arange(len(labels.table))
-    else:
+    other = None
+    if predictions is not None:
         other = parse_table(
             read_file(predictions, "predictions", options, log), options, headers=flags.headers
         )
+    return lists_from_tables(table, other, options, flags, group_size, dialogues=dialogues is not None)
+
+
+def lists_from_tables(
+    table: Table,
+    other: Table | None,
+    options: FileOptions,
+    flags: ColumnFlags,
+    group_size: int | None,
+    *,
+    dialogues: bool = False,
+) -> ListsInput:
+    log = table.log
+    if other is None:
+        labels, scored = both_sides(table, flags, group_size)
+        rows: Ints = np.arange(len(labels.table))
+    else:
         if group_size is None and flags == ColumnFlags() and _are_matrices(table, other):
             table, other = _as_lists(table), _as_lists(other)
         labels, scored = labels_side(table, flags, group_size), scores_side(other, flags, group_size)
@@ -56,7 +71,7 @@ def read_lists(
     queries = labels.queries or (scored.queries and scored.queries.take(rows))
     groups = grouped(labels.values, queries, group_size)
     # Sentences that tell the queries apart are still text, which a private report must be able to drop.
-    spelled_out = queries is not None and (dialogues is not None or holds_sentences(queries.array))
+    spelled_out = queries is not None and (dialogues or holds_sentences(queries.array))
     query_texts, candidate_texts = split_texts(
         _text_columns(labels, options, queries if spelled_out else None), groups
     )

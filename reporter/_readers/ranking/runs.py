@@ -34,7 +34,11 @@ def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids:
     """From nested dicts, frames, records or paths."""
     judgments = side_of_object(qrels, "qrels", log, judged=True)
     results = side_of_object(run, "run", log, judged=False)
-    queries = judgments.listing.queries
+    given = query_annotations(judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids)
+    return RunInput(judgments.listing, results.listing, given)
+
+
+def query_annotations(queries: pa.Array, log: Log, *, texts: Any, metadata: Any, ids: Any) -> Annotations:
     if ids is None:
         given = keyed_annotations(queries, log, texts=texts, metadata=metadata, role=roles.QUERY_KEY)
     elif texts is None and metadata is None:
@@ -50,7 +54,7 @@ def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids:
             texts=None if listed.texts is None else at_rows(listed.texts, rows),
             metadata={name: at_rows(array, rows) for name, array in listed.metadata.items()},
         )
-    return RunInput(judgments.listing, results.listing, given)
+    return given
 
 
 def read_run(
@@ -62,7 +66,7 @@ def read_run(
     keys = judgments.listing.queries
     given = side_annotations(options, log, len(keys), keys, flags.query_key, keyed_only=True)
     if judgments.table is not None and judgments.queries is not None:
-        given = _with_own_columns(given, judgments.table, judgments.queries, keys, options)
+        given = with_own_columns(given, judgments.table, judgments.queries, keys, options)
     elif options.text_col:
         raise InputError(
             f"{qrels.label} has no columns for --text-col. Give the queries’ texts with --texts."
@@ -70,7 +74,7 @@ def read_run(
     return RunInput(judgments.listing, results.listing, given)
 
 
-def _with_own_columns(
+def with_own_columns(
     given: Annotations, table: Table, queries: Column, keys: pa.Array, options: FileOptions
 ) -> Annotations:
     """Add the texts and metadata that stand beside the judgments."""

@@ -47,7 +47,7 @@ def side_of_object(value: Any, name: str, log: Log, *, judged: bool) -> Side:
         value = value.to_dict()
     if is_nested(value, ColumnFlags()):
         return Side(nested_listing(list(value.items()), name, log, judged=judged))
-    return _from_table(_table(value, name, log), ColumnFlags(), judged)
+    return side_of_table(_table(value, name, log), ColumnFlags(), judged)
 
 
 def _with_index_columns(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
@@ -77,13 +77,19 @@ def _table(value: Any, name: str, log: Log) -> Table:
                     "and a value, or pass a dict keyed by query."
                 )
             value = pd.DataFrame(value, dtype=object)
-    table = table_of(value, name, log)
+    return frame_table(value, name, log)
+
+
+def frame_table(value: Any, name: str, log: Log) -> Table:
+    table = table_of(
+        _with_index_columns(value) if isinstance(value, pd.Series | pd.DataFrame) else value, name, log
+    )
     if [column.header for column in table.columns] == list(map(str, range(len(table.columns)))):
         return replace(table, columns=tuple(replace(column, header=None) for column in table.columns))
     return table
 
 
-def _from_table(table: Table, flags: ColumnFlags, judged: bool) -> Side:
+def side_of_table(table: Table, flags: ColumnFlags, judged: bool) -> Side:
     queries = roles.find_column(table, (*roles.QUERY, ID), flags.query) if holds_collections(table) else None
     if queries is not None and (held := held_column(table, flags, judged=judged)) is not None:
         entries = list(zip(queries.objects, held.objects, strict=True))
@@ -100,7 +106,9 @@ def side_of_file(
     side = (
         Side(listing)
         if listing
-        else _from_table(parse_table(_without_comments(file), options, headers=flags.headers), flags, judged)
+        else side_of_table(
+            parse_table(_without_comments(file), options, headers=flags.headers), flags, judged
+        )
     )
     if not judged and flags.rank is None:
         note_ascending(side.listing, file.name, log)

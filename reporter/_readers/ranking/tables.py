@@ -139,7 +139,7 @@ def unrolled_table(table: Table, lists: Column) -> Table:
 
 
 def lacking(table: Table, *missing: Role) -> InputError:
-    if table.columns[0].places is not None:
+    if table.columns[0].in_file:
         return table.lacks(*missing)
     usual = {
         roles.QUERY_ID: "query_id",

@@ -1,0 +1,152 @@
+"""Some rows of the input, as the readers' tables, which remember where each row came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Ints
+from reporter._core.errors import InputError
+from reporter._readers.column import Column, places_at
+from reporter._readers.log import Log
+from reporter._readers.table import Table
+
+_PART_SPAN = 2**40
+_OBJECT_BYTES = 200  # a guess at a Python object's size, so that Dask knows when to spill
+
+
+@dataclass(frozen=True, eq=False)
+class PartColumn(Column):
+    """Its `source` is the whole input, so all pieces word a note alike. Its `places` also number the part."""
+
+    parts: Mapping[int, tuple[str, str]] = field(default_factory=dict)  # each part's name and unit
+    from_file: bool = False
+
+    @property
+    def in_file(self) -> bool:
+        return self.from_file
+
+    def place(self, row: int) -> str:
+        assert self.places is not None
+        part, place = divmod(int(self.places[row]), _PART_SPAN)
+        name, unit = self.parts[part]
+        return f"{name}, {unit} {place}".removeprefix(", ")
+
+    def part_name(self, row: int) -> str:
+        assert self.places is not None
+        return self.parts[int(self.places[row]) // _PART_SPAN][0]
+
+
+class Piece:
+    """Tables by their argument's or role's name, whose rows correspond. No rows at all is `None`."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self.tables = dict(tables)
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @property
+    def first(self) -> Table:
+        return next(iter(self.tables.values()))
+
+    @property
+    def name(self) -> str:
+        """The parts that its first table's rows came from, if they have names."""
+        column = self.first.columns[0]
+        assert isinstance(column, PartColumn)
+        return " to ".join(filter(None, dict.fromkeys(column.part_name(row) for row in (0, -1))))
+
+    def opened(self, log: Log) -> dict[str, Table]:
+        """The tables, with their notes going to `log`."""
+        return {
+            name: replace(table, log=log, columns=tuple(replace(each, log=log) for each in table.columns))
+            for name, table in self.tables.items()
+        }
+
+    def take(self, rows: Ints) -> "Piece":
+        """A copy, since a slice would drag all of its parent's buffers over the wire."""
+        return Piece({name: _taken(table, rows) for name, table in self.tables.items()})
+
+    def __sizeof__(self) -> int:
+        cells = [column.cells for table in self.tables.values() for column in table.columns]
+        return sum(each.nbytes if _in_arrow(each) else _OBJECT_BYTES * len(each) for each in cells)
+
+
+def placed(table: Table, source: str, part: int = 0, part_name: str = "") -> Table:
+    """The table as one part of the input `source`."""
+    first, start, log = table.columns[0], part * _PART_SPAN, Log()
+    places = range(len(table)) if first.places is None else first.places
+    moved = (
+        range(places.start + start, places.stop + start)
+        if isinstance(places, range)
+        else np.asarray(places, dtype=np.int64) + start
+    )
+    shared: dict[str, Any] = {
+        "source": source,
+        "log": log,
+        "places": moved,
+        "parts": {part: (part_name, "position" if first.places is None else first.unit)},
+        "from_file": first.in_file,
+    }
+    columns = tuple(
+        PartColumn(**{each.name: getattr(column, each.name) for each in fields(Column)} | shared)
+        for column in table.columns
+    )
+    return replace(table, name=source, columns=columns, log=log)
+
+
+def stacked(*pieces: Piece | None) -> Piece | None:
+    present = [piece for piece in pieces if piece is not None]
+    if len(present) < 2:
+        return next(iter(present), None)
+    return Piece({name: _stacked([piece.tables[name] for piece in present]) for name in present[0].tables})
+
+
+def stacked_column(columns: Sequence[Column]) -> Column:
+    return _stacked([Table(each.source, (each,), each.log) for each in columns]).columns[0]
+
+
+def _taken(table: Table, rows: Ints) -> Table:
+    first = table.columns[0]
+    assert first.places is not None
+    places = places_at(first.places, rows.astype(np.int64))
+    columns = (replace(replace(each, places=None).take(rows), places=places) for each in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def _stacked(tables: Sequence[Table]) -> Table:
+    firsts: list[Any] = [table.columns[0] for table in tables]
+    for table, first in zip(tables, firsts, strict=True):
+        if [each.header for each in table.columns] != [each.header for each in tables[0].columns]:
+            raise InputError(
+                f"{table.name} has other columns in {first.part_name(0)} than in {firsts[0].part_name(0)}. "
+                "Give every part the same columns, in one order."
+            )
+    shared = {
+        "places": np.concatenate([places_at(first.places, np.arange(len(first))) for first in firsts]),
+        "parts": {part: name for first in firsts for part, name in first.parts.items()},
+    }
+    columns = tuple(
+        replace(alike[0], cells=_stacked_cells(alike), **shared)
+        for alike in zip(*(table.columns for table in tables), strict=True)
+    )
+    return replace(tables[0], columns=columns)
+
+
+def _stacked_cells(columns: Sequence[Column]) -> Any:
+    if all(_in_arrow(column.cells) for column in columns):
+        alike = len({column.cells.type for column in columns}) == 1
+        parts = [pa.table({"cells": column.cells if alike else replace(column).array}) for column in columns]
+        try:
+            return pa.concat_tables(parts, promote_options="permissive")["cells"]
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            pass
+    return list(chain(*(each.cells.to_pylist() if _in_arrow(each.cells) else each.cells for each in columns)))
+
+
+def _in_arrow(cells: Any) -> bool:
+    return isinstance(cells, pa.Array | pa.ChunkedArray)
