@@ -8,7 +8,7 @@ from reporter._core.arrays import Ints
 from reporter._core.ranking.evaluation import CandidatesEvaluation, RankingEvaluation
 from reporter._core.ranking.hits import NOT_FOUND
 
-_EACH_RANK_UP_TO = 10
+_MOST_BARS = 10  # with one for each rank and system
 _TOPS = (1, 2, 3, 5, 10, 100)
 
 
@@ -20,7 +20,8 @@ class Buckets:
     @classmethod
     def of(cls, *evaluations: RankingEvaluation) -> "Buckets":
         depth = max(1, *(int(evaluation.retrieved.max()) for evaluation in evaluations))
-        tops = range(1, depth) if depth <= _EACH_RANK_UP_TO else (top for top in _TOPS if top < depth)
+        fits = depth * len(evaluations) <= _MOST_BARS
+        tops = range(1, depth) if fits else (top for top in _TOPS if top < depth)
         absent: str | None = "not found"
         if isinstance(evaluations[0], CandidatesEvaluation):
             absent = None if evaluations[0].hits.relevant.all() else "no answer"

@@ -8,7 +8,7 @@ from reporter._core.wording import counted
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
 from reporter._document.ranking.charts import change_plot, paired_histogram
-from reporter._document.ranking.tables import FEW_QUERIES, loss_keys, query_cell, rank_cell
+from reporter._document.ranking.tables import FEW_QUERIES, loss_keys, query_cell, rank_move
 
 
 def change_sections(
@@ -53,8 +53,7 @@ def _largest_moves(
     rows = tuple(
         (
             query_cell(evaluation, row),
-            rank_cell(baseline, row),
-            rank_cell(evaluation, row),
+            rank_move(baseline, evaluation, row),
             cells.number(before[row]),
             cells.number(after[row]),
             cells.change(evaluation.metric("map"), changes[row]),
@@ -62,7 +61,7 @@ def _largest_moves(
         for row in [*losses, *gains]
     )
     short = "AP" if measure == "AP" else "RR"
-    titles = ("First rank before", "First rank now", f"{short} before", f"{short} now", "Change")
+    titles = ("First rank", f"{short} before", f"{short} now", "Change")
     caption = (
         f"The largest losses and gains in {measure}: {len(rows)} of the "
         f"{counted(int(np.count_nonzero(changes)), 'query')} that changed."

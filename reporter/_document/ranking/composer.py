@@ -75,7 +75,7 @@ class RankingComposer(Composer[RankingEvaluation]):
             return self.item_title(
                 row, query.outcome, *filter(None, [self._coverage(query)]), f"AP {decimal(precision)}"
             )
-        ranks = " → ".join(tables.rank_cell(each.evaluation, row).shown for each in (baseline, self))
+        ranks = tables.rank_move(baseline.evaluation, self.evaluation, row).shown
         before = baseline.evaluation.query_scores["map"][row]
         return self.item_title(
             row, f"first relevant rank {ranks}", f"AP {decimal(before)} → {decimal(precision)}"

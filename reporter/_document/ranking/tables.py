@@ -16,7 +16,7 @@ from reporter._document.blocks import Cell, Column, Number, Span, Table, Text
 from reporter._document.ranking.buckets import Buckets
 
 FEW_QUERIES = 8
-_OPENING = 60  # characters of a query's text in a table
+_OPENING = 52  # characters of a query's text in a table
 
 
 def query_cell(evaluation: RankingEvaluation, row: int) -> Text:
@@ -35,6 +35,11 @@ def rank_cell(evaluation: RankingEvaluation, row: int) -> Number:
     if rank != NOT_FOUND:
         return cells.count(rank)
     return Number(math.inf, "not found" if evaluation.retrieved[row] else "not in run")
+
+
+def rank_move(baseline: RankingEvaluation, evaluation: RankingEvaluation, row: int) -> Number:
+    before, after = rank_cell(baseline, row), rank_cell(evaluation, row)
+    return Number(after.value, f"{before.shown} → {after.shown}")
 
 
 def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:

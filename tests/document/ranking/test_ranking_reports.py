@@ -89,6 +89,7 @@ def test_a_change_is_split_into_ordering_and_retrieval():
     )
     assert [series.label for series in next(blocks_of(sections, Histogram)).series] == ["old", "new"]
     assert list(table_with(sections, "AP now")) == ["q0", "q1"]
+    assert list(blocks_of(sections, Table))[-1].rows[1][1].shown == "not found → 1"
 
 
 def test_the_explorer_goes_from_a_rank_to_its_queries_to_one_ranking(deep):
