@@ -55,7 +55,13 @@ class QueryView:
             )
         shown = _ON_OWN_LINES
         lines = [(f"Rank {rank}", self._entry(*entry)) for rank, entry in enumerate(self.top[:shown], 1)]
-        return (*lines, *((where.capitalize(), (name,)) for name, where in self._relevant_below(shown)[:1]))
+        return (
+            *lines,
+            *(
+                (where.capitalize(), (name, *_note("relevant")))
+                for name, where in self._relevant_below(shown)[:1]
+            ),
+        )
 
     def top_line(self, count: int = _IN_A_LINE) -> Text:
         if not self.top:
@@ -111,15 +117,15 @@ class QueryView:
 
     def _entry(self, name: str | None, grade: int) -> tuple[str | Span, ...]:
         if grade == UNJUDGED:
-            return (Span(_shown(name), "muted"),)
-        graded = grade > 0 and self.evaluation.highest_grade > 1
-        return (self._name(name, grade), *(_note(f"grade {grade}") if graded else ()))
+            return (Span(_shown(name), "muted"), *_note("?"))
+        verdict = f"grade {grade}" if self.evaluation.highest_grade > 1 else "relevant"
+        return (self._name(name, grade), *(_note(verdict) if grade > 0 else ()))
 
 
 def key_of(evaluation: RankingEvaluation) -> Text:
     marks: list[tuple[str | Span, ...]] = [(Span("relevant", "matched"),), ("not relevant",)]
     if not isinstance(evaluation, CandidatesEvaluation):
-        marks += [(Span("unjudged", "muted"),), (Span("relevant, but not retrieved", "missing"),)]
+        marks += [(Span("unjudged (?)", "muted"),), (Span("relevant, but not retrieved", "missing"),)]
     return ("Key: ", *_joined(marks))
 
 
