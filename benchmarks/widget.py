@@ -103,8 +103,8 @@ def _evaluated(task: str, count: int, seed: int) -> Any:
         predictions = np.where(right, answers, guesses).tolist()
         return reporter.evaluate_qa(answers=answers, predictions=predictions, **shared)
     if task == "similarity":
-        truth = fixed.random(count) * 5
-        return reporter.evaluate_similarity(truth, truth + rng.normal(size=count), **shared)
+        ratings = fixed.random(count) * 5
+        return reporter.evaluate_similarity(ratings, ratings + rng.normal(size=count), **shared)
     return _ranked(task, texts, domains.tolist(), fixed, rng)
 
 

@@ -68,8 +68,8 @@ def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
 
 
 def _plot(axes: Axes, plot: Plot, size: float) -> None:
+    crowded = sum(len(series.x) for series in plot.series if series.kind == "points") > 150
     for series, stroke in zip(plot.series, strokes(plot), strict=True):
-        crowded = len(series.x) > 150
         axes.plot(
             series.x,
             series.y,

@@ -9,6 +9,7 @@ from reporter._render.latex.characters import FALLBACK, FALLBACK_DEFINITION, esc
 from reporter._render.linear import parts, pieces
 
 LINE_EMS = 39.5  # an article's line, in the units of `characters.width`
+FILLED = 0.96  # of the line, since the columns of figures take what they need
 ROWS_PER_FLOAT = 36
 
 _SIZES = ((1.0, ""), (0.9, r"\small"), (0.8, r"\footnotesize"), (0.68, r"\scriptsize"), (0.0, r"\tiny"))
@@ -53,7 +54,7 @@ def _floats(table: Table) -> Iterator[str]:
 
 
 def _width(column: FittedColumn) -> str:
-    return rf"\dimexpr{column.percent / 100:.3f}\linewidth-2\tabcolsep\relax"
+    return rf"\dimexpr{FILLED * column.percent / 100:.3f}\linewidth-2\tabcolsep\relax"
 
 
 def _alignment(column: FittedColumn) -> str:
@@ -61,10 +62,12 @@ def _alignment(column: FittedColumn) -> str:
 
 
 def _header(column: FittedColumn) -> str:
-    title = escaped(column.title)
-    if column.numeric and column.wraps:
-        return rf"\parbox[b]{{{_width(column)}}}{{\raggedleft\hspace{{0pt}}{title}}}"
-    return title
+    if not (column.numeric and column.wraps):
+        return escaped(column.title)
+    if column.breaks_words:
+        return rf"\parbox[b]{{{_width(column)}}}{{\raggedleft {escaped(column.title)}}}"
+    lines = r"\\".join(map(escaped, column.title.split()))
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
 
 
 def _cell(cell: Cell) -> str:

@@ -53,7 +53,7 @@ def _marked_up(text: Text, *, isolate: bool) -> Markup:
         if isinstance(piece, str):
             return _escaped(piece, isolate=isolate)
         if piece.style == "muted" and not isolate:  # our remark after a right-to-left passage
-            return " <bdi>" + _ELEMENTS["muted"].format(_escaped(piece.text.strip(), isolate=True)) + "</bdi>"
+            return f' <bdi class="r-muted" dir="ltr">{_escaped(piece.text.strip(), isolate=True)}</bdi>'
         return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate and piece.style != "name"))
 
     return Markup("".join(map(element, pieces(text))))
