@@ -11,6 +11,7 @@ from reporter._readers.headers import HEAD_ROWS, count_names
 
 SPACES = " "  # any run of spaces and tabs
 _CANDIDATES = {"csv": ",;\t|", "tsv": "\t,;", None: "\t;,| "}
+_UNFIT = (-1, 0.0)
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -51,32 +52,36 @@ def head_rows(head: str, delimiter: str) -> list[Row]:
         quoted = list(islice(quoted_rows(head, delimiter), HEAD_ROWS))
     except csv.Error:
         return raw
-    swallowed = (
-        len(quoted) < len(raw) and _regularity(raw)[0] > _regularity(quoted)[0] - (delimiter == "\t") / 1e6
-    )
-    return raw if swallowed and _regularity(raw)[1] > 1 else quoted
+    if len(quoted) == len(raw):
+        return quoted
+    # A stray quote may have swallowed rows. Where both readings are regular, only CSV's quotes are trusted.
+    (raw_share, raw_width), (quoted_share, _) = _regularity(raw), _regularity(quoted)
+    raw_is_better = raw_share > quoted_share or (raw_share == quoted_share and delimiter == "\t")
+    return raw if raw_is_better and raw_width > 1 else quoted
 
 
 def find_delimiter(head: str, declared: str | None, names: Collection[str]) -> str | None:
-    """None for a single column."""
-    best, best_merit = None, (0, 0.0)
-    for delimiter in _CANDIDATES[declared]:
-        if delimiter not in head:
-            continue
-        rows = head_rows(head, delimiter)
-        share, width = _regularity(rows)
-        named = max((count_names(cells, names) for _, cells in rows[:30] if len(cells) > 1), default=0)
-        usual = declared is not None and delimiter == _CANDIDATES[declared][0]
-        if delimiter == SPACES:
-            named = named if share == 1 else 0
-        if not (usual or named or (width > 1 and share >= (1 if declared or delimiter == SPACES else 0.9))):
-            continue
-        if declared == "tsv" and not usual and not named:
-            continue
-        merit = (named if width > 1 or usual else 0, share if width > 1 else 0.01 * usual)
-        if merit > best_merit or (merit == best_merit and best == "," and _has_decimal_commas(rows)):
-            best, best_merit = delimiter, merit
+    """The one that reveals the most known headers, and then the most regular rows. None for one column."""
+    merits = {mark: _merit(head, mark, declared, names) for mark in _CANDIDATES[declared] if mark in head}
+    best = max(merits, key=merits.__getitem__, default=None)
+    if best is None or merits[best] == _UNFIT:
+        return None
+    if best == "," and merits.get(";") == merits[best] and _has_decimal_commas(head_rows(head, ";")):
+        return ";"
     return best
+
+
+def _merit(head: str, delimiter: str, declared: str | None, names: Collection[str]) -> tuple[int, float]:
+    rows = head_rows(head, delimiter)
+    share, width = _regularity(rows)
+    named = max((count_names(cells, names) for _, cells in rows[:30] if len(cells) > 1), default=0)
+    if declared is not None and delimiter == _CANDIDATES[declared][0]:
+        return named, share if width > 1 else 0
+    if width == 1 or (delimiter == SPACES and share < 1):
+        return _UNFIT
+    # Text in a TSV is full of commas, so there only a header can show another separator.
+    is_regular = declared != "tsv" and share >= (1 if declared else 0.9)
+    return (named, share) if named or is_regular else _UNFIT
 
 
 def _has_decimal_commas(rows: list[Row]) -> bool:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from reporter._readers.binary_tables import npy_table, parquet_table
 from reporter._readers.delimited import delimited_table
-from reporter._readers.delimiters import SPACES, find_delimiter, head_of
+from reporter._readers.delimiters import SPACES, find_delimiter, head_of, raw_rows
 from reporter._readers.files import File, read_file
 from reporter._readers.headers import count_names
 from reporter._readers.json_tables import json_table
@@ -20,7 +20,7 @@ from reporter._readers.table import Table
 from reporter._readers.workbooks import workbook_table
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{"\d-])')
-_NUMBERS_ONLY = re.compile(r"[-+\d.eE\s,]*\d\.\d[-+\d.eE\s,]*")
+_NUMBERS_ONLY = re.compile(r"[-+\d.eE\s,]+")
 
 
 class Content(Enum):
@@ -98,13 +98,25 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
     named = count_names(first, names)
     if content in _FREE_TEXT:
         return delimiter if file.is_stream and named > 1 and delimiter != SPACES else None
-    is_matrix = bool(_NUMBERS_ONLY.fullmatch(head))
-    return delimiter if delimiter == "\t" or is_matrix or (named and delimiter != SPACES) else None
+    plainly = delimiter == "\t" or (named and delimiter != SPACES) or _are_rows_of_values(head, delimiter)
+    return delimiter if plainly else None
+
+
+def _are_rows_of_values(head: str, delimiter: str) -> bool:
+    """Scores, indicators, or an id and a label; but not labels that hold a space or a comma."""
+    rows = [cells for _, cells in raw_rows(head, delimiter) if any(cells)]
+    if _NUMBERS_ONLY.fullmatch(head) and re.search(r"\d\.\d", head):
+        return True
+    if {cell.strip() for row in rows for cell in row} == {"0", "1"}:
+        return delimiter == SPACES or len(rows[0]) > 2
+    if len(rows) < 4 or any(len(row) != 2 for row in rows):
+        return False
+    ids, labels = ({row[place] for row in rows} for place in (0, 1))
+    return len(ids) == len(rows) > len(labels) > 1 and all(re.search(r"\d", value) for value in ids)
 
 
 def _is_one_decimal_column(head: str) -> bool:
     """A header without a comma over values such as 0,25: a one-column CSV from a European spreadsheet."""
-    first, *rest = head.split() or [","]
-    return (
-        "," not in first and not first[-1].isdecimal() and all(re.fullmatch(r"-?\d+(,\d+)?", v) for v in rest)
-    )
+    first, *rest = [line.strip() for line in head.split("\n") if line.strip()] or [","]
+    is_header = "," not in first and not first[-1].isdecimal()
+    return is_header and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in rest)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from reporter._readers.names import folded
+from reporter._readers.names import LIKELY_VALUES, folded
 from reporter._readers.numbers import NUMBER_PATTERN
 from reporter._readers.values import PADDING
 
@@ -23,7 +23,7 @@ Rows = dict[int, list[str]]  # those that are not empty, by place
 class Start:
     row: int  # of the header or, without one, of the first data
     is_header: bool
-    guessed: bool = False  # by type, not by name
+    guessed: bool = False  # on evidence so slight that the user should be told
 
 
 def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bool | None) -> Start:
@@ -35,13 +35,16 @@ def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bo
         return Start(first, False)
     named = _named_row(rows, names)
     if named is not None:
-        return Start(named, True)
+        known = [folded(cell) for cell in rows[named] if count_names([cell], names)]
+        slight = len(known) == 1 and known[0] in LIKELY_VALUES and header is None
+        return Start(named, True, guessed=slight and not _differs_in_type(rows[named], _below(rows, named)))
     widths = Counter(map(_filled, rows.values()))
     usual = max(widths, key=lambda width: (widths[width], width))
     needed = min(usual, max(2, usual - 1))
     full = next(place for place, row in rows.items() if _filled(row) + (not row[0]) >= needed)
     if header or _differs_in_type(rows[full], _below(rows, full)):
-        return Start(full, True, guessed=not header)
+        numbers_below = sum(bool(_NUMBER.match(cell)) for row in _below(rows, full)[:1] for cell in row)
+        return Start(full, True, guessed=not header and numbers_below < 3)
     return Start(next((place for place, row in rows.items() if not _is_comment(row, usual)), first), False)
 
 
@@ -109,30 +112,31 @@ def _is_like_data(row: list[str], below: list[list[str]], known: int) -> bool:
 def _differs_in_type(row: list[str], below: list[list[str]]) -> bool:
     if not below:
         return False
-    columns = [[other[c] for other in below if c < len(other) and other[c]] for c in range(len(row))]
-    if (
-        len(row) > 1
-        and not row[0]
-        and all(row[1:])
-        and len(columns[0]) == len(below)
-        and _is_index(columns[0])
-    ):
+    columns = [[other[at] for other in below if at < len(other) and other[at]] for at in range(len(row))]
+    has_index = len(set(columns[0])) == len(below) and all(map(str.isdecimal, columns[0]))
+    if has_index and not row[0] and all(row[1:]):
         return True
     if row == [str(number) for number in range(len(row))]:
         return _is_numbering(row, columns)
-    return any(_heads(cell, values) for cell, values in zip(row, columns, strict=True))
+    numerals = [cell for cell in row if _NUMBER.match(cell)]
+    # Numbers head columns only as classes in order; otherwise this is data with one odd value.
+    if numerals and (_NUMBER.match(row[0]) or len(numerals) < 2 or not _count_up(numerals)):
+        return False
+    pairs = list(zip(row, columns, strict=True))
+    recurs = row not in below and any(cell in values for cell, values in pairs if not _NUMBER.match(cell))
+    return not recurs and any(_heads(cell, values) for cell, values in pairs)
 
 
-def _is_index(values: list[str]) -> bool:
-    return len(set(values)) == len(values) and all(value.isdecimal() for value in values)
+def _count_up(numerals: list[str]) -> bool:
+    return any(numerals == [str(start + step) for step in range(len(numerals))] for start in (0, 1))
 
 
 def _is_numbering(row: list[str], columns: list[list[str]]) -> bool:
     """Whether "0,1,2" is the header that pandas writes for columns without names."""
     if len(row) == 1:
         return len(columns[0]) > 2 and not any(_NUMBER.match(value) for value in columns[0])
-    binary = len(row) > 2 and all(value in ("0", "1") for values in columns for value in values)
-    values = [value for column in columns for value in column]
+    values = {value for column in columns for value in column}
+    binary = len(row) > 2 and values <= {"0", "1"}
     return binary or (len(columns[0]) > 1 and not any(value.isdecimal() for value in values))
 
 

@@ -39,6 +39,8 @@ def id_columns(truth: Table, predictions: Table, options: FileOptions, role: Rol
             for named, usual in zip(flagged, (first, second), strict=True)
         )
     shared = [(a, b) for a in first for b in second if folded(a.header or "") == folded(b.header or "")]
+    if first and second and not shared and wanted is None and _numbers_rows(second[0]):
+        return first[0], None
     if shared or (first and second):
         return shared[0] if shared else (first[0], second[0])
     found = next(iter(first), None), next(iter(second), None)
@@ -57,11 +59,18 @@ def check_order(truth: Table, predictions: Table, used: Collection[Column], opti
             continue
         ours, theirs = _distinct(first), _distinct(second)
         if ours is not None and theirs is not None and _is_reordered(rows_of(ours, theirs)):
+            unusual = second if second.header and folded(first.header or "") in KNOWN_NAMES else first
             raise InputError(
                 f"{first.name} holds the same values as {second.name}, in another order. Pass "
-                f"--id-col {first.header or first.position} to join by it, "
+                f"--id-col {unusual.header or unusual.position} to join by it, "
                 "or --id-col none to join by position."
             )
+
+
+def _numbers_rows(column: Column) -> bool:
+    """GLUE's predictions have an "index" that counts from 0, whatever ids the truth has."""
+    values = _distinct(column) if folded(column.header or "") in ("index", "idx") else None
+    return values is not None and bool(values.equals(pa.array(np.arange(len(column))).cast(values.type)))
 
 
 def _is_reordered(rows: Ints) -> bool:

@@ -60,7 +60,7 @@ def no_shared_ids(wanted: pa.Array, wanted_source: str, ids: pa.Array, source: s
     return InputError(
         f"{source} and {wanted_source} have no id in common: one has {some_ids(ids, np.arange(len(ids)))}, "
         f"the other {some_ids(wanted, np.arange(len(wanted)))}. Check that the ids are written alike, "
-        "and that the right columns hold them (--id-col)."
+        "and that the right columns hold them (--id-col; none joins by position)."
     )
 
 

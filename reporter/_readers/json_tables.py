@@ -139,8 +139,11 @@ def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Colu
     if isinstance(first, list):
         return alike
     by_row = {key: [cells.get(row) for row in first] for key, cells in alike.items()}
+    if "id" in by_row:
+        return by_row
     # Several columns keyed alike are pandas' default layout, whose keys are only its index.
-    return {"" if len(alike) > 1 else "id": list(first)} | by_row
+    is_index = len(alike) > 1 and all(key.isdecimal() for key in first)
+    return {"" if is_index else "id": list(first)} | by_row
 
 
 def _from_id_map(document: dict[str, Any], file: File) -> Columns:

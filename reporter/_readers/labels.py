@@ -1,5 +1,6 @@
 """Columns of labels, label sets and indicators, factorized."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -27,6 +28,8 @@ from reporter._readers.values import (
     strings,
     trimmed,
 )
+
+_SAVED_BY_NUMPY = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
 
 def label_column(columns: Sequence[Column], *, is_truth: bool = False) -> LabelColumn:
@@ -73,7 +76,7 @@ def _factorized(column: Column, rows: Ints | None = None) -> tuple[tuple[Label, 
     )
     _check_count(len(values), column)
     if column.untyped:
-        values = [value.strip(PADDING) if isinstance(value, str) else value for value in values]
+        values = [_as_typed(value, column) if isinstance(value, str) else value for value in values]
     empty = np.array([value is None or value != value or value == "" for value in values], dtype=bool)
     if empty.any():
         raise error(
@@ -114,6 +117,14 @@ def _mixed_codes(cells: list[Any]) -> tuple[list[Any], Ints]:
     codes: dict[tuple[type, str], int] = {}
     values = {codes.setdefault((type(cell), str(cell)), len(codes)): cell for cell in cells}
     return list(values.values()), np.array([codes[type(cell), str(cell)] for cell in cells], dtype=np.int32)
+
+
+def _as_typed(text: str, column: Column) -> str:
+    """numpy.savetxt and European spreadsheets have their own spellings of pandas' "1.0"."""
+    text = text.strip(PADDING)
+    if _SAVED_BY_NUMPY.fullmatch(text):
+        return repr(float(text))
+    return text.replace(",", ".") if column.decimal_comma and re.fullmatch(r"-?[0-9]+,0", text) else text
 
 
 def _as_label(value: Any) -> Label:

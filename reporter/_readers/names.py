@@ -58,14 +58,14 @@ TEXT_PAIRS = (
 )
 # Names that do not say whose values they are: in a file of predictions, they are the system's.
 OUTCOME = Role.named(
-    "the predictions", "--pred-col", "label labels class category answer summary translation 标签 类别 答案"
+    "the predictions", "--pred-col", "label labels class category answer caption 标签 类别 答案"
 )
 
 TRUE_LABEL = Role.named(
     "the true labels",
     "--truth-col",
     _TRUE,
-    "label labels target targets reference references class category y 标签 标注 类别 分类",
+    "label labels target targets reference references class category is_duplicate y 标签 标注 类别 分类",
 )
 PREDICTED_LABEL = Role.named("the predictions", "--pred-col", _PREDICTED, _OUTPUT)
 SCORE = Role.named(
@@ -98,7 +98,7 @@ REFERENCE = Role.named(
     "references reference refs ref reference_text reference_summary reference_translation",
     "参考译文 参考摘要 参考答案 参考",
     _TRUE,
-    "target targets tgt target_text label labels highlights summary translation answer 摘要",
+    "target targets tgt target_text label labels highlights summary translation answer output 摘要",
 )
 GENERATED = Role.named(
     "the predictions",
@@ -107,7 +107,7 @@ GENERATED = Role.named(
     "hypothesis hypotheses hyp hyps candidate generated generated_text generated_summary generation mt",
     "translation_text summary_text 机器译文 生成结果",
     _OUTPUT,
-    "response completion 译文",
+    "response completion translation summary 译文",
 )
 
 ANSWER = Role.named(
@@ -135,5 +135,20 @@ _MORE_OFTEN_VALUES = {"true", "y", "human", "generated"}
 # A row that holds one of these is a header.
 KNOWN_NAMES = frozenset(
     {name for names in (*(role.names for role in _ROLES), *TEXT_PAIRS) for name in names} - _MORE_OFTEN_VALUES
-    | {"ref1", "reference1", "answer1"}
+    | {
+        "ref1",
+        "reference1",
+        "answer1",
+        "sentiment",
+        "intent",
+        "polarity",
+        "stance",
+        "topic",
+        "tag",
+        "labelid",
+    }
+)
+# Those of them that may well be a label or a short text in a file without a header.
+LIKELY_VALUES = frozenset(
+    {"question", "answer", "review", "article", "content", "summary", "response", "source"}
 )

@@ -135,3 +135,23 @@ def test_label_names_as_a_list(folder):
     ]
     assert listed_names("<=50K, >50K") == ["<=50K", ">50K"]
     assert listed_names("0=no,1=yes") == {"0": "no", "1": "yes"}
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_lines_that_are_plainly_rows(folder, separator):
+    files = {"g.txt": "a1 cat\na2 dog\na3 cat\na4 cat\n", "p.txt": "a2 dog\na1 cat\na3 dog\na4 cat\n"}
+    read = folder.classification({name: text.replace(" ", separator) for name, text in files.items()})
+    assert labels_of(read.prediction) == ["cat", "dog", "dog", "cat"]
+    read = folder.classification(dict.fromkeys(files, "1 0 1\n0 1 0\n1 1 0\n".replace(" ", separator)))
+    assert labels_of(read.truth) == [[0, 2], [1], [0, 1]]
+    stars = [f"{number}{separator}stars" for number in (2, 3, 4, 5)]
+    assert labels_of(folder.classification(dict.fromkeys(files, "\n".join(stars))).truth) == stars
+
+
+def test_whole_numbers_as_numpy_and_european_spreadsheets_save_them(folder):
+    files = {
+        "g.txt": "0.000000000000000000e+00\n1.200000000000000000e+01\n",
+        "p.csv": "n;pred\na;0,0\nb;12,0\n",
+    }
+    read = folder.classification(files)
+    assert labels_of(read.truth) == labels_of(read.prediction) == ["0.0", "12.0"]

@@ -134,3 +134,11 @@ def test_side_files_by_position(folder):
     assert annotations.texts.to_pylist() == ["a\tb", "c"]
     with pytest.raises(InputError, match="3 rows but there are 9 items"):
         side_annotations(options, folder.log, 9, None)
+
+
+def test_an_index_that_only_counts_the_predictions_is_not_an_id(folder):
+    assert predicted(folder, {"g.csv": GOLD, "p.tsv": "index\tprediction\n0\ta\n1\tb\n2\tc\n"}) == [
+        "a",
+        "b",
+        "c",
+    ]

@@ -61,6 +61,9 @@ def test_row_numbers_that_r_writes_without_a_header(folder):
         ("17,answer\n18,chat\n19,chat\n", [None, None]),
         ("a,a\nb,b\nreview,a\nb,a\n", [None, None]),
         ("NaN,1\n0.5,1\n0.2,0\n", [None, None]),
+        ("1,unsure\n0,0\n1,1\n", [None, None]),
+        ("cat,unsure\ndog,0\ncat,1\n", [None, None]),
+        ("doc,0,1\n7,0.5,0.5\n8,0.1,0.9\n", ["doc", "0", "1"]),
         ("true,false\nfalse,false\n", [None, None]),
         ("true,pred\na,b\n", ["true", "pred"]),
     ],
@@ -246,3 +249,10 @@ def test_npy(folder):
         folder.table("a.npy", npy(np.array([{}], dtype=object)))
     with pytest.raises(InputError, match="damaged"):
         folder.table("a.npy", npy(np.arange(9)).replace(b"(9,), }" + b" " * 11, b"(999999999999,), }"))
+
+
+def test_a_header_that_rests_on_one_everyday_word_is_reported(folder):
+    assert folder.table("a.tsv", "x1\tquestion\nx2\tchat\n").has_header
+    assert "--no-header" in folder.notes
+    assert folder.table("a.tsv", "doc\tlabel\nx2\tchat\n").has_header
+    assert not folder.notes

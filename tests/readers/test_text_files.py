@@ -59,10 +59,10 @@ def test_answers_that_are_numbers_are_spelled_as_written(folder):
     assert read.predictions.to_pylist() == ["1990", "2.5", None]
 
 
-@pytest.mark.parametrize("blank", ['""', "null", "[null]"])
-def test_a_blank_answer_is_unanswerable_with_a_note(folder, blank):
+@pytest.mark.parametrize("blank", ["null", "[null]"])
+def test_a_null_answer_is_unanswerable_with_a_note(folder, blank):
     folder.qa({"a.jsonl": f'{{"answer": "x", "pred": ""}}\n{{"answer": {blank}, "pred": ""}}\n'})
-    assert "1 question with a blank answer" in folder.notes
+    assert "1 question with a null answer" in folder.notes
 
 
 def test_a_test_set_without_answers_is_refused(folder):
@@ -87,3 +87,17 @@ def test_generated_json_stays_text(folder):
 def test_a_null_prediction_gives_its_line(folder):
     with pytest.raises(InputError, match=r"line 2.*prediction is missing"):
         folder.generation({"a.jsonl": '{"ref": "a", "hyp": "a"}\n{"ref": "a"}\n'})
+
+
+def test_answers_keyed_by_id_beside_other_outputs(folder):
+    truth = '[{"_id": "a", "answer": "x"}, {"_id": "b", "answer": "y"}]'
+    predictions = '{"answer": {"b": "2", "a": "1"}, "sp": {"a": [], "b": []}}'
+    assert folder.qa({"g.json": truth, "p.json": predictions}).predictions.to_pylist() == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "header", ["output,prediction", "target,translation", "reference,output", "summary,hyp"]
+)
+def test_names_that_either_side_may_have(folder, header):
+    read = folder.generation({"a.csv": f"{header}\nright,written\n"})
+    assert (read.references.to_pylist(), read.predictions.to_pylist()) == ([["right"]], ["written"])
