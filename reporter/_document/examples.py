@@ -38,11 +38,11 @@ class Gallery:
         if not picked and not anchor:
             return None
         names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]
-        numbers = listed(names, _LISTED_IDS, len(rows) if whole else None)
+        numbers = (
+            f"{plural(evaluation.unit, len(rows))} {listed(names, _LISTED_IDS, len(rows) if whole else None)}"
+        )
         if anchor:
-            return Section(
-                title, (Paragraph(f"See {plural(evaluation.unit, len(rows))} {numbers}."),), anchor
-            )
+            return Section(title, (Paragraph(f"See {numbers}."),), anchor)
         return Paragraph(joined((Span(plain(title) + ": ", "strong"),), f"{numbers}."))
 
     def section(self, title: Text, groups: Sequence[Section | Paragraph | None]) -> list[Section]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from reporter._core.findings import Observation
-from reporter._document.blocks import Block, Callout, Heading, Text
+from reporter._document.blocks import Block, Callout, Heading, Table, Text
 from reporter._document.charts import Tone
 from reporter._document.text import with_names
 from reporter._document.views import Explorer
@@ -23,8 +23,11 @@ class Part(Protocol):
 
     def sections(self) -> Sequence[Block]: ...
 
+    def score_table(self) -> Table:
+        """The headline scores, as a paper would give them."""
+
     def brief(self) -> Sequence[Block]:
-        """Tables and findings only, for a terminal, a pull request or a paper."""
+        """Tables and findings only, for a terminal or a pull request."""
 
     def gist(self) -> tuple[Text, Text]:
         """Its scores and its main message, each in a line."""

@@ -59,7 +59,7 @@ class Review:
         """Each part's table of headline scores, captioned with what it is about."""
         tables = []
         for part, heading in zip(self._parts, self._headings, strict=True):
-            table = next(block for block in part.brief() if isinstance(block, Table))
+            table = part.score_table()
             caption = f"{heading.title}: {heading.subtitle}. {plain(table.caption)}"
             tables.append(replace(table, caption=caption.strip()))
         return self._document(tables)

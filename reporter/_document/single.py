@@ -77,14 +77,14 @@ class SinglePart:
             self._method(),
         ]
 
+    def score_table(self) -> Table:
+        keys = self._evaluation.headline
+        rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)
+        return Table((cells.words("Metric"), Column("Score"), Column("95% interval")), rows, sortable=False)
+
     def brief(self) -> Sequence[Block]:
-        evaluation = self._evaluation
-        rows = tuple(
-            (self._composer.label(key), self._score(key), self._interval(key)) for key in evaluation.headline
-        )
-        table = Table((cells.words("Metric"), Column("Score"), Column("95% interval")), rows, sortable=False)
         slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
-        return [table, *map(callout, self._analysis.observations), *slices]
+        return [self.score_table(), *map(callout, self._analysis.observations), *slices]
 
     def gist(self) -> tuple[Text, Text]:
         evaluation, found = self._evaluation, self._analysis.observations

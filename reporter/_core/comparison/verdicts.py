@@ -72,7 +72,8 @@ def _evidence(contrast: Contrast, name: str, keys: Sequence[str]) -> dict[str, o
 
 def _beyond_chance(contrast: Contrast, name: str, keys: Sequence[str]) -> str:
     largest = max(contrast.adjusted[name, key] for key in keys)
-    return f"corrected p\u00a0≤\u00a0{math.ceil(largest * 1000) / 1000:.3f}"
+    relation = "<" if largest < 0.001 else "≤" if len(keys) > 1 else "="
+    return f"corrected p\u00a0{relation}\u00a0{shown_p(largest).removeprefix('<')}"
 
 
 def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: bool) -> Observation:

@@ -1,5 +1,6 @@
 """The report on a comparison, for any task."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -31,6 +32,7 @@ from reporter._document.slices import shown_columns
 from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
 
+_CUT_OFF = re.compile(r"@\d+")
 _MOST_EXPLAINED = 2
 _MOST_FURTHER_FINDINGS = 8
 _SERIOUS = 0.01  # a system's own finding reaches page one when this much score is at stake
@@ -98,18 +100,19 @@ class ComparisonPart:
             )
         return [*blocks, self._method()]
 
+    def score_table(self) -> Table:
+        return tables.leaderboard(self._contrast, with_record=not self._two)
+
     def brief(self) -> Sequence[Block]:
-        contrast = self._contrast
-        blocks: list[Block] = [self._verdict, tables.leaderboard(contrast, with_record=not self._two)]
-        if self._two:
-            blocks.append(tables.changes_table(contrast, self._ranked[0], contrast.headline))
-            blocks += self._slices(self._ranked[0]) if self._layout.by else ()
-        return [*blocks, *map(callout, self._warnings)]
+        contrast, name = self._contrast, self._ranked[0]
+        table = tables.changes_table(contrast, name, contrast.headline) if self._two else self.score_table()
+        slices = [each for name in self._detailed for each in self._slices(name)] if self._layout.by else ()
+        return [self._verdict, table, *map(callout, self._warnings), *slices]
 
     def gist(self) -> tuple[Text, Text]:
         contrast, name = self._contrast, self._ranked[0]
         scores = []
-        for key in contrast.headline[:2]:
+        for key in contrast.distinct(contrast.headline)[:2]:
             metric = contrast.baseline.metric(key)
             before, after = (
                 metric.show(system.scores[key]) for system in (contrast.baseline, contrast[name])
@@ -223,7 +226,10 @@ class ComparisonPart:
             key.partition("@")[:2]: key for key in reversed(contrast.keys if self._two else contrast.headline)
         }
         rows = tuple(
-            (contrast.baseline.metric(key).label, definition(self._baseline, key, worked=False))
+            (
+                _CUT_OFF.sub("@k", contrast.baseline.metric(key).label),
+                definition(self._baseline, key, worked=False),
+            )
             for key in reversed(keys.values())
         )
         meanings = Table((cells.words("Metric"), cells.words("Meaning and formula")), rows, sortable=False)
