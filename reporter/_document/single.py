@@ -117,7 +117,11 @@ class SinglePart:
 
     def _all_clear(self) -> Callout:
         passed = counted(len(self._analysis.passed), "check")
-        return Callout("No findings.", f"The {passed} listed under “Method” passed.", "good")
+        return Callout(
+            "No findings.",
+            f"The {passed} under “Method” passed. They do not judge whether the scores are high enough.",
+            "good",
+        )
 
     def _examples(self) -> Sequence[Section]:
         gallery = Gallery(self._composer)

@@ -206,7 +206,8 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         totals = self.outcomes.totals[:, self.breakdown.codes if average else [self.positive]]
         if average == "micro":
             return min(float(trials(measure, *totals.sum(axis=1))), len(self))
-        return size_of_mean(trials(measure, *totals))
+        size = size_of_mean(trials(measure, *totals))
+        return min(size, len(self)) if average else size  # one mistake can touch two classes
 
     def checks(self) -> Sequence[Check[Self]]:
         return applicable_checks(self)

@@ -5,7 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 from reporter._core.findings import Check
-from reporter._core.ranking.coverage_findings import missing_queries, no_relevant, unjudged_documents
+from reporter._core.ranking.coverage_findings import (
+    MANY_UNREACHED,
+    missing_queries,
+    no_relevant,
+    nothing_retrieved,
+    unjudged_documents,
+)
 from reporter._core.ranking.order_findings import (
     LARGE_HEADROOM,
     VISIBLE_TIE_EFFECT,
@@ -24,6 +30,7 @@ def ranking_checks(evaluation: E) -> list[Check[E]]:
     return [
         Check("every judged query is in the run", missing_queries),
         *_shared_checks(evaluation),
+        Check(f"under {MANY_UNREACHED:.0%} of the queries retrieve nothing relevant", nothing_retrieved),
         Check("unjudged documents do not crowd out the judged ones", unjudged_documents),
         Check(f"a perfect re-ranking would add under {LARGE_HEADROOM} to MRR", rerank_headroom),
     ]

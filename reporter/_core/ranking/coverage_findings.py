@@ -14,6 +14,7 @@ from reporter._core.wording import agreeing, decimal, percent
 if TYPE_CHECKING:
     from reporter._core.ranking.evaluation import RankingEvaluation
 
+MANY_UNREACHED = 0.2
 MANY_UNJUDGED = 0.2
 LEAST_DOUBT = 0.05  # the unjudged share of the top, times the nDCG that is lost there
 MANY_UNJUDGED_FIRST = 0.5  # where only relevant documents are judged
@@ -105,3 +106,23 @@ def unjudged_documents(evaluation: RankingEvaluation) -> Observation | None:
     rows = largest_first(doubt)
     evidence = {"share": share, "depth": TOP, "queries": evaluation.evidence_ids(rows)}
     return Observation("unjudged-documents", severity, lead, detail, evidence, stake, illustrating(rows))
+
+
+def nothing_retrieved(evaluation: RankingEvaluation) -> Observation | None:
+    hits = evaluation.hits
+    rows = np.flatnonzero(
+        (hits.relevant > 0) & (evaluation.retrieved > 0) & (hits.relevant_found.lengths == 0)
+    )
+    share = len(rows) / len(evaluation)
+    if share < MANY_UNREACHED:
+        return None
+    return Observation(
+        "nothing-retrieved",
+        "warning",
+        f"Nothing relevant is retrieved for {percent(share)} of the queries.",
+        f"No re-ranking can help {named(evaluation, rows)}. Retrieve deeper, and check that the run and the "
+        "judgments spell document ids alike.",
+        {"count": len(rows), "queries": evaluation.evidence_ids(rows)},
+        share,
+        illustrating(rows),
+    )

@@ -119,3 +119,11 @@ def test_fractional_grades_are_cut_with_a_finding():
     evaluation = ranked({"q": {"a": 0.9, "b": 1.5}}, {"q": {"a": 2, "b": 1}})
     assert evaluation.scores["mrr"] == 0.5
     assert "0.9 (row 1) counts as 0" in findings(evaluation)["input-assumption"].message
+
+
+def test_nothing_retrieved():
+    qrels, run = healthy()
+    for query in ("q0", "q1", "q2", "q3"):
+        assert "nothing-retrieved" not in findings(ranked(qrels, run))
+        run[query] = {"elsewhere": 1.0}
+    assert findings(ranked(qrels, run))["nothing-retrieved"].evidence["queries"] == ["q0", "q1", "q2", "q3"]
