@@ -15,7 +15,7 @@ from reporter._core.text.scripts import Letters
 from reporter._core.text.strings import utf8_bytes
 
 # Large enough to hide Python's overhead, small enough for the processor's cache.
-BATCH_BYTES = 600_000
+BATCH_BYTES = 400_000
 _BYTES_PER_TEXT = 8  # so that a batch of empty texts is bounded too
 
 

@@ -93,8 +93,12 @@ def rewritten(texts: pa.Array, rows: Bools, rewrite: Callable[[str], str]) -> pa
 
 
 def lowercased(texts: pa.Array) -> pa.Array:
+    lowered, (encoded, _) = pc.ascii_lower(texts), utf8_bytes(texts)
+    rest = str(encoded[encoded >= 0x80].data, "utf-8")
+    if rest == rest.lower():
+        return lowered
     # Arrow's Unicode rules differ from Python's on İ and the final sigma.
-    return rewritten(pc.ascii_lower(texts), ~to_numpy(pc.string_is_ascii(texts)), str.lower)
+    return rewritten(lowered, ~to_numpy(pc.string_is_ascii(texts)), str.lower)
 
 
 def is_blank(texts: pa.Array) -> Bools:

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reporter._core.arrays import Bools, Ints, offsets_of, owners, places
 from reporter._core.errors import InputError
+from reporter._core.text.backtracking import trace_long, trace_many
 from reporter._core.text.batches import Pairing
 from reporter._core.text.strings import Strings
 from reporter._core.text.tokens import Tokens, stretches
 
 _MACHINE_BITS = 62  # reference lines up to this length fit an int64, with room for a carry
+_LONG_PREDICTED_LINE = 400  # beyond this, a step for each of its tokens is too slow
 _WORDS_AT_ONCE = 1_000_000
 _MAX_LINE_PRODUCT = 8_000_000_000  # a bit is kept for each pair of tokens of two lines
 
@@ -79,22 +80,32 @@ class _Lines:
     def united(self) -> Bools:
         """Which reference tokens are in their line's subsequence with any predicted line."""
         split = self.predicted_lines.sum()
-        predicted_tokens = np.bincount(self.pair[:split], self.length[:split])
-        longest = np.maximum.reduceat(self.length[:split], offsets_of(self.predicted_lines)[:-1])
-        if (self.length[split:] * longest[self.pair[split:]]).max() > _MAX_LINE_PRODUCT:
-            raise InputError(
-                "ROUGE-Lsum cannot align two lines that both run to some 90,000 tokens or more. Put each "
-                "sentence on its own line, or leave rougeLsum out of metrics (--metrics)."
-            )
-        found = np.zeros(len(self.word), dtype=bool)
-        is_short = self.length[split:] <= _MACHINE_BITS
-        for kind, lines in ((np.int64, is_short), (object, ~is_short)):
-            chosen = np.flatnonzero(lines) + split
-            cost = predicted_tokens[self.pair[chosen]] * (self.length[chosen] // _MACHINE_BITS + 1)
+        found, is_long = np.zeros(len(self.word), dtype=bool), self.length[:split] > _LONG_PREDICTED_LINE
+        for line in np.flatnonzero(is_long):
+            self._unite_long(line, np.flatnonzero(self.pair[split:] == self.pair[line]) + split, found)
+
+        tokens = np.bincount(self.pair[:split], self.length[:split] * ~is_long)[self.pair[split:]]
+        fits = self.length[split:] <= _MACHINE_BITS
+        for kind, lines in ((np.int64, fits), (object, ~fits)):
+            chosen = np.flatnonzero(lines & (tokens > 0)) + split
+            cells = tokens[chosen - split] + self.words[self.pair[chosen]]
+            cost = cells * (self.length[chosen] // _MACHINE_BITS + 1)
             for part in np.split(chosen, np.flatnonzero(np.diff(cost.cumsum() // _WORDS_AT_ONCE)) + 1):
                 if len(part):
                     self._unite(part, np.dtype(kind), found)
         return found
+
+    def _unite_long(self, predicted: int, lines: Ints, found: Bools) -> None:
+        if self.length[predicted] * self.length[lines].max() > _MAX_LINE_PRODUCT:
+            raise InputError(
+                "ROUGE-Lsum cannot align two lines that both run to some 90,000 tokens or more. Put each "
+                "sentence on its own line, or leave rougeLsum out of metrics (--metrics)."
+            )
+        ours, *theirs = (
+            self.word[self.start[line] :][: self.length[line]].tolist() for line in (predicted, *lines)
+        )
+        for line, taken in zip(lines, trace_long(ours, theirs), strict=True):
+            found[self.start[line] :][taken] = True
 
     def _unite(self, lines: Ints, kind: np.dtype[Any], found: Bools) -> None:
         length, pair = self.length[lines], self.pair[lines]
@@ -107,10 +118,10 @@ class _Lines:
         np.add.at(table, table_start[line] + self.word[token], bit)
 
         partners = self.predicted_lines[pair]
-        ours = owners(partners)
-        theirs = offsets_of(self.predicted_lines)[pair][ours] + places(partners)
-        longest_first = np.argsort(-self.length[theirs])
-        ours, theirs = ours[longest_first], theirs[longest_first]
+        ours, theirs = owners(partners), stretches(offsets_of(self.predicted_lines)[pair], partners)
+        order = np.argsort(-self.length[theirs])
+        order = order[self.length[theirs[order]] <= _LONG_PREDICTED_LINE]
+        ours, theirs = ours[order], theirs[order]
         their_start, our_table = self.start[theirs], table_start[ours]
         active = len(theirs) - np.bincount(self.length[theirs]).cumsum()[:-1]
         columns = [
@@ -118,37 +129,5 @@ class _Lines:
             for step, count in enumerate(active.tolist())
         ]
         union = np.zeros(len(lines), kind)
-        np.bitwise_or.at(union, ours, _trace(columns, (1 << length[ours].astype(kind)) - 1))
-        found[token] = union[line] & bit != 0
-
-
-def _trace(columns: list[NDArray[Any]], whole: NDArray[Any]) -> NDArray[Any]:
-    """The reference positions of one longest common subsequence for each pair of lines, as bits.
-
-    `columns[j]` marks where the prediction's token j occurs in the reference line. Of several longest
-    subsequences this takes rouge-score's: walking back, match, or else give up a reference token if
-    that costs nothing.
-    """
-    # The bit-parallel table of Crochemore and others: a bit is set where that token adds nothing.
-    flat, stops = whole, []
-    for equal in columns:
-        flat = flat[: len(equal)]
-        gained = flat & equal
-        flat = ((flat + gained) | (flat - gained)) & whole[: len(equal)]
-        stops.append(equal | ~flat)
-
-    remaining, taken = whole.copy(), np.zeros_like(whole)
-    for equal, stop in zip(reversed(columns), reversed(stops), strict=True):
-        reach = _fill_down(stop & remaining[: len(equal)])
-        match = (reach ^ reach >> 1) & equal
-        taken[: len(equal)] |= match
-        remaining[: len(equal)] = reach ^ match
-    return taken
-
-
-def _fill_down(bits: NDArray[Any]) -> NDArray[Any]:
-    """Set every bit below the highest."""
-    if bits.dtype == object:
-        return np.array([(1 << value.bit_length()) - 1 for value in bits], dtype=object)
-    # Clearing the bit after each set one keeps the conversion to a float from rounding up.
-    return np.asarray((np.int64(1) << np.frexp(bits & ~(bits >> 1))[1]) - 1)
+        np.bitwise_or.at(union, ours, trace_many(columns, (1 << length[ours].astype(kind)) - 1))
+        found[token] |= union[line] & bit != 0

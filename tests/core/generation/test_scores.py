@@ -109,8 +109,9 @@ def test_rouge_equals_rouge_score(seed):
     assert_same_as_rouge_score(references, predictions, keys, stem=seed % 2 == 1)
 
 
-@pytest.mark.parametrize("at_once", [100, 1_000_000])
-def test_lsum_breaks_ties_as_rouge_score_does_in_lines_of_any_length(at_once, monkeypatch):
+@pytest.mark.parametrize(("at_once", "long"), [(100, 400), (1_000_000, 400), (1000, 10), (2000, 0)])
+def test_lsum_breaks_ties_as_rouge_score_does_in_lines_of_any_length(at_once, long, monkeypatch):
+    monkeypatch.setattr(subsequences, "_LONG_PREDICTED_LINE", long)
     monkeypatch.setattr(subsequences, "_WORDS_AT_ONCE", at_once)
     rng = random.Random(at_once)
 
@@ -134,13 +135,14 @@ def test_a_document_of_50_000_tokens():
     scores = generation([reference, reference], [prediction, reference]).per_item()
     assert scores["rougeLsum_precision"].tolist() == scores["rougeL_precision"].tolist() == [1, 1]
     assert scores["rougeLsum_recall"].tolist() == exactly([7200 / 50_000, 1])
+    assert generation([prediction], [reference], metrics="rougeLsum").scores["rougeLsum_recall"] == 1
     assert scores.loc[1, "bleu"] == scores.loc[1, "chrf"] == 1
 
 
 def test_lines_too_long_for_lsum_are_refused(monkeypatch):
-    monkeypatch.setattr(subsequences, "_MAX_LINE_PRODUCT", 8)
+    monkeypatch.setattr(subsequences, "_MAX_LINE_PRODUCT", 1000)
     with pytest.raises(InputError, match="leave rougeLsum out"):
-        generation(["a b c\nd"], ["a b c"])
+        generation(["a b c\nd"], ["a b c " * 200])
 
 
 def test_batch_size_changes_nothing(monkeypatch):
