@@ -69,8 +69,8 @@ def unpacked(data: bytes, label: str) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        # Deflate packs about 1,000 to 1 at best. Measuring first keeps a refusal from needing the memory.
-        if len(data) * 1100 > limits.MAX_UNPACKED_BYTES and len(data) * 20 < limits.MAX_UNPACKED_BYTES:
+        # A small file can unpack to 1,000 times its size. Measuring it first spares a refusal that memory.
+        if 20 * len(data) < limits.MAX_UNPACKED_BYTES < 1100 * len(data):
             _measure(gzip.GzipFile(fileobj=io.BytesIO(data)), label)
         return _drain(gzip.GzipFile(fileobj=io.BytesIO(data)), label)
     except (OSError, EOFError, zlib.error):
@@ -85,8 +85,11 @@ def too_large(label: str, limit: int) -> InputError:
 
 
 def _measure(stream: gzip.GzipFile, label: str) -> None:
-    if stream.seek(limits.MAX_UNPACKED_BYTES + 1) > limits.MAX_UNPACKED_BYTES:
-        raise too_large(label, limits.MAX_UNPACKED_BYTES)
+    size = 0
+    while block := stream.read(2**18):
+        size += len(block)
+        if size > limits.MAX_UNPACKED_BYTES:
+            raise too_large(label, limits.MAX_UNPACKED_BYTES)
 
 
 def _drain(stream: io.BufferedIOBase | BinaryIO, label: str) -> bytes:

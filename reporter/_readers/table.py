@@ -14,6 +14,7 @@ from reporter._core.wording import listed, quoted
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.names import Role, folded
+from reporter._readers.objects import mended
 
 _INDEX_HEADER = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 
@@ -93,7 +94,7 @@ class Table:
     def description(self) -> str:
         if self.has_header:
             return f"Its columns are {listed([column.title for column in self.columns], 12)}."
-        first = [quoted(column.cells[0]) for column in self.columns[:8]]
+        first = [quoted(mended(str(column.cells[0]))) for column in self.columns[:8]]
         return f"No header was found; its first row is {listed(first, 8, len(self.columns))}."
 
     def take(self, rows: Ints) -> Self:

@@ -1,3 +1,4 @@
+import html
 import io
 import json
 import re
@@ -52,6 +53,17 @@ def test_it_prints_scores_and_writes_each_output(cli):
 def test_no_examples_keeps_text_out(cli):
     cli("classification gold.csv good.txt --examples 0 -o r.html -o r.result")
     assert "secret" not in Path("r.html").read_text(encoding="utf-8") + reporter.load("r.result").to_html()
+
+
+def test_text_from_a_file_stays_text_in_every_output(cli):
+    labels = ["<b>x</b>", "{{ 7*7 }}", "[bold]y", "\x1b[2J", "$5-$10", "a|b"]
+    rows = [{"text": "<img src=x>", "gold": label, "pred": labels[0]} for label in labels * 5]
+    Path("odd.json").write_text(json.dumps(rows))
+    printed = cli("classification odd.json --name <i>me -o r.html -o r.md -o r.tex")
+    page, markdown, latex = (Path(f"r.{kind}").read_text(encoding="utf-8") for kind in ("html", "md", "tex"))
+    assert all(html.escape(text) in page for text in ("<b>x</b>", "{{ 7*7 }}", "<img src=x>", "<i>me"))
+    assert not any(markup in page + markdown for markup in ("<b>x</b>", "<img src=x>", "<i>me"))
+    assert "\x1b[2J" not in printed + page + markdown + latex
 
 
 def test_slices_come_from_a_column_of_the_truth(cli):

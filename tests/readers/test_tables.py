@@ -256,3 +256,7 @@ def test_a_header_that_rests_on_one_everyday_word_is_reported(folder):
     assert "--no-header" in folder.notes
     assert folder.table("a.tsv", "doc\tlabel\nx2\tchat\n").has_header
     assert not folder.notes
+
+
+def test_a_message_never_holds_a_lone_surrogate(folder):
+    assert "“\ufffd”" in folder.table("a.json", '["\\ud800"]').description
