@@ -80,6 +80,10 @@ class Column:
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.where(int(row))}: {message}")
 
+    def refuse_whole(self, problem: InputError) -> None:
+        """For what is a fault only if it holds for the whole input, which a part of it cannot tell."""
+        raise problem
+
     def take(self, rows: Ints) -> Self:
         in_arrow = isinstance(self.cells, pa.Array | pa.ChunkedArray)
         cells = self.cells.take(rows) if in_arrow else [self.cells[row] for row in rows.tolist()]

@@ -35,7 +35,7 @@ def generation_input(
         raise predictions.error(missing, 'the prediction is missing. Use "" where the system wrote nothing.')
     lists = segment_lists(references)
     if len(references) == 1 and is_list(references[0].array.type):
-        _check_orientation(references[0].array, texts, references[0].source)
+        _check_orientation(references[0], texts)
     check_same_length(*references, predictions)
     lacking = first_true(to_numpy(lists.value_lengths()) == 0)
     if lacking is not None:
@@ -71,8 +71,9 @@ def _further(pair: Pair, table: Table) -> list[Column]:
     return [column.take(rows) for column in columns]
 
 
-def _check_orientation(references: pa.Array, predictions: pa.Array, source: str) -> None:
+def _check_orientation(column: Column, predictions: pa.Array) -> None:
     """sacrebleu takes one list per reference set; here each item has its own list."""
+    references = column.array
     lengths = unnested(references)[1]
     if not len(lengths) or (lengths != len(predictions)).any():
         return
@@ -82,10 +83,12 @@ def _check_orientation(references: pa.Array, predictions: pa.Array, source: str)
         rows, texts = references.to_pylist(), predictions.to_pylist()
         if _overlap(list(zip(*rows, strict=True)), texts) <= 1.25 * _overlap(rows, texts):
             return
-    raise InputError(
-        f"{source} looks transposed: it has {len(references)} lists of {len(predictions)} texts, "
-        "one list per "
-        "reference set as in sacrebleu. Pass one list per segment: references=list(zip(*references))."
+    column.refuse_whole(
+        InputError(
+            f"{column.source} looks transposed: it has {len(references)} lists of {len(predictions)} texts, "
+            "one list per reference set as in sacrebleu. Pass one list per segment: "
+            "references=list(zip(*references))."
+        )
     )
 
 

@@ -104,9 +104,11 @@ class Pair:
             for column in table.others([found, self.prediction_ids])
         )
         if has_rival and found.array.equals(true.array):
-            raise InputError(
-                f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
-                f"Name the system's column with {role.flag}, or with --score-col if it holds scores."
+            found.refuse_whole(
+                InputError(
+                    f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
+                    f"Name the system's column with {role.flag}, or with --score-col if it holds scores."
+                )
             )
         table.log.assume(
             f"In {table.name}, column {found.title} was read as {role.noun}.",

@@ -140,9 +140,12 @@ def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
     column = columns[0]
     absent: Bools = np.logical_and.reduce([to_numpy(each.array.is_null()) for each in columns])
     if absent.any() and (not column.in_file or absent.all()):
-        raise column.error(
+        problem = column.error(
             int(absent.argmax()), "the answer is missing. Use [] for an unanswerable question."
         )
+        if not column.in_file:
+            raise problem
+        column.refuse_whole(problem)
     lengths = to_numpy(lists.value_lengths())
     declared = (
         to_numpy(column.array.value_lengths().fill_null(1)) == 0 if is_list(column.array.type) else False

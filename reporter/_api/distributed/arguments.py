@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reporter._api.distributed import holds_dask, is_dask
 from reporter._api.distributed.pieces import Piece, placed
 from reporter._api.distributed.routing import Partitioned, measured, recut, spread
+from reporter._api.distributed.stringified import Converter, guarded
 from reporter._api.distributed.tasks import task
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
@@ -21,13 +21,11 @@ from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.memory import columns_of, table_of
 from reporter._readers.table import Table
-from reporter._readers.values import first_true, is_text
+from reporter._readers.values import first_true
 
 Outcome = TypeVar("Outcome")
-Converter = Callable[[Any, str, Log], Table]
 
 _INDEX = "index of "
-_PYTHON_COLLECTION = r"""(?s)^(\[(['"{].*['"}]|[-\d][-\d\s.,e]*)?\]|\{('.*|\d[\d, ]*)\}|set\(\))$"""
 
 
 class Misaligned(InputError):
@@ -44,6 +42,7 @@ def partitioned(values: Any, name: str, log: Log, convert: Converter = as_table)
         if piece is None:
             raise InputError(f"{name} is empty. Pass at least one item.")
         return Partitioned(name, [piece], [len(piece)])
+    convert = guarded(convert, name)
     pieces = [
         task(partial(_piece, name, convert, number, f"partition {number}", log=Log()), partition)
         for number, partition in enumerate(_partitions(values, name))
@@ -51,9 +50,12 @@ def partitioned(values: Any, name: str, log: Log, convert: Converter = as_table)
     return Partitioned(name, pieces)
 
 
-def inputs_of(log: Log, metadata: Any = None, **arguments: Any) -> list[Partitioned]:
-    """Those that are given. Each column of a dict of metadata may be partitioned in its own way."""
-    inputs = [partitioned(values, name, log) for name, values in arguments.items() if values is not None]
+def inputs_of(
+    log: Log, required: Mapping[str, Any], metadata: Any = None, **optional: Any
+) -> list[Partitioned]:
+    """Each column of a dict of metadata may be partitioned in its own way."""
+    given = {name: values for name, values in optional.items() if values is not None}
+    inputs = [partitioned(values, name, log) for name, values in {**required, **given}.items()]
     if isinstance(metadata, Mapping):
         return inputs + [
             partitioned(column, f"metadata[{header!r}]", log, partial(_metadata_column, header))
@@ -123,23 +125,6 @@ def split_keyed(**arguments: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         and (name == "texts" or (values and all(isinstance(part, Mapping) for part in values.values())))
     }
     return {name: values for name, values in arguments.items() if name not in keyed}, keyed
-
-
-def refuse_stringified(truth: Table, prediction: Table | None = None) -> None:
-    """Dask turns a column of lists into text unless told not to, and that text would be scored."""
-    if _is_stringified(truth) and not (prediction is not None and _is_stringified(prediction)):
-        raise InputError(
-            f"{truth.columns[-1].where(0)}: this is text that spells a list or a dict, as Dask makes of "
-            "such columns. Call dask.config.set({'dataframe.convert-string': False}) before creating the "
-            "collection. If it is meant as text, pass it with .astype('category')."
-        )
-
-
-def _is_stringified(table: Table) -> bool:
-    cells = table.columns[-1].cells
-    if not isinstance(cells, pa.Array | pa.ChunkedArray) or not is_text(cells.type):
-        return False
-    return bool(pc.all(pc.match_substring_regex(cells[:100], _PYTHON_COLLECTION)).as_py())
 
 
 def _partitions(values: Any, name: str) -> list[Any]:

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reporter._api.distributed import is_dask, scoring
+from reporter._api.distributed.annotations import annotated
 from reporter._api.distributed.arguments import (
     aligned,
     as_table,
@@ -18,7 +19,6 @@ from reporter._api.distributed.arguments import (
     metadata_in,
     only_column,
     partitioned,
-    refuse_stringified,
     split_keyed,
 )
 from reporter._api.distributed.files import for_workers, opened
@@ -66,7 +66,7 @@ def from_collections(
     log = Log()
     positional, per_query = split_keyed(texts=texts, metadata=metadata)
     scored = [partitioned(*each, log, _lists_table) for each in ((y_true, "y_true"), (y_score, "y_score"))]
-    inputs = measured(*scored, *inputs_of(log, queries=queries, ids=ids, **positional))
+    inputs = measured(*scored, *inputs_of(log, {}, queries=queries, ids=ids, **positional))
     given = {"ids": ids, "texts": texts, "metadata": metadata}
     for key, values in given.items():
         if any(each.name.startswith(key) and len(each) != len(inputs[0]) for each in inputs):
@@ -74,7 +74,6 @@ def from_collections(
     data = aligned([each for each in inputs if not each.name.startswith(tuple(per_query))])
 
     head = data.head(Log())
-    refuse_stringified(head["y_true"])
     grades = only_column(head["y_true"])
     is_flat = not is_list(grades.array.type)
     if is_flat:
@@ -115,7 +114,7 @@ def from_files(job: Job, flags: ColumnFlags, settings: RankingSettings, size: in
         whole = whole.with_columns({ID: np.arange(1, len(whole) + 1)})
     keys = contiguous(whole.items[ID]) if whole.has_ids else None
     given = side_annotations(options, log, len(whole), keys, flags.query_key, keyed_only=whole.has_ids)
-    return RankingResult(scoring.named(finished(scoring.annotated(whole, given)), log, job.name, job.preset))
+    return RankingResult(scoring.named(finished(annotated(whole, given)), log, job.name, job.preset))
 
 
 def _lists_table(values: Any, name: str, log: Log) -> Table:
@@ -223,5 +222,5 @@ def _with_per_query(whole: CandidatesEvaluation, given: Mapping[str, Any], log: 
             if all(isinstance(part, kinds) for part in parts)
             else annotations_of(items, **{name: values})
         )
-        whole = scoring.annotated(whole, found)
+        whole = annotated(whole, found)
     return whole

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._api.distributed import scoring
+from reporter._api.distributed.annotations import annotated, at_rows, from_side_files, keyed_by_id
 from reporter._api.distributed.arguments import (
     annotations_in,
     inputs_of,
-    refuse_stringified,
     split_keyed,
     with_rows_paired,
 )
@@ -64,9 +64,9 @@ def from_collections(
 ) -> ClassificationResult:
     log, reader = Log(), _Arguments(options)
     positional, keyed = split_keyed(texts=texts, metadata=metadata)
-    inputs = inputs_of(log, y_true=y_true, y_pred=y_pred, y_score=y_score, ids=ids, **positional)
+    inputs = inputs_of(log, {"y_true": y_true}, y_pred=y_pred, y_score=y_score, ids=ids, **positional)
     whole, _ = with_rows_paired(inputs, lambda data: _evaluated(data, reader, _found(data, reader.witnesses)))
-    whole = scoring.annotated(whole, scoring.keyed_by_id(whole, keyed, log))
+    whole = annotated(whole, keyed_by_id(whole, keyed, log))
     return ClassificationResult(scoring.named(whole, log, name, preset))
 
 
@@ -81,7 +81,7 @@ def from_files(
         extremes = _found(data, partial(reader.score_witnesses, witnesses))
         witnesses = _with(witnesses, extremes.tables)
     whole, rows = _evaluated(data, reader, witnesses)
-    whole = scoring.annotated(whole, scoring.from_side_files(whole, rows, job.files, log))
+    whole = annotated(whole, from_side_files(whole, rows, job.files, log))
     return ClassificationResult(scoring.named(whole, log, job.name, job.preset))
 
 
@@ -92,8 +92,6 @@ class _Arguments:
     def witnesses(self, piece: Piece) -> Piece:
         scored = Piece({name: table for name, table in piece.tables.items() if name in _SCORED})
         tables = scored.opened(Log())
-        for table in tables.values():
-            refuse_stringified(table)
         return scored.take(telling_rows(*self._columns(tables), (), self.options.ignore))
 
     def read(self, witnesses: Piece, own: Tables | None, log: Log) -> ClassificationInput:
@@ -133,7 +131,7 @@ class _Files:
             tables[TRUTH] = replace(tables[TRUTH], columns=tuple(columns))
             ids = None if own is None else own[TRUTH].columns[index]
         data = classification_from_files(self.pairing.pair(tables), self.options, self.separator)
-        annotations = scoring.at_rows(data.annotations, np.arange(len(witnesses), count))
+        annotations = at_rows(data.annotations, np.arange(len(witnesses), count))
         return replace(
             data, annotations=replace(annotations, ids=None if ids is None else unique_identifiers(ids))
         )
@@ -176,4 +174,4 @@ def _score(reader: _Reader, witnesses: Piece, tables: Tables) -> Evaluation[Any]
     if not has_gaps:
         return own.annotated(data.annotations)
     rows = positions[first:] - len(witnesses)
-    return own.with_columns({POSITION: rows}).annotated(scoring.at_rows(data.annotations, rows))
+    return own.with_columns({POSITION: rows}).annotated(at_rows(data.annotations, rows))

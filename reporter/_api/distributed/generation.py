@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from reporter._api.distributed import scoring
+from reporter._api.distributed.annotations import annotated, from_side_files, keyed_by_id
 from reporter._api.distributed.arguments import (
     annotations_in,
     inputs_of,
     only_column,
-    refuse_stringified,
     split_keyed,
     with_rows_paired,
 )
@@ -50,9 +50,9 @@ def from_collections(
 ) -> GenerationResult:
     log = Log()
     positional, keyed = split_keyed(texts=texts, metadata=metadata)
-    inputs = inputs_of(log, references=references, predictions=predictions, ids=ids, **positional)
+    inputs = inputs_of(log, {"references": references, "predictions": predictions}, ids=ids, **positional)
     whole, _ = with_rows_paired(inputs, partial(_evaluated, read=_read_arguments, options=options))
-    whole = scoring.annotated(whole, scoring.keyed_by_id(whole, keyed, log))
+    whole = annotated(whole, keyed_by_id(whole, keyed, log))
     return GenerationResult(scoring.named(whole, log, name, preset))
 
 
@@ -67,7 +67,7 @@ def from_files(job: Job, options: GenerationOptions, references: Sequence[InputP
         data, joining = paired(data, other, replace(files, pred_col=()), ID, log, extras_noted=False)
         further[key] = joining.prediction_id
     whole, rows = _evaluated(data, partial(_read_files, pairing, further), options)
-    whole = scoring.annotated(whole, scoring.from_side_files(whole, rows, files, log))
+    whole = annotated(whole, from_side_files(whole, rows, files, log))
     return GenerationResult(scoring.named(whole, log, job.name, job.preset))
 
 
@@ -88,7 +88,6 @@ def _read_piece(read: Reader, piece: Piece) -> GenerationInput:
 
 
 def _read_arguments(tables: Tables) -> GenerationInput:
-    refuse_stringified(tables["references"], tables["predictions"])
     predicted = only_column(tables["predictions"])
     return generation_input(tables["references"].columns, predicted, annotations_in(tables, predicted))
 

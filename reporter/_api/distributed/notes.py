@@ -44,8 +44,12 @@ def merged(by_piece: Sequence[Sequence[Observation]], sizes: Sequence[int], vote
 
 def _kind(note: Observation) -> str:
     """Equal for notes that differ only in their count and their first example."""
+    if note.code == _DOUBT:
+        return note.lead.rpartition(". ")[2]  # the remedy, which names no place
     counting = next((text for text in (note.lead, note.detail) if _COUNT.search(text)), None)
-    return note.code + (note.message if counting is None else _recounted(counting, 2))
+    if counting is not None:
+        return _recounted(counting, 2)
+    return note.message if _OF_EVERY_QUERY.search(note.message) else note.lead
 
 
 def _recounted(text: str, total: int) -> str:

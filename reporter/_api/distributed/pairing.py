@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._api.distributed.files import for_workers, opened
-from reporter._api.distributed.notes import doubt
 from reporter._api.distributed.pieces import Piece, stacked_column
 from reporter._api.distributed.routing import Partitioned, changed, fetched, recut, spread
 from reporter._api.distributed.tasks import task
@@ -36,16 +35,6 @@ TRUTH, PREDICTIONS = "truth", "predictions"
 Key = Callable[[Mapping[str, Table]], Column]  # the ids of a piece's rows
 
 
-class _PartPair(Pair):
-    def _named_like_truth(self, role: Role, truth: Collection[Column]) -> list[Column]:
-        """A piece whose predictions are all right is no sign of a copied column, unless every piece is."""
-        try:
-            return super()._named_like_truth(role, truth)
-        except InputError as problem:
-            self.truth.log.note(doubt(problem))
-            return super()._named_like_truth(role, [each.holding(pa.nulls(len(each))) for each in truth])
-
-
 @dataclass(frozen=True)
 class Pairing:
     """How the tables of a piece make a `Pair`. Id columns are given by their index."""
@@ -65,7 +54,7 @@ class Pairing:
             rows = rows_of(identifiers(wanted), identifiers(ids)) if len(ids) else np.full(len(wanted), -1)
         # The whole input was checked for rows in another order, which a few rows could only suggest.
         options = replace(for_workers(self.options), id_col="none")
-        return _PartPair(truth, predictions, options, self.role, wanted, ids, rows)
+        return Pair(truth, predictions, options, self.role, wanted, ids, rows)
 
 
 def paired_files(
@@ -111,7 +100,7 @@ def paired(
     rows = prediction_rows(first, second, missing_allowed=missing_allowed, extras_noted=extras_noted)
     indexes = truth_table.columns.index(first), other_table.columns.index(second)
     keys = partial(_column, truth_key, indexes[0]), partial(_column, other_key, indexes[1])
-    blank = Piece({other_key: other_head}).take(np.arange(0))
+    blank = Piece(Piece({other_key: other_head}).opened(Log())).take(np.arange(0))
     return by_rows(truth, other, rows, keys, blank), Pairing(options, role, *indexes)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reporter._api.distributed.notes import doubt
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._readers.column import Column, places_at
@@ -34,6 +35,9 @@ class PartColumn(Column):
         part, place = divmod(int(self.places[row]), _PART_SPAN)
         name, unit = self.parts[part]
         return f"{name}, {unit} {place}".removeprefix(", ")
+
+    def refuse_whole(self, problem: InputError) -> None:
+        self.log.note(doubt(problem))
 
     def part_name(self, row: int) -> str:
         assert self.places is not None

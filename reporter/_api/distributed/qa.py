@@ -7,13 +7,13 @@ from operator import add
 from typing import Any
 
 from reporter._api.distributed import scoring
+from reporter._api.distributed.annotations import annotated, from_side_files, keyed_by_id
 from reporter._api.distributed.arguments import (
     aligned,
     inputs_of,
     metadata_in,
     only_column,
     partitioned,
-    refuse_stringified,
     split_keyed,
     with_rows_paired,
 )
@@ -34,7 +34,7 @@ from reporter._readers.annotations import annotations_of
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
-from reporter._readers.names import ANSWER, QUESTION_ID
+from reporter._readers.names import QUESTION_ID
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.qa import answer_table, qa_from_tables, qa_pair
 
@@ -56,7 +56,7 @@ def from_collections(
     positional, keyed = split_keyed(texts=texts, metadata=metadata)
     truth = partitioned(answers, ANSWERS, log, answer_table)
     predicted = partitioned(predictions, PREDICTIONS, log, answer_table)
-    inputs = [truth, *inputs_of(log, ids=ids, **positional)]
+    inputs = [truth, *inputs_of(log, {}, ids=ids, **positional)]
     has_own_ids = bool(truth.head(Log())[ANSWERS].matches(QUESTION_ID))
     if has_own_ids and ids is not None:
         raise InputError("answers has ids of its own. Leave out ids.")
@@ -73,16 +73,14 @@ def from_collections(
     else:
         work = partial(_evaluated, read=partial(_read_arguments, None), rules=rules)
         whole, _ = with_rows_paired([*inputs, predicted], work)
-    return QAResult(
-        scoring.named(_annotated(whole, scoring.keyed_by_id(whole, keyed, log)), log, name, preset)
-    )
+    return QAResult(scoring.named(_annotated(whole, keyed_by_id(whole, keyed, log)), log, name, preset))
 
 
 def from_files(job: Job, rules: str) -> QAResult:
     log = Log()
     data, pairing = paired_files(job, log, Content.ANSWERS, QUESTION_ID, missing_allowed=True)
     whole, rows = _evaluated(data, lambda tables: qa_from_tables(pairing.pair(tables)), rules)
-    whole = _annotated(whole, scoring.from_side_files(whole, rows, job.files, log, QUESTION_ID))
+    whole = _annotated(whole, from_side_files(whole, rows, job.files, log, QUESTION_ID))
     return QAResult(scoring.named(whole, log, job.name, job.preset))
 
 
@@ -96,7 +94,7 @@ def _evaluated(
 
 def _annotated(whole: Evaluation[Any], given: Annotations) -> Evaluation[Any]:
     kinds = {} if given.texts is None else {QUESTION_KIND: question_kinds(given.texts)}
-    return scoring.annotated(whole.with_columns(kinds), given)
+    return annotated(whole.with_columns(kinds), given)
 
 
 def _without_index(piece: Piece) -> Piece:
@@ -118,8 +116,6 @@ def _read_arguments(pairing: Pairing | None, tables: Tables) -> QAInput:
     if pairing is None:
         tables = _with_truth(tables)
     truth, predictions = tables[TRUTH], tables[PREDICTIONS]
-    answers = truth.matches(ANSWER)[:1] or truth.columns[-1:]
-    refuse_stringified(replace(truth, columns=tuple(answers)), predictions)
     data = qa_from_tables(pairing.pair(tables) if pairing else qa_pair(truth, predictions, FileOptions()))
     items, texts = Column(data.answers, ANSWERS, truth.log), tables.get("texts")
     given = annotations_of(items, ids=data.annotations.ids, texts=texts, metadata=metadata_in(tables))

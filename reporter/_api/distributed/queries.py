@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._api.distributed import is_dask
+from reporter._api.distributed.annotations import Whole
 from reporter._api.distributed.arguments import partitioned
 from reporter._api.distributed.pairing import sketch
 from reporter._api.distributed.pieces import Piece, stacked_column
 from reporter._api.distributed.routing import Partitioned, Rows, by_target, changed, routed
-from reporter._api.distributed.scoring import Whole
 from reporter._core.arrays import Ints, contiguous, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID, TEXT, TEXT_LENGTH

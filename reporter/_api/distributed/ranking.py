@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._api.distributed import is_dask, scoring
+from reporter._api.distributed.annotations import annotated
 from reporter._api.distributed.arguments import partitioned
 from reporter._api.distributed.files import for_workers, opened
 from reporter._api.distributed.paths import is_parts
@@ -97,9 +98,9 @@ def from_collections(
         metadata=in_memory(metadata),
         ids=in_memory(ids),
     )
-    annotated = scoring.annotated(whole, given)
-    annotated = with_remote_texts(annotated, texts, log) if is_dask(texts) else annotated
-    return RankingResult(scoring.named(finished(annotated), log, name, preset))
+    whole = annotated(whole, given)
+    whole = with_remote_texts(whole, texts, log) if is_dask(texts) else whole
+    return RankingResult(scoring.named(finished(whole), log, name, preset))
 
 
 def from_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> RankingResult:
@@ -114,7 +115,7 @@ def from_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> Ranki
     given = side_annotations(options, log, len(keys), keys, flags.query_key, keyed_only=True)
     if judgments.data.is_local:
         given = _own_columns(given, judgments.side, keys, options)
-    return RankingResult(scoring.named(finished(scoring.annotated(whole, given)), log, job.name, job.preset))
+    return RankingResult(scoring.named(finished(annotated(whole, given)), log, job.name, job.preset))
 
 
 def _of_object(value: Any, key: str, log: Log) -> _Input:

@@ -3,32 +3,27 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reporter._api.distributed.annotations import positions_of
 from reporter._api.distributed.notes import merged
 from reporter._api.distributed.pieces import Piece
 from reporter._api.distributed.routing import Partitioned
 from reporter._api.distributed.tasks import gathered, task
 from reporter._core.arrays import Bools, Ints, contiguous, offsets_of
 from reporter._core.classification.evaluation import ClassificationEvaluation
-from reporter._core.context import Annotations, Context
+from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID, POSITION, Evaluation
 from reporter._core.findings import Observation
 from reporter._core.joining import stacked
 from reporter._core.ranking.evaluation import RankingEvaluation
 from reporter._core.wording import quoted
-from reporter._readers.annotations import annotations_of
-from reporter._readers.column import Column
-from reporter._readers.file_annotations import side_annotations
 from reporter._readers.log import Log
-from reporter._readers.names import ID as ID_ROLE
-from reporter._readers.names import Role
-from reporter._readers.options import FileOptions
 from reporter._readers.table import Table
 from reporter._readers.values import first_true, is_number
 
@@ -36,7 +31,6 @@ from reporter._readers.values import first_true, is_number
 WORST_KEPT = 200
 SPREAD_KEPT = 100
 
-Whole = TypeVar("Whole", bound=Evaluation[Any])
 Tables = Mapping[str, Table]
 Scorer = Callable[[Tables], Evaluation[Any]]
 
@@ -55,10 +49,10 @@ class Scored:
 
     @classmethod
     def of(
-        cls, evaluation: Evaluation[Any], log: Log, share: tuple[int, int], rows: int, name: str
+        cls, evaluation: Evaluation[Any], log: Log, quota: tuple[int, int], rows: int, name: str
     ) -> "Scored":
-        """`share` is the piece's number and how many there are."""
-        items = evaluation.without_texts(_examples(evaluation, *share)).items
+        """`quota` is how many of its worst items, and how many others, keep their text."""
+        items = evaluation.without_texts(_examples(evaluation, *quota)).items
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, items.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as out:
             out.write_table(items.combine_chunks())
@@ -77,7 +71,9 @@ def scored(data: Partitioned, score: Scorer) -> tuple[Evaluation[Any], int]:
 
 def scored_pieces(data: Partitioned, score: Scorer) -> list[Scored]:
     count = len(data.pieces)
-    tasks = [task(partial(_score, score, (number, count)), piece) for number, piece in enumerate(data.pieces)]
+    tasks = [
+        task(partial(_score, score, _quota(number, count)), piece) for number, piece in enumerate(data.pieces)
+    ]
     parts = [part for part in gathered(tasks, "Scoring") if part is not None]
     if not parts:
         raise data.empty()
@@ -97,7 +93,7 @@ def joined(parts: Sequence[Scored], *, ids_optional: bool = False) -> Evaluation
     if any(POSITION in each.items.column_names for each in evaluations):
         starts = offsets_of(np.array([part.rows for part in parts]))
         evaluations = [
-            each.with_columns({POSITION: start + _positions(each)})
+            each.with_columns({POSITION: start + positions_of(each)})
             for each, start in zip(evaluations, starts, strict=False)
         ]
     whole = stacked(_with_shared_types(evaluations))
@@ -111,41 +107,6 @@ def joined(parts: Sequence[Scored], *, ids_optional: bool = False) -> Evaluation
     return replace(whole, items=whole.items.combine_chunks(), context=Context(notes=tuple(notes)))
 
 
-def annotated(whole: Whole, given: Annotations) -> Whole:
-    """Add what the client held all along. A text is of no use for an item whose other texts are gone."""
-    added = whole.annotated(given)
-    return added.without_texts(whole.text_kept) if whole.text_columns and given.texts is not None else added
-
-
-def keyed_by_id(whole: Evaluation[Any], keyed: Mapping[str, Any], log: Log) -> Annotations:
-    """From dicts of texts and metadata."""
-    if not keyed:
-        return Annotations()
-    ids = contiguous(whole.items[ID]) if whole.has_ids else None
-    return annotations_of(Column(pa.nulls(len(whole)), "the truth", log), ids=ids, **keyed)
-
-
-def from_side_files(
-    whole: Evaluation[Any], rows: int, options: FileOptions, log: Log, role: Role = ID_ROLE
-) -> Annotations:
-    """From --texts and --metadata, which also have a row for each ignored item."""
-    if options.texts is None and options.metadata is None:
-        return Annotations()
-    positions = _positions(whole)
-    ids = None
-    if whole.has_ids:
-        # An ignored row borrows the first id, so that it neither counts as missing nor shifts the others.
-        lenders = np.zeros(rows, dtype=np.int64)
-        lenders[positions] = np.arange(len(whole))
-        ids = contiguous(whole.items[ID]).take(lenders)
-    return at_rows(side_annotations(options, log, rows, ids, role), positions)
-
-
-def at_rows(annotations: Annotations, rows: Ints) -> Annotations:
-    ids, texts = (None if each is None else each.take(rows) for each in (annotations.ids, annotations.texts))
-    return Annotations(ids, texts, {name: each.take(rows) for name, each in annotations.metadata.items()})
-
-
 def named(whole: Evaluation[Any], log: Log, name: str | None, preset: str | None) -> Evaluation[Any]:
     if whole.has_ids and POSITION in whole.items.column_names:
         whole = replace(whole, items=whole.items.drop_columns([POSITION]))
@@ -154,7 +115,7 @@ def named(whole: Evaluation[Any], log: Log, name: str | None, preset: str | None
     return replace(whole, context=Context(notes=later)).in_context(context)
 
 
-def _score(score: Scorer, share: tuple[int, int], piece: Piece | None) -> Scored | None:
+def _score(score: Scorer, quota: tuple[int, int], piece: Piece | None) -> Scored | None:
     if piece is None:
         return None
     log = Log()
@@ -164,14 +125,18 @@ def _score(score: Scorer, share: tuple[int, int], piece: Piece | None) -> Scored
         names = piece.name.split(" to ")
         located = any(name in str(problem) for name in names) or ", partition " in str(problem)
         raise problem if located else InputError(f"{problem} (Found in {piece.name}.)") from None
-    return Scored.of(evaluation, log, share, len(piece), piece.name or piece.first.name)
+    return Scored.of(evaluation, log, quota, len(piece), piece.name or piece.first.name)
 
 
-def _examples(evaluation: Evaluation[Any], number: int, count: int) -> Bools:
-    """The rows whose text is kept: this piece's share of the worst, and of some spread evenly."""
+def _quota(number: int, count: int) -> tuple[int, int]:
+    """One piece's share of the texts that are kept. With very many pieces, most get none."""
     worst, spread = (
         (number + 1) * total // count - number * total // count for total in (WORST_KEPT, SPREAD_KEPT)
     )
+    return worst, spread
+
+
+def _examples(evaluation: Evaluation[Any], worst: int, spread: int) -> Bools:
     keep = np.zeros(len(evaluation), dtype=bool)
     if len(evaluation):
         keep[_worst_first(evaluation)[:worst]] = True
@@ -185,11 +150,6 @@ def _worst_first(evaluation: Evaluation[Any]) -> Ints:
     if isinstance(evaluation, RankingEvaluation):
         return evaluation.worst_first
     return np.argsort(evaluation.item_quality()[1], kind="stable")
-
-
-def _positions(evaluation: Evaluation[Any]) -> Ints:
-    numbered = POSITION in evaluation.items.column_names
-    return evaluation.column(POSITION) if numbered else np.arange(len(evaluation))
 
 
 def _with_shared_types(evaluations: list[Evaluation[Any]]) -> list[Evaluation[Any]]:

@@ -2,10 +2,15 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
 
 from reporter._core.errors import InputError
+from reporter._version import __version__
 
 CONNECT_SECONDS = 10
 
@@ -35,6 +40,7 @@ def connected(address: str | None) -> Iterator[None]:
             f"--scheduler {address} is not a scheduler's address. Give one such as tcp://HOST:8786."
         ) from None
     with client:
+        _check_installed(client)
         if not client.nthreads():
             print(f"Waiting for a worker to join the scheduler at {address}.", file=sys.stderr)
         try:
@@ -44,3 +50,24 @@ def connected(address: str | None) -> Iterator[None]:
                 "Workers died again and again on one part, which most often means that it does not fit in "
                 "their memory. Write smaller parts, or give the workers more."
             ) from None
+        except CancelledError:
+            raise InputError(
+                f"The scheduler at {address} stopped or cancelled the work. Check it, and run this again."
+            ) from None
+
+
+def _check_installed(client: Any) -> None:
+    """The question is one that a process without this package can still understand."""
+    ask = partial(resolve_name, "reporter:__version__")
+    found = client.run(ask, on_error="return")
+    try:
+        found["the scheduler"] = client.run_on_scheduler(ask)
+    except (ImportError, AttributeError) as problem:
+        found["the scheduler"] = problem
+    for place, version in found.items():
+        if version != __version__ and not isinstance(version, OSError):
+            has = f"version {version}" if isinstance(version, str) else "no copy"
+            raise InputError(
+                f"On {place} there is {has} of eval-reporter. Install version {__version__} on the "
+                "scheduler and on every worker."
+            )

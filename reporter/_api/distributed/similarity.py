@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from reporter._api.distributed import scoring
+from reporter._api.distributed.annotations import annotated, from_side_files, keyed_by_id
 from reporter._api.distributed.arguments import (
     annotations_in,
     inputs_of,
@@ -26,9 +27,9 @@ def from_collections(
 ) -> SimilarityResult:
     log = Log()
     positional, keyed = split_keyed(texts=texts, metadata=metadata)
-    inputs = inputs_of(log, y_true=y_true, y_score=y_score, ids=ids, **positional)
+    inputs = inputs_of(log, {"y_true": y_true, "y_score": y_score}, ids=ids, **positional)
     whole, _ = with_rows_paired(inputs, partial(scoring.scored, score=_score_arguments))
-    whole = scoring.annotated(whole, scoring.keyed_by_id(whole, keyed, log))
+    whole = annotated(whole, keyed_by_id(whole, keyed, log))
     return SimilarityResult(scoring.named(whole, log, name, preset))
 
 
@@ -36,7 +37,7 @@ def from_files(job: Job) -> SimilarityResult:
     log = Log()
     data, pairing = paired_files(job, log, Content.VALUES)
     whole, rows = scoring.scored(data, partial(_score_files, pairing))
-    whole = scoring.annotated(whole, scoring.from_side_files(whole, rows, job.files, log))
+    whole = annotated(whole, from_side_files(whole, rows, job.files, log))
     return SimilarityResult(scoring.named(whole, log, job.name, job.preset))
 
 

@@ -1,0 +1,337 @@
+"""The command line on folders and globs of parts, against the same rows in single files."""
+
+import hashlib
+import json
+import socket
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reporter
+from reporter._api.distributed import routing, session
+from reporter._api.distributed.paths import parts_of, without_wildcards
+from reporter._cli import runner
+from reporter._cli.main import main
+from tests.support.cluster import assert_same, items, lists
+from tests.support.systems import codes
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    """The result of a command line, without its report."""
+
+    def run(line):
+        found = []
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as stop:
+            patch.setattr(runner, "present", lambda items, review: found.extend(items))
+            main(line.split())
+        assert stop.value.code == 0
+        return found[0]
+
+    return run
+
+
+@pytest.fixture
+def refused(capsys):
+    def run(line):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split())
+        assert stop.value.code == 2
+        return capsys.readouterr().err
+
+    return run
+
+
+@pytest.fixture
+def agree(evaluated, cluster):
+    """Runs a line with {} as a file's extension, and again on the folders."""
+
+    def run(line, kind="parquet", *, on_cluster=False):
+        scheduler = f" --scheduler {cluster.scheduler_address}" if on_cluster else ""
+        result = evaluated(line.replace("{}", "") + scheduler)
+        assert_same(result, evaluated(line.replace("{}", f".{kind}")))
+        return result
+
+    return run
+
+
+def write(name, frame, *ends, kind="parquet"):
+    """As one file and as a folder of parts, numbered 9, 10, 11 and so on."""
+
+    def one(rows, path):
+        if kind == "parquet":
+            rows.to_parquet(path, index=False)
+        else:
+            Path(path).write_text(rows.to_json(orient="records", lines=True) if len(rows) else "")
+
+    one(frame, f"{name}.{kind}")
+    Path(name).mkdir()
+    for number, (start, stop) in enumerate(pairwise([0, *ends, len(frame)]), 9):
+        one(frame[start:stop], f"{name}/part-{number}.{kind}")
+    for ignored in ("_SUCCESS", f".part-9.{kind}.crc"):
+        Path(name, ignored).write_text("x")
+
+
+def sides(frame, truth, prediction, *, ids=True):
+    keys = ["id"] if ids else []
+    return frame[[*keys, "text", "domain", truth]], frame[[*keys, prediction]].rename(
+        columns={prediction: "prediction"}
+    )
+
+
+COLUMNS = {
+    "classification": ("label", "guess"),
+    "similarity": ("grade", "estimate"),
+    "generation": ("reference", "output"),
+    "qa": ("answer", "reply"),
+}
+
+
+@pytest.mark.parametrize("task", COLUMNS)
+def test_parts_are_joined_by_id_on_the_cluster(task, agree):
+    truth, predictions = sides(items(), *COLUMNS[task])
+    write("gold", truth[:80], 0, 25, 26)
+    write("model", predictions.sample(frac=1, random_state=0), 40, 70)
+    result = agree(f"{task} gold{{}} model{{}} --by domain --truth-col {COLUMNS[task][0]}", on_cluster=True)
+    assert "extra-predictions" in codes(result)
+
+
+@pytest.mark.parametrize("task", COLUMNS)
+def test_json_lines_by_position_and_in_one_table(task, agree):
+    truth, predictions = sides(items(), *COLUMNS[task], ids=False)
+    write("gold", truth, 1, 30, 30, kind="jsonl")
+    write("model", predictions, 45, kind="jsonl")
+    write("both", items(), 50, kind="jsonl")
+    agree(f"{task} gold{{}} model{{}} --truth-col {COLUMNS[task][0]}", "jsonl")
+    agree(f"{task} both{{}} --truth-col {COLUMNS[task][0]} --pred-col {COLUMNS[task][1]}", "jsonl")
+
+
+def test_missing_and_repeated_ids_are_errors_of_the_whole_set(refused):
+    truth, predictions = sides(items(), "label", "guess")
+    write("gold", truth, 30, 60)
+    write("short", predictions.drop([3, 70]), 45)
+    write("twice", pd.concat([predictions, predictions[5:6]]), 45)
+    assert "short is missing 2 of the 90 ids in gold: “item-3” and “item-70”" in refused(
+        "classification gold short"
+    )
+    assert (
+        "twice, part-10.parquet, row 46, column “id”: duplicate id “item-5”, "
+        "first seen at part-9.parquet, row 6" in refused("classification gold twice")
+    )
+
+
+def test_a_part_of_questions_may_have_no_prediction_at_all(agree):
+    truth, predictions = sides(items(), "answer", "reply")
+    write("gold", truth, 30, 60)
+    write("model", predictions[35:], 10)
+    assert "missing-predictions" in codes(agree("qa gold{} model{}"))
+
+
+def test_ids_under_an_unusual_name_are_found_and_another_order_is_refused(agree, refused):
+    frame = items()
+    shuffled = frame.sample(frac=1, random_state=0)
+    write("gold", frame[["id", "label"]].rename(columns={"id": "ticket"}), 30, 60)
+    write("model", shuffled[["id", "guess"]].set_axis(["ticket", "prediction"], axis=1), 45)
+    agree("classification gold{} model{}")
+    write("texts", frame[["text", "label"]], 30, 60)
+    write("other", shuffled[["text", "guess"]].set_axis(["text", "prediction"], axis=1), 45)
+    assert "in another order" in refused("classification texts other")
+
+
+def test_a_part_that_is_all_right_is_no_copy_of_the_truth(agree, refused):
+    frame = items()
+    frame.loc[88:, "guess"] = frame["label"][88:]
+    write("gold", frame[["id", "label"]], 88)
+    write("model", frame[["id", "guess"]].set_axis(["id", "label"], axis=1).assign(took="1s"), 88)
+    write("copy", frame[["id", "label"]].assign(took="1s"), 88)
+    agree("classification gold{} model{}")
+    assert "may be a copy" in refused("classification gold copy")
+
+
+def test_what_only_a_small_part_suggests_is_no_error(agree, evaluated, refused):
+    texts = pd.DataFrame(
+        {"references": [["a b", "c d"], ["a b", "c d"], ["g", "h"]], "prediction": ["a b", "c d", "g"]}
+    )
+    write("texts", texts, 2)
+    agree("generation texts{}")
+    answers = pd.DataFrame({"answer": [None, "x", None], "prediction": ["", "x", "y"]})
+    write("some", answers, 1, kind="jsonl")
+    write("none", answers.assign(answer=None), 1, kind="jsonl")
+    assert sum("2 questions with a null" in each.message for each in evaluated("qa some").findings) == 1
+    assert "none, part-9.jsonl, line 1, column “answer”: the answer is missing" in refused("qa none")
+
+
+def test_columns_of_scores_are_found_by_the_classes_of_the_whole_set(agree):
+    frame = items().sort_values("label")[["id", "label"]]
+    scores = np.random.default_rng(0).dirichlet(np.ones(3), 90)
+    scores[50] = 0.3
+    write("both", frame.assign(p_cat=scores[:, 0], p_dog=scores[:, 1], p_fox=scores[:, 2]), 10, 45)
+    assert "roc_auc" in agree("classification both{}").scores
+    binary = pd.DataFrame({"label": [0] * 6 + [1] * 6, "prediction": [0.0, 1.0] * 3 + [0.2, 0.9] * 3})
+    write("binary", binary, 6)
+    assert "roc_auc" in agree("classification binary{}").scores
+
+
+def test_side_files_and_further_references_follow_their_rows(agree):
+    frame = items()
+    frame[["domain"]].to_csv("meta.csv", index=False)
+    frame[["id", "domain"]][::-1].to_csv("keyed.csv", index=False)
+    write("bare", frame[["label", "guess"]], 40)
+    write("named", frame[["id", "label", "guess"]], 40)
+    for folder, side in (("bare", "meta"), ("named", "meta"), ("named", "keyed")):
+        agree(f"classification {folder}{{}} --pred-col guess --ignore dog --metadata {side}.csv --by domain")
+    write("both", frame[["id", "reference", "output"]], 40)
+    write("more", frame[["id", "text"]].set_axis(["id", "reference"], axis=1)[::-1], 9)
+    agree("generation both{} --pred-col output --ref more{}")
+
+
+def test_a_single_file_may_stand_beside_parts_or_be_spread(evaluated, cluster, monkeypatch):
+    monkeypatch.setattr(routing, "LOCAL_ROWS", 25)
+    truth, predictions = sides(items(), "reference", "output", ids=False)
+    write("model", predictions, 45)
+    Path("gold.txt").write_text("\n".join(truth["reference"]))
+    local = evaluated("generation gold.txt model.parquet")
+    assert_same(evaluated("generation gold.txt model/*.parquet"), local)
+    assert_same(
+        evaluated(f"generation gold.txt model.parquet --scheduler {cluster.scheduler_address}"), local
+    )
+
+
+def test_json_parts_may_differ_in_keys_and_types_but_parquet_parts_may_not(agree, refused):
+    records = [{"id": row, "answer": ["x"], "prediction": "x"} for row in range(4)]
+    records += [{"prediction": "y", "size": row, "answer": "y", "id": f"q{row}"} for row in range(4)]
+    lines = [json.dumps(record) + "\n" for record in records]
+    Path("both").mkdir()
+    for path, rows in (("both.jsonl", lines), ("both/1.jsonl", lines[:4]), ("both/2.jsonl", lines[4:])):
+        Path(path).write_text("".join(rows))
+    agree("qa both{} --by size", "jsonl")
+    write("gold", items(), 45)
+    items()[["id", "label"]].to_parquet("gold/part-11.parquet")
+    assert "part-11.parquet has no column “text”" in refused("classification gold --pred-col guess")
+
+
+def test_errors_name_the_part_and_the_line(refused, cluster):
+    frame = items()[["label", "guess"]]
+    frame.loc[47, "guess"] = None
+    write("both", frame, 45, kind="jsonl")
+    line = f"classification both --pred-col guess --scheduler {cluster.scheduler_address}"
+    assert refused(line).startswith("Error: both, part-10.jsonl, line 3, column “guess”: the label is empty")
+    Path("both/part-9.jsonl").write_text('{"label": "a", "guess": "a"}\n{"label": \n')
+    assert "part-9.jsonl, line" in refused(line)
+    Path("both/notes.txt").write_text("x")
+    assert "holds notes.txt" in refused(line)
+    assert "holds no Parquet or JSON Lines file" in refused("classification both/*.parquet")
+    write("cut", frame, 45)
+    Path("cut/part-9.parquet").write_bytes(b"")
+    assert "part-9.parquet is empty" in refused("classification cut")
+
+
+@pytest.mark.parametrize("kind", ["parquet", "jsonl"])
+def test_runs(kind, agree, evaluated):
+    frame = lists().assign(
+        domain=lambda rows: rows["query_id"].str.len(), query=lambda rows: "on " + rows["query_id"]
+    )
+    write("qrels", frame[["query_id", "doc_id", "relevance", "domain", "query"]][12:], 50, kind=kind)
+    write(
+        "run", frame[["query_id", "doc_id", "score"]][:160].sample(frac=1, random_state=0), 33, 100, kind=kind
+    )
+    result = agree("ranking qrels{} run{} --ties order --by domain", kind, on_cluster=kind == "parquet")
+    assert_same(evaluated(f"ranking qrels.{kind} run --ties order --by domain"), result)
+    Path("qrels.txt").write_text("".join(f"{q} 0 {d} {g}\n" for q, d, g in frame.iloc[:, :3].to_numpy()))
+    agree("ranking qrels.txt run{}", kind)
+
+
+def test_candidates(agree):
+    frame = lists()
+    shuffled = frame.sample(frac=1, random_state=0)
+    write("both", shuffled.assign(query_id="what about " + shuffled["query_id"] + " then"), 50, 111)
+    write("gold", frame[["query_id", "doc_id", "relevance"]][:-6], 50, 111)
+    write("model", shuffled[["query_id", "doc_id", "score"]], 77)
+    write("labels", frame[["relevance"]], 50, 111)
+    write("scores", frame[["score"]], 77)
+    nested = frame.groupby("query_id", sort=False)[["relevance", "score"]].agg(list).reset_index()
+    write("nested", nested[["relevance", "score"]], 11)
+    write("lists", nested[["query_id", "relevance"]], 11)
+    write("ranked", nested[["query_id", "score"]], 20)
+    agree("candidates both{} --ties order")
+    assert "extra-predictions" in codes(agree("candidates gold{} model{} --ties order", on_cluster=True))
+    agree("candidates labels{} scores{} --group-size 6 --ties order")
+    agree("candidates nested{}")
+    agree("candidates lists{} ranked{}")
+
+
+def test_a_comparison_of_folders_is_saved_with_its_sources(capsys):
+    truth, predictions = sides(items(), "label", "guess")
+    write("gold", truth, 45)
+    write("old", predictions, 30)
+    write("new", sides(items(seed=1), "label", "guess")[1], 60)
+    with pytest.raises(SystemExit):
+        main(["classification", "gold", "old/part-*.parquet", "new/", "--json", "-o", "both.result"])
+    assert [system["name"] for system in json.loads(capsys.readouterr().out)["systems"]] == ["old", "new"]
+    hashes = [hashlib.sha256(Path(f"gold/part-{n}.parquet").read_bytes()).hexdigest() + "\n" for n in (9, 10)]
+    page = reporter.load("both.result").to_html()
+    assert "gold (2 parts)" in page
+    assert hashlib.sha256("".join(hashes).encode()).hexdigest()[:16] in page
+
+
+def test_parts_come_in_natural_order_from_all_subfolders():
+    for name in (
+        "day=10/a.jsonl",
+        "day=2/b-10.jsonl",
+        "day=2/b-9.jsonl.gz",
+        "_temporary/0.jsonl",
+        ".x.jsonl",
+    ):
+        Path("data", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("data", name).touch()
+    expected = ["day=2/b-9.jsonl.gz", "day=2/b-10.jsonl", "day=10/a.jsonl"]
+    assert list(parts_of("data")) == list(parts_of("data/*")) == list(parts_of("data/**/*.json*")) == expected
+    assert without_wildcards("data/model-a-*.jsonl") == "data/model-a"
+
+
+@pytest.mark.parametrize(
+    ("given", "output"),
+    [
+        ("gold", "gold/report.html"),
+        ("gold", "link/report.pdf"),
+        ("gold/*.json*", "gold/r.json"),
+        ("g*", "gold/r.md"),
+    ],
+)
+def test_an_output_among_the_parts_is_refused(given, output, refused):
+    write("gold", items(), kind="jsonl")
+    Path("link").symlink_to("gold")
+    assert "would be a part of the input" in refused(f"classification {given} -o {output}")
+    assert not Path(output).exists()
+
+
+def test_a_missing_extra_is_named(refused, monkeypatch):
+    write("gold", items())
+    monkeypatch.setattr(session, "find_spec", lambda name: None)
+    assert "pip install 'eval-reporter[dask]'" in refused("classification gold")
+
+
+def test_another_version_on_the_cluster_is_refused(refused, cluster, monkeypatch):
+    write("gold", items())
+    monkeypatch.setattr(session, "__version__", "0.0.0")
+    assert "Install version 0.0.0" in refused(f"classification gold --scheduler {cluster.scheduler_address}")
+
+
+def test_a_scheduler_that_does_not_answer_is_named(refused, monkeypatch):
+    write("gold", items())
+    monkeypatch.setattr(session, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert f"No Dask scheduler answered at {address}" in refused(
+            f"classification gold --scheduler {address}"
+        )
+    assert "not a scheduler's address" in refused("classification gold --scheduler nonsense://127.0.0.1")
