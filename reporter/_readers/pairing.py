@@ -106,8 +106,9 @@ class Pair:
         if has_rival and found.array.equals(true.array):
             found.refuse_whole(
                 InputError(
-                    f"{found.name} equals the truth in every row, so it may be a copy of it. {table.description} "
-                    f"Name the system's column with {role.flag}, or with --score-col if it holds scores."
+                    f"{found.name} equals the truth in every row, so it may be a copy of it. "
+                    f"{table.description} Name the system's column with {role.flag}, or with --score-col if "
+                    "it holds scores."
                 )
             )
         table.log.assume(
