@@ -24,7 +24,7 @@ _LARGEST_GAIN = 0.35  # so that a few chance duplicates cannot make a stretch
 _LEAST_GAIN = 0.03
 _LEAST_NOISE = 0.05
 _SHORTEST = 4
-_DEVIATIONS = 6.0
+_MOST_DEVIATIONS = 6.0
 _MOST_STRETCHES = 5  # for each shift
 
 
@@ -91,13 +91,15 @@ def misaligned_lines(evaluation: "GenerationEvaluation") -> Observation | None:
 
 def _gaining_stretches(gains: Floats, noise: float) -> Iterator[tuple[int, int]]:
     """The stretches whose gains add up to more than chance explains, the strongest first."""
+    # A short file gives chance fewer stretches to try, so less evidence will do.
+    deviations = min(2.5 + math.sqrt(2 * math.log(len(gains))), _MOST_DEVIATIONS)
     gains = np.clip(gains, -_LARGEST_GAIN, _LARGEST_GAIN)
     for _ in range(_MOST_STRETCHES):
         running = np.append(0, (gains - _LEAST_GAIN).cumsum())
         stop = int((running - np.minimum.accumulate(running)).argmax())
         start = int(running[: stop + 1].argmin())
         size = stop - start
-        if size < _SHORTEST or gains[start:stop].sum() < _DEVIATIONS * noise * math.sqrt(2 * size):
+        if size < _SHORTEST or gains[start:stop].sum() < deviations * noise * math.sqrt(2 * size):
             return
         yield start, stop
         gains[start:stop] = -np.abs(gains).sum()

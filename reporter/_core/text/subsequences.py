@@ -81,7 +81,7 @@ class _Lines:
         """Which reference tokens are in their line's subsequence with any predicted line."""
         split = self.predicted_lines.sum()
         found, is_long = np.zeros(len(self.word), dtype=bool), self.length[:split] > _LONG_PREDICTED_LINE
-        for line in np.flatnonzero(is_long):
+        for line in np.flatnonzero(is_long).tolist():
             self._unite_long(line, np.flatnonzero(self.pair[split:] == self.pair[line]) + split, found)
 
         tokens = np.bincount(self.pair[:split], self.length[:split] * ~is_long)[self.pair[split:]]
