@@ -1,6 +1,6 @@
 """Which rows a user's mask selects."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
-from reporter._core.evaluation import Evaluation
+from reporter._core.evaluation import ID, Evaluation
 from reporter._core.wording import counted, quoted
 
 _REMEDY = "Build it from per_item(), as in result.select(result.per_item()['domain'] == 'news')."
@@ -16,11 +16,13 @@ _REMEDY = "Build it from per_item(), as in result.select(result.per_item()['doma
 
 def selected_rows(evaluation: Evaluation[Any], mask: Any) -> Ints:
     if isinstance(mask, Mapping):
-        mask = pd.Series(mask)
-    if isinstance(mask, pd.Series):
-        mask = _by_id(evaluation, mask)
+        mask = _by_id(evaluation, pd.Series(mask))
+    elif isinstance(mask, pd.Series):
+        mask = _by_id(evaluation, mask) if _is_indexed_by_id(evaluation, mask.index) else mask
     elif evaluation.keyed_by_id and evaluation.has_ids:
         raise InputError(f"The mask must be keyed by {evaluation.unit} id: a dict or a Series. {_REMEDY}")
+    elif not isinstance(mask, Iterable) and not hasattr(mask, "__array__"):
+        raise InputError(f"The mask is a {type(mask).__name__}, not a True or False for each item. {_REMEDY}")
     flags = np.asarray(mask if hasattr(mask, "__array__") else list(mask))
     if flags.dtype == object and all(isinstance(flag, bool | np.bool_) for flag in flags.ravel()):
         flags = flags.astype(bool)
@@ -34,6 +36,26 @@ def selected_rows(evaluation: Evaluation[Any], mask: Any) -> Ints:
     if not flags.any():
         raise InputError(f"The mask selects no {evaluation.unit}. Select at least one.")
     return np.flatnonzero(flags)
+
+
+def _is_indexed_by_id(evaluation: Evaluation[Any], index: pd.Index) -> bool:
+    """Inputs are read by position, so a mask made from their frame may have any index at all."""
+    ids = evaluation.ids
+    if (evaluation.keyed_by_id and evaluation.has_ids) or index.equals(ids):
+        return True
+    counts_up = index.equals(pd.RangeIndex(len(index)))
+    if not ids.isin(index).all():
+        return len(index) != len(ids) or (evaluation.has_ids and not counts_up)
+    if evaluation.has_ids:
+        ambiguous = ids.dtype.kind in "iu" and counts_up and len(index) == len(ids)
+    else:
+        ambiguous = not counts_up and index.name != ID
+    if ambiguous:
+        raise InputError(
+            "The mask's index holds this result's ids in another order, so it could go by id or by position. "
+            "Pass mask.to_numpy() to go by position, or mask.to_dict() to go by id."
+        )
+    return True
 
 
 def _by_id(evaluation: Evaluation[Any], mask: pd.Series) -> Any:

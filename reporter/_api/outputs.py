@@ -33,6 +33,9 @@ def check_output_path(path: str, inputs: Sequence[str]) -> None:
         raise InputError(f"Cannot tell what to write to {path}. End its name in one of {' '.join(_WRITERS)}.")
     target = writable(path)
     for source in (Path(each).expanduser() for each in inputs):
+        beside = target.suffix.lower() == ".ipynb" and source.resolve().parent == target.parent
+        if beside and source.resolve().name.startswith(f"{target.stem}.notebook"):
+            raise InputError(f"The notebook {path} would overwrite its input {source}. Choose another name.")
         if target.exists() and source.exists() and target.samefile(source):
             raise InputError(
                 f"The output {path} is also an input, and would overwrite it. Choose another path."

@@ -58,7 +58,11 @@ class Report(Presentable):
                 raise InputError(f"{name} (--{flag}) is {value!r}. Give a whole number of at least {least}.")
         if str(paper).lower() not in _PAPERS:
             raise InputError(f"paper (--paper) is {paper!r}. Choose A4 or Letter.")
-        columns = None if by is None else (by,) if isinstance(by, str) else tuple(by)
+        columns = (
+            None
+            if by is None
+            else tuple(map(str, by if isinstance(by, Iterable) and not isinstance(by, str) else [by]))
+        )
         subjects = [item._analysis if isinstance(item, Result) else item._contrast for item in self._items]
         _check_columns(subjects, columns)
         layout = Layout(columns, int(examples), int(max_rows))

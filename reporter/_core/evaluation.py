@@ -88,6 +88,19 @@ class Evaluation(ABC, Generic[Settings]):
         """The same results with tables that can be stacked, for example on one list of classes."""
         return evaluations
 
+    @classmethod
+    def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        """Aligned systems, with any yardstick that depends on the predictions made the same for all."""
+        return evaluations
+
+    def layout(self) -> str:
+        """In words, whatever else must match for aligned tables to be stacked."""
+        return ""
+
+    def headline_contributions(self) -> Floats:
+        """Per item, a value that is low on average in a slice where the first headline score is."""
+        return self.item_quality()[1]
+
     def sample_size(self, key: str) -> float:
         """How many items a score rests on, where that is not all of them."""
         return len(self)

@@ -1,6 +1,6 @@
 """Join results that were computed apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,30 +9,42 @@ import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
-from reporter._core.wording import quoted
+from reporter._core.wording import quoted, shortened
 
 
-def check_same_settings(evaluations: Sequence[Evaluation[Any]], names: Sequence[str], verb: str) -> None:
+def aligned(
+    evaluations: Sequence[Evaluation[Any]], names: Sequence[str], verb: str
+) -> Sequence[Evaluation[Any]]:
+    """The results with tables alike, once it is known that they share their task and settings."""
+    _check_same([{"task": evaluation.task} for evaluation in evaluations], names, verb)
+    parts = type(evaluations[0]).aligned(evaluations)
+    _check_same([part.described_settings() for part in parts], names, verb)
+    return parts
+
+
+def _check_same(settings: Sequence[Mapping[str, str]], names: Sequence[str], verb: str) -> None:
     """A setting that one result does not use, such as a threshold without scores, is no difference."""
-    tasks = [{"task": evaluation.task} for evaluation in evaluations]
-    for settings in (tasks, [evaluation.described_settings() for evaluation in evaluations]):
-        seen: dict[str, tuple[str, str]] = {}
-        for name, described in zip(names, settings, strict=True):
-            for key, value in described.items():
-                first_name, first_value = seen.setdefault(key, (name, value))
-                if value != first_value:
-                    raise InputError(
-                        f"Cannot {verb} results with different settings: {key} is {first_value} in "
-                        f"{first_name} but {value} in {name}. Evaluate both with the same {key}."
-                    )
+    seen: dict[str, tuple[str, str]] = {}
+    for name, described in zip(names, settings, strict=True):
+        for key, value in described.items():
+            first_name, first_value = seen.setdefault(key, (name, value))
+            if value != first_value:
+                raise InputError(
+                    f"Cannot {verb} results with different settings: {key} is {first_value} in "
+                    f"{first_name} but {value} in {name}. Evaluate both with the same {key}."
+                )
 
 
 def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
     names = [f"result {number}" for number in range(1, len(evaluations) + 1)]
-    check_same_settings(evaluations, names, "join")
-    parts = type(evaluations[0]).aligned(evaluations)
+    parts = aligned(evaluations, names, "join")
     first = parts[0]
     for name, part in zip(names, parts, strict=True):
+        if part.layout() != first.layout():
+            raise InputError(
+                f"Cannot join {name}, which has {shortened(part.layout(), 120)}, to result 1, which has "
+                f"{shortened(first.layout(), 120)}. Evaluate both from the same columns."
+            )
         if odd := sorted(set(part.scores) ^ set(first.scores)):
             raise InputError(
                 f"Cannot join {name} to result 1: only one of them has {odd[0]}. Evaluate both from the "

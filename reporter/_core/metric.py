@@ -29,7 +29,13 @@ class Metric:
         return 100 if self.in_points else 1
 
     def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> str:
-        return decimal(value * self.scale, (1 if self.in_points else 3) + extra_digits, signed=signed)
+        """A change (`signed`) gets the digits that it needs not to look like none."""
+        scaled, digits = value * self.scale, (1 if self.in_points else 3) + extra_digits
+        needed = range(digits, digits + 4 * signed)
+        return decimal(scaled, next((each for each in needed if round(scaled, each)), digits), signed=signed)
+
+    def show_size(self, change: float) -> str:
+        return self.show(abs(change), signed=True).removeprefix("+")
 
     def gain(self, change: float) -> float:
         """A change of this score, with the sign that makes an improvement positive."""

@@ -68,13 +68,15 @@ def chosen(available: dict[str, Slicing], columns: tuple[str, ...] | None) -> li
 
 
 def required(available: dict[str, Slicing], column: str) -> Slicing:
-    if column not in available:
+    if not isinstance(column, str | int):
+        raise InputError(f"Slice by the name of one column at a time, not by a {type(column).__name__}.")
+    if str(column) not in available:
         names = listed([quoted(name) for name in available], 12)
         remedy = f"Choose from {names}, or pass" if available else "Pass"
         raise InputError(
             f"There is no column {quoted(column)} to slice by. {remedy} metadata (--metadata) that has it."
         )
-    return available[column]
+    return available[str(column)]
 
 
 def _split(name: str, column: pa.Array, natural: bool) -> Slicing:

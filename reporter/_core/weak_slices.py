@@ -74,7 +74,7 @@ def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
 def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observation | None:
     key = evaluation.headline[0]
     metric, overall = evaluation.metric(key), evaluation.scores[key]
-    quality = evaluation.item_quality()[1]
+    quality = evaluation.headline_contributions()
     weak = []
     for low in low_slices(quality, slicings):
         score = evaluation.bare.take(low.rows).scores[key]

@@ -20,7 +20,7 @@ _MOST_SLICES = 12
 
 
 def interval_cell(evaluation: Evaluation[Any], key: str, interval: Interval) -> Number:
-    if len(evaluation) < FEWEST_ITEMS:
+    if min(len(evaluation), evaluation.sample_size(key)) < FEWEST_ITEMS:
         return Number(np.nan, cells.TOO_FEW)
     if np.isnan(interval.low):
         return Number(np.nan, "no interval")
@@ -64,7 +64,7 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
     first, *others = evaluation.headline[:4]
     metric = evaluation.metric(first)
     codes, caption = largest(slicing, layout)
-    quality = evaluation.item_quality()[1]
+    quality = evaluation.headline_contributions()
     rows: list[tuple[Cell, ...]] = []
     for code in codes:
         members = slicing.rows(code)

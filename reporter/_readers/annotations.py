@@ -123,19 +123,35 @@ def _flat_text(column: Column, separator: pa.Scalar) -> pa.Array:
 
 
 def _metadata_array(column: Column) -> pa.Array:
+    if (shown := _as_printed(column)) is not None:
+        return pa.array([None if cell is None else str(cell) for cell in shown], pa.large_string())
     array = column.array
-    if pa.types.is_nested(array.type):
-        return pa.array([None if cell is None else str(cell) for cell in column.objects], pa.large_string())
     if pa.types.is_boolean(array.type) or pa.types.is_integer(array.type):
         return array
     if is_number(array.type):
-        values = array.cast(pa.float64(), safe=False)
+        # Through its shortest spelling, or float32's 0.1 would become 0.10000000149.
+        values = (array.cast(pa.string()) if pa.types.is_float32(array.type) else array).cast(
+            pa.float64(), safe=False
+        )
         return pc.if_else(pc.is_finite(values), values, None)
     if not (column.untyped and is_text(array.type)):
         return strings(column)
     blank = is_blank(array)
     text = contiguous(pc.if_else(pa.array(blank), None, trimmed(array)))
     return _as_numbers(text, column) or text
+
+
+def _as_printed(column: Column) -> list[Any] | None:
+    """Values such as lists, periods, intervals and UUIDs, whose Arrow form is not what the user knows."""
+    stored = column.cells if isinstance(column.cells, pa.Array | pa.ChunkedArray) else column.array
+    if pa.types.is_dictionary(stored.type):
+        stored = contiguous(stored).dictionary_decode()
+    if getattr(stored.type, "extension_name", "").startswith("pandas."):
+        return [
+            None if pd.isna(cell) else cell for cell in stored.type.to_pandas_dtype().__from_arrow__(stored)
+        ]
+    unusual = isinstance(stored.type, pa.BaseExtensionType) or pa.types.is_duration(stored.type)
+    return column.objects if unusual or pa.types.is_nested(stored.type) else None
 
 
 def _as_numbers(text: pa.Array, column: Column) -> pa.Array | None:

@@ -32,10 +32,12 @@ from reporter._readers.values import (
 _SAVED_BY_NUMPY = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
 
-def label_column(columns: Sequence[Column], *, is_truth: bool = False) -> LabelColumn:
+def label_column(
+    columns: Sequence[Column], *, is_truth: bool = False, beside_lists: bool = False
+) -> LabelColumn:
     """One column of labels or of sets of them, or an indicator matrix in one column or many."""
     column = columns[0]
-    if len(columns) > 1 or holds_records(column) or _is_indicator(column):
+    if len(columns) > 1 or holds_records(column) or _is_indicator(column, beside_lists):
         return _indicators(*matrix_of(columns, booleans=True), columns)
     if not holds_lists(column):
         values, codes = _factorized(column)
@@ -139,7 +141,7 @@ def _check_count(classes: int, column: Column) -> None:
         )
 
 
-def _is_indicator(column: Column) -> bool:
+def _is_indicator(column: Column, beside_lists: bool = False) -> bool:
     if not holds_lists(column) or (
         isinstance(column.cells, list) and isinstance(column.cells[0], set | frozenset)
     ):
@@ -147,7 +149,15 @@ def _is_indicator(column: Column) -> bool:
     members, lengths = unnested(column.array)
     if is_text(members.type) or pa.types.is_nested(members.type) or not lengths.min() == lengths.max() > 1:
         return False
-    return bool(np.isin(to_numpy(members), (0, 1)).all())
+    values = to_numpy(members)
+    if not np.isin(values, (0, 1)).all():
+        return False
+    # [0, 1] is also a list of two labels, which is what it means when the other side holds such lists.
+    return not (beside_lists and lengths[0] == 2 and (values[::2] != values[1::2]).all())
+
+
+def holds_label_lists(columns: Sequence[Column]) -> bool:
+    return len(columns) == 1 and holds_lists(columns[0]) and not _is_indicator(columns[0])
 
 
 def _indicators(matrix: Floats, headers: tuple[Label, ...] | None, columns: Sequence[Column]) -> LabelColumn:

@@ -97,7 +97,7 @@ def test_joining_results_that_met_different_classes():
                 evaluate_classification([0, 1], y_score=[0.2, 0.9]),
                 evaluate_classification([0, 1], [0, 1]),
             ],
-            "only one",
+            "no scores",
         ),
         (list, "nothing to join"),
     ],
@@ -119,10 +119,42 @@ def test_a_mask_with_an_index_goes_by_id():
         ("qa", [True], "1 value for 60 questions"),
         ("qa", [1] * 60, "True and False"),
         ("qa", [False] * 60, "selects no"),
-        ("qa", pd.Series([True] * 60), "lacks the id “0000”"),
+        ("qa", pd.Series([True] * 60, range(1, 61)), "lacks the id “0000”"),
+        ("qa", len, "not a True or False"),
         ("ranking", [True] * 60, "keyed by query id"),
     ],
 )
 def test_bad_masks(kind, mask, words):
     with pytest.raises(InputError, match=words):
         system(kind).select(mask)
+
+
+def test_a_mask_from_a_shuffled_frame_is_never_misread():
+    frame = pd.DataFrame({"y": [0, 1, 0, 1], "p": [0, 1, 1, 0], "d": list("aabb")}).iloc[::-1]
+    with pytest.raises(InputError, match="by id or by position"):
+        evaluate_classification(frame.y, frame.p).select(frame.d == "a")
+    assert (
+        evaluate_classification(frame.y, frame.p, ids=frame.index).select(frame.d == "a").scores["accuracy"]
+        == 1
+    )
+    frame.index += 100
+    assert evaluate_classification(frame.y, frame.p).select(frame.d == "a").scores["accuracy"] == 1
+
+
+def test_scores_for_different_classes_are_not_stacked():
+    parts = [evaluate_classification(list(pair), y_score=[[0.9, 0.1], [0.1, 0.9]]) for pair in ("ab", "bc")]
+    with pytest.raises(InputError, match="scores for “b” and “c”"):
+        concat(parts)
+
+
+def test_a_shard_that_looks_binary_joins_the_rest():
+    whole = concat(
+        [evaluate_classification([0, 1, 1], [0, 1, 0]), evaluate_classification([0, 1, 2], [0, 1, 2])]
+    )
+    assert whole.scores == evaluate_classification([0, 1, 1, 0, 1, 2], [0, 1, 0, 0, 1, 2]).scores
+
+
+def test_joined_shards_with_ignored_rows_compare_with_the_whole():
+    half = [0, 1, -100, 2] * 5
+    shard, whole = (evaluate_classification(truth, truth, ignore=[-100]) for truth in (half, half * 2))
+    assert (reporter.compare({"whole": whole, "joined": concat([shard, shard])}).table()["delta"] == 0).all()

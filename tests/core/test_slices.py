@@ -1,4 +1,8 @@
+from datetime import timedelta
+from uuid import UUID
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from reporter import InputError, evaluate_classification
@@ -70,3 +74,31 @@ def test_trying_many_slices_raises_few_false_alarms(accuracy):
         for _ in range(60)
     )
     assert sum("weak-slice" in codes(result) for result in results) <= 6
+
+
+def test_a_slice_with_high_accuracy_but_no_f1_is_weak():
+    rng = np.random.default_rng(0)
+    site = np.repeat(["a", "b", "c"], 2000)
+    truth = rng.random(6000) < np.where(site == "a", 0.05, 0.5)
+    prediction = np.where(rng.random(6000) < 0.88, truth, ~truth) & (site != "a")
+    found = finding(evaluate_classification(truth, prediction, metadata={"site": site}), "weak-slice")
+    assert (found.evidence["slices"][0]["slice"], found.evidence["slices"][0]["score"]) == ("a", 0)
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        (pd.period_range("2024-01", periods=2, freq="M"), ["2024-01", "2024-02"]),
+        (pd.Series(pd.cut([1, 9], [0, 5, 10])), ["(0, 5]", "(5, 10]"]),
+        ([timedelta(days=1), timedelta(days=2)], ["1 day, 0:00:00", "2 days, 0:00:00"]),
+        ([UUID(int=1), UUID(int=2)], [str(UUID(int=1)), str(UUID(int=2))]),
+        (np.array([0.1, 0.2], np.float32), [0.1, 0.2]),
+    ],
+)
+def test_metadata_values_read_as_the_user_knows_them(values, labels):
+    assert marked(np.ones(2, bool), column=values).by("column").index.tolist() == labels
+
+
+def test_a_column_with_a_number_for_its_name():
+    result = evaluate_classification([0, 1], [0, 1], metadata=pd.DataFrame({0: ["x", "y"]}))
+    assert result.by(0).index.tolist() == ["x", "y"]

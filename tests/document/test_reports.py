@@ -80,7 +80,7 @@ def test_a_finding_links_to_its_examples():
 
 
 def test_the_method_lists_the_checks_that_passed():
-    assert "every class is predicted" in repr(
+    assert "every class that occurs is predicted" in repr(
         section(evaluate_classification(list("ab") * 20, list("ab") * 20), "Method")
     )
 

@@ -26,10 +26,10 @@ _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 
 def applicable_checks(evaluation: ClassificationEvaluation) -> list[Check[Any]]:
     checks: list[Check[Any]] = [
-        Check("every class is predicted at least once", _never_predicted),
+        Check("every class that occurs is predicted", _never_predicted),
         Check("every predicted label occurs in the truth", _label_not_in_truth),
         Check("no two labels differ only in spelling", _similar_labels),
-        Check(f"every class has at least {FEWEST_ITEMS} examples", _few_examples),
+        Check(f"every true class has at least {FEWEST_ITEMS} examples", _few_examples),
     ]
     if not evaluation.breakdown.has_gap or gap_finding(evaluation):
         checks.insert(0, Check(f"micro and macro F1 agree within {LEAST_GAP}", gap_finding))
@@ -127,7 +127,8 @@ def _similar_labels(evaluation: ClassificationEvaluation) -> Observation | None:
 
 def _few_examples(evaluation: ClassificationEvaluation) -> Observation | None:
     classes = evaluation.breakdown
-    found = _largest_first((classes.support > 0) & (classes.support < FEWEST_ITEMS), -classes.support)
+    real = (classes.support > 0) | (classes.predicted == 0)  # the rest are reported as not in the truth
+    found = _largest_first(real & (classes.support < FEWEST_ITEMS), -classes.support)
     if not len(found):
         return None
     codes = classes.codes[found]
@@ -140,7 +141,7 @@ def _few_examples(evaluation: ClassificationEvaluation) -> Observation | None:
         f"{agreeing(len(found), 'makes', 'make')} up {percent(len(found) / len(classes))} of each macro "
         "average, so those and their intervals are rough. Add test examples before acting on them.",
         {"classes": labels_of(evaluation, codes), "count": len(found)},
-        float(np.linalg.norm((high - low)[found] / 2)) / len(classes),
+        float(np.linalg.norm(np.nan_to_num(high - low, nan=1)[found] / 2)) / len(classes),
     )
 
 

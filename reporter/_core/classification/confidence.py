@@ -7,6 +7,7 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
 from reporter._core.classification.curves import Sweep
+from reporter._core.classification.rank_counts import RankCounts
 from reporter._core.stats.statistics import Additive, Scores, Statistics, linearized
 
 BINS = 10
@@ -55,8 +56,9 @@ class Confidence:
                 influences[i] += influence
         count = len(self.two_sided) or np.nan
         keys = ("roc_auc", "average_precision")
+        estimates = {key: (float(totals[i] / count), influences[i] / count) for i, key in enumerate(keys)}
         return linearized(
-            {key: (float(totals[i] / count), influences[i] / count) for i, key in enumerate(keys)}
+            estimates, lambda: RankCounts.of(self.scores[:, self.two_sided], self.truth[:, self.two_sided])
         )
 
     @cached_property

@@ -38,6 +38,7 @@ class ClassCounts:
     chosen: Bools | None  # the classes to average, if the user chose
     declared: Bools  # classes that count even when they do not occur
     positive: int | None
+    decisions: int | None  # per item, for Hamming loss; by default one for each class present
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -52,6 +53,9 @@ class ClassCounts:
     def scores(self) -> dict[str, float]:
         items = np.array([self.outcomes.items, np.count_nonzero(self.outcomes.correct)])
         return first_row(self.score(np.append(self.outcomes.totals, items)[None].astype(float)), self.keys)
+
+    def exchangeable(self) -> "ClassCounts":
+        return self
 
     def unit_totals(self, unit: Ints, units: int) -> Floats:
         classes = self.outcomes.classes
@@ -73,7 +77,7 @@ class ClassCounts:
         scores: Scores = {"accuracy": right / items, "error_rate": (items - right) / items}
         if self.outcomes.multilabel:
             wrong = (support + predicted - 2 * hits).sum(axis=1)
-            scores["hamming_loss"] = ratio(wrong, items * present.sum(axis=1))
+            scores["hamming_loss"] = ratio(wrong, items * (self.decisions or present.sum(axis=1)))
         else:
             scores |= _agreement(right, items, support, predicted)
         if self.positive is not None:

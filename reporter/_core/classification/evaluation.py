@@ -7,28 +7,25 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from reporter._core.arrays import Bools, Floats, Ints, matrix_column, offsets_of, ratio
+from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
+from reporter._core.classification.alignment import on_shared_classes
 from reporter._core.classification.breakdown import ClassBreakdown
 from reporter._core.classification.checks import applicable_checks
 from reporter._core.classification.confidence import Confidence
+from reporter._core.classification.confusion import confusion_frame
 from reporter._core.classification.counts import MEASURES, ClassCounts, size_of_mean, trials
 from reporter._core.classification.inputs import Label
-from reporter._core.classification.labels import Vocabulary, identity, in_order
+from reporter._core.classification.labels import identity
 from reporter._core.classification.metrics import METRICS
-from reporter._core.classification.outcomes import Entries, Outcomes, entries, label_sets
-from reporter._core.classification.settings import ClassificationSettings
+from reporter._core.classification.outcomes import Entries, Outcomes, entries
+from reporter._core.classification.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check
 from reporter._core.frames import label_index
 from reporter._core.metric import Metric
 from reporter._core.stats.statistics import Statistics, means
-
-TRUTH = "truth"
-PREDICTION = "prediction"
-SCORES = "scores"
-_MOST_DENSE_CLASSES = 4096
+from reporter._core.wording import listed, quoted
 
 
 class ClassificationEvaluation(Evaluation[ClassificationSettings]):
@@ -92,6 +89,8 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         truth = np.zeros(scores.shape, dtype=bool)
         truth[self.outcomes.row_numbers(self.outcomes.truth)[columns >= 0], columns[columns >= 0]] = True
         multilabel = self.settings.multilabel
+        if len(scored) == 2 and not multilabel and not self.settings.probabilities:
+            scores = scores - scores[:, ::-1]  # of two logits, only the difference means anything
         if self.positive is not None and len(scored) <= 2 and not multilabel:
             ranked = np.flatnonzero(scored == self.positive)
         else:
@@ -136,42 +135,23 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         }
         return pd.DataFrame(columns, index=self._index(each.codes, "label"), copy=True)
 
-    def confusion_counts(self, codes: Ints) -> Ints:
-        """A square matrix over the given classes; rows are truth."""
-        rows, columns, counts = self._confusion_cells(codes)
-        matrix = np.zeros((len(codes), len(codes)), dtype=np.int64)
-        matrix[rows, columns] = counts
-        return matrix
-
-    def _confusion_cells(self, codes: Ints) -> tuple[Ints, Ints, Ints]:
-        place = np.full(len(self.code_of), -1)
-        place[codes] = diagonal = np.arange(len(codes))
-        truth, prediction, counts = self.outcomes.confusions
-        shown = (place[truth] >= 0) & (place[prediction] >= 0)
-        return (
-            np.append(diagonal, place[truth][shown]),
-            np.append(diagonal, place[prediction][shown]),
-            np.append(self.outcomes.totals[0, codes], counts[shown]),
-        )
-
     def confusion(self) -> pd.DataFrame:
         codes = self.breakdown.codes
-        index, header = self._index(codes, "truth"), self._index(codes, "prediction")
-        if len(codes) <= _MOST_DENSE_CLASSES:
-            return pd.DataFrame(self.confusion_counts(codes), index=index, columns=header)
-        rows, columns, counts = self._confusion_cells(codes)
-        sparse = {}
-        for column, cells in pd.Series(columns).groupby(columns).indices.items():
-            dense = np.zeros(len(codes), dtype=np.int32)
-            dense[rows[cells]] = counts[cells]
-            sparse[column] = pd.arrays.SparseArray(dense, fill_value=0)
-        return pd.DataFrame(sparse, index=index).set_axis(header, axis=1)
+        return confusion_frame(
+            self.outcomes, codes, self._index(codes, "truth"), self._index(codes, "prediction")
+        )
 
     # What every task defines
 
     def statistics(self) -> Sequence[Statistics]:
         parts: list[Statistics] = [
-            ClassCounts(self.outcomes, self._chosen, self._mask(self.settings.declared), self.positive)
+            ClassCounts(
+                self.outcomes,
+                self._chosen,
+                self._mask(self.settings.declared),
+                self.positive,
+                self.settings.compared_labels,
+            )
         ]
         if self.settings.multilabel:
             parts.append(means({"samples_f1": self.item_f1}))
@@ -203,7 +183,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         average, _, measure = key.rpartition("_")
         if measure not in MEASURES or average in ("samples", "weighted"):
             return len(self)
-        totals = self.outcomes.totals[:, self.breakdown.codes if average else [self.positive]]
+        totals = self.outcomes.totals[:, self.breakdown.codes if average else np.array([self.positive])]
         if average == "micro":
             return min(float(trials(measure, *totals.sum(axis=1))), len(self))
         size = size_of_mean(trials(measure, *totals))
@@ -236,6 +216,18 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
             return "label-set F1", np.where(self.outcomes.correct, 1.0, self.item_f1)
         return "accuracy", self.outcomes.correct.astype(float)
 
+    def headline_contributions(self) -> Floats:
+        if self.headline[0] not in ("f1", "micro_f1") or (
+            self.positive is None and not self.settings.multilabel
+        ):
+            return super().headline_contributions()
+        # Over any items, this adds up to less than 0 exactly when their F1 is below the whole's.
+        among = (
+            self._chosen if self.headline[0] == "micro_f1" else np.arange(len(self.names)) == self.positive
+        )
+        hits, true, given = (self.outcomes.per_item(side, among) for side in self.outcomes.tallied)
+        return np.asarray(2 * hits - self.scores[self.headline[0]] * (true + given))
+
     def described_settings(self) -> Mapping[str, str]:
         def spelled(labels: Sequence[Label]) -> list[str]:
             return [str(int(key) if key in (0, 1) else key) for key in map(identity, labels)]
@@ -253,42 +245,22 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
 
     @classmethod
     def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
-        first = evaluations[0].settings
-        if all(evaluation.settings == first for evaluation in evaluations):
+        return [
+            cls(*parts, each.context)
+            for each, parts in zip(evaluations, on_shared_classes(evaluations), strict=True)
+        ]
+
+    @classmethod
+    def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        # Otherwise a system could lower its Hamming loss by inventing labels.
+        count = len(np.unique(np.concatenate([each.present for each in evaluations])))
+        if not evaluations[0].settings.multilabel or all(len(each.present) == count for each in evaluations):
             return evaluations
-        vocabulary = Vocabulary([label for each in evaluations for label in each.settings.classes])
-        classes = tuple(
-            dict.fromkeys([*first.declared, *in_order(vocabulary.classes, first.numerals_as_numbers)])
-        )
-        names = tuple(
-            {identity(k): (k, name) for each in evaluations for k, name in each.settings.names}.values()
-        )
-        return [each._recoded(classes, names, vocabulary) for each in evaluations]
+        return [
+            cls(replace(each.settings, compared_labels=count), each.items, each.context)
+            for each in evaluations
+        ]
 
-    def _recoded(
-        self, classes: tuple[Label, ...], names: tuple[tuple[Label, str], ...], known: Vocabulary
-    ) -> Self:
-        def respelled(labels: Sequence[Label]) -> tuple[Label, ...]:
-            return tuple(known[label] for label in labels)
-
-        old, code = self.settings, {label: number for number, label in enumerate(classes)}
-        new_code = np.array([code[label] for label in respelled(old.classes)], dtype=np.int32)
-        columns = {
-            name: label_sets(self.outcomes.row_numbers(side), new_code[side.codes], len(self))
-            if old.multilabel
-            else pa.array(new_code[side.codes])
-            for name, side in ((TRUTH, self.outcomes.truth), (PREDICTION, self.outcomes.prediction))
-        }
-        order = np.argsort(new_code[self._codes(old.scored)])
-        if old.scored:
-            columns[SCORES] = matrix_column(self.column(SCORES)[:, order])
-        settings = replace(
-            old,
-            classes=classes,
-            names=names,
-            labels=old.labels and respelled(old.labels),
-            declared=respelled(old.declared),
-            positive=None if old.positive is None else known[old.positive],
-            scored=respelled([old.scored[column] for column in order]),
-        )
-        return type(self)(settings, self.with_columns(columns).items, self.context)
+    def layout(self) -> str:
+        scored = listed([quoted(label) for label in self.settings.scored], len(self.settings.scored))
+        return f"scores for {scored}" if scored else "no scores"

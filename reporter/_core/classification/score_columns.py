@@ -10,7 +10,7 @@ from reporter._core.classification.inputs import Label
 from reporter._core.classification.labels import Vocabulary, identity
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
-from reporter._core.wording import counted, listed, quoted
+from reporter._core.wording import listed, quoted
 
 _SCORE_PREFIX = re.compile(r"(?i)^(?:p|probs?|proba|probability|scores?|logits?|class|label)[ _:.-]")
 _ROUNDING = 0.02  # rows of probabilities saved with two decimals do not add up to exactly 1
@@ -38,30 +38,6 @@ def by_headers(
     )
 
 
-def by_position(
-    width: int, labels: Sequence[Label] | None, classes: Sequence[Label], vocabulary: Vocabulary
-) -> tuple[list[Label], list[Observation]]:
-    if labels is not None and len(labels) == width:
-        return list(labels), []
-    if len(classes) == width:
-        return list(classes), []
-    if len(classes) < width and all(identity(label) in range(width) for label in classes):
-        spell = type(classes[0]) if classes else int
-        note = Observation(
-            "input-assumption",
-            "info",
-            f"Columns of scores were read as classes 0 to {width - 1}.",
-            f"Only {len(classes):,} of them occur. Pass labels (--labels) if the columns mean something "
-            "else.",
-            {"columns": width, "classes": len(classes)},
-        )
-        return [vocabulary.add(spell(column)) for column in range(width)], [note]
-    raise InputError(
-        f"y_score has {counted(width, 'column')} but there are {counted(len(classes), 'class')}. "
-        "Pass labels (--labels) with the class of each column, in order."
-    )
-
-
 def are_probabilities(scores: Floats, multilabel: bool) -> bool:
     if scores.min() < 0 or scores.max() > 1:
         return False
@@ -74,7 +50,7 @@ def not_probabilities(scores: Floats, threshold: float | None) -> Observation:
         f"They run from {low:.3g} to {high:.3g}" if low < 0 or high > 1 else "Their rows do not add up to 1"
     )
     detail = (
-        f"{cause}, so log loss and calibration are left out; ROC AUC and average precision use them as given."
+        f"{cause}, so log loss and calibration are left out; ROC AUC and average precision use their order."
     )
     risky = threshold == 0.5
     if risky:

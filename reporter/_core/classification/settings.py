@@ -4,6 +4,11 @@ from dataclasses import dataclass
 
 from reporter._core.classification.inputs import Label
 
+# The task's columns.
+TRUTH = "truth"
+PREDICTION = "prediction"
+SCORES = "scores"
+
 
 @dataclass(frozen=True)
 class ClassificationSettings:
@@ -13,8 +18,10 @@ class ClassificationSettings:
     declared: tuple[Label, ...] = ()  # columns of an indicator matrix, which count even when empty
     names: tuple[tuple[Label, str], ...] = ()
     positive: Label | None = None
+    positive_given: bool = False
     ignored: tuple[Label, ...] = ()
     scored: tuple[Label, ...] = ()  # the class of each column of scores
     probabilities: bool = False
     threshold: float | None = None  # set when it made the predictions
     numerals_as_numbers: bool = False
+    compared_labels: int | None = None  # in a multi-label comparison, how many all systems have between them

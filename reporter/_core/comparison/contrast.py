@@ -13,6 +13,7 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA, NORMAL, holm
+from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.stats.paired import Difference, paired_differences
 
 POWER = 0.8
@@ -108,7 +109,13 @@ class Contrast:
     def detectable(self, name: str, key: str) -> float:
         """The least true change that this test set would show four times in five."""
         critical = NORMAL.inv_cdf(1 - ALPHA / 2 / self.tests) + NORMAL.inv_cdf(POWER)
-        return critical * self.differences[name, key].error
+        error = self.differences[name, key].error
+        # However quiet the other items are, enough must change that tossing coins would not explain it.
+        fewest = math.ceil(math.log2(2 * self.tests / ALPHA)) + 2
+        return max(critical * error, min(fewest / len(self.baseline), 1.0)) if error else 0.0
+
+    def too_few(self, key: str) -> bool:
+        return min(len(self.baseline), *(each.sample_size(key) for each in self.systems)) < FEWEST_ITEMS
 
     @cached_property
     def item_gains(self) -> dict[str, Floats]:

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 
 from reporter._core.errors import InputError
-from reporter._core.evaluation import METADATA, TEXT, TEXT_LENGTH, Evaluation
-from reporter._core.joining import check_same_settings
+from reporter._core.evaluation import METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
+from reporter._core.joining import aligned
 from reporter._core.wording import counted, listed, quoted
 
 
 def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
     """The systems under their names, with rows in the first one's order and one preset."""
-    evaluations = list(named.values())
-    check_same_settings(evaluations, [quoted(name) for name in named], "compare")
+    evaluations = aligned(list(named.values()), [quoted(name) for name in named], "compare")
     preset = next((each.context.preset for each in evaluations if each.context.preset), None)
     first, *others = (
         replace(each, context=replace(each.context, name=name, preset=preset))
-        for name, each in zip(named, type(evaluations[0]).aligned(evaluations), strict=True)
+        for name, each in zip(named, type(evaluations[0]).on_equal_terms(evaluations), strict=True)
     )
     systems = [first, *(_in_order_of(first, other) for other in others)]
     for other in systems[1:]:
@@ -32,8 +31,14 @@ def _in_order_of(first: Evaluation[Any], other: Evaluation[Any]) -> Evaluation[A
     refusal = f"Cannot compare {names[0]} and {names[1]} on different test sets"
     if first.has_ids != other.has_ids:
         raise InputError(f"{refusal}: only {names[other.has_ids]} has ids. Give ids to both or neither.")
+    # concat numbers its items afresh, so they can only go by order; the truth is still checked.
+    renumbered = not first.has_ids and (POSITION in first.items.column_names) != (
+        POSITION in other.items.column_names
+    )
     if first.ids.equals(other.ids):
         return other
+    if renumbered and len(first) == len(other) and set(first.ids) != set(other.ids):
+        return other.with_columns({POSITION: first.ids.to_numpy()})
     for own, name, theirs in ((first, names[0], other), (other, names[1], first)):
         alone = np.flatnonzero(~own.ids.isin(theirs.ids))
         if len(alone):

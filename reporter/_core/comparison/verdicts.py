@@ -77,7 +77,7 @@ def _beyond_chance(contrast: Contrast, name: str, keys: Sequence[str]) -> str:
 
 
 def _change(contrast: Contrast, name: str, keys: Sequence[str], *, improved: bool) -> Observation:
-    unclear = contrast.keys_with(name, 0)
+    unclear = [key for key in contrast.keys_with(name, 0) if abs(contrast.differences[name, key].delta) > 0]
     if len(keys) == 1 and scope(contrast, name, 1 if improved else -1):
         change = contrast.baseline.metric(keys[0]).show(
             contrast.differences[name, keys[0]].delta, signed=True
@@ -131,8 +131,8 @@ def _no_difference(contrast: Contrast, name: str) -> Observation:
         detail = (
             f"{metric.label} changes by {metric.show(change.delta, signed=True)} (corrected p "
             f"{shown_p(contrast.adjusted[name, key])}). With {size}, the smallest change that would usually "
-            f"show is about {metric.show(contrast.detectable(name, key))}; a smaller one needs more test "
-            "data."
+            f"show is about {metric.show_size(contrast.detectable(name, key))}; a smaller one needs more "
+            "test data."
         )
     return Observation(
         "no-difference",

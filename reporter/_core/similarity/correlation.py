@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from reporter._core.arrays import Floats, ratio
+from reporter._core.stats.ranks import mass_below, percentiles
+from reporter._core.stats.statistics import Additive, Scores
 
 
 def is_constant(values: Floats) -> bool:
@@ -18,18 +20,6 @@ def _standardized(values: Floats) -> Floats:
     centred = values - values.mean()
     centred = centred / np.abs(centred).max()
     return np.asarray((centred - centred.mean()) / centred.std())
-
-
-def _mass_below(values: Floats, weights: Floats) -> Floats:
-    """For each value, the total weight of the smaller ones plus half that of the equal ones."""
-    level = np.unique(values, return_inverse=True)[1]
-    mass = np.bincount(level, weights)
-    return np.asarray((np.cumsum(mass) - mass / 2)[level])
-
-
-def percentiles(values: Floats) -> Floats:
-    """Mid-ranks, between 0 and 1."""
-    return _mass_below(values, np.ones(len(values))) / len(values)
 
 
 def pearson(first: Floats, second: Floats) -> tuple[float, Floats]:
@@ -52,6 +42,24 @@ def spearman(first: Floats, second: Floats) -> tuple[float, Floats]:
     # A pair also raises the rank of every pair above it.
     for own, other in (ranks, ranks[::-1]):
         slope = (_standardized(other) - rho * _standardized(own)) / own.std()
-        pushed = _mass_below(-own, slope) / len(own)
+        pushed = mass_below(-own, slope) / len(own)
         influence = influence + pushed - pushed.mean()
     return rho, influence
+
+
+def scale_free(first: Floats, second: Floats) -> Additive:
+    """Both correlations from sums over standardized values and ranks, which two systems can swap."""
+    columns: list[Floats] = []
+    for pair in ((first, second), (percentiles(first), percentiles(second))):
+        x, y = map(_standardized, pair)
+        columns += [x, y, x * x, y * y, x * y]
+
+    def correlation(averages: Floats) -> Floats:
+        x, y, xx, yy, xy = averages.T
+        return ratio(xy - x * y, np.sqrt(np.maximum((xx - x * x) * (yy - y * y), 0)), np.nan)
+
+    def score(totals: Floats) -> Scores:
+        averages = totals / len(first)
+        return {"pearson": correlation(averages[:, :5]), "spearman": correlation(averages[:, 5:])}
+
+    return Additive(("pearson", "spearman"), columns, score)

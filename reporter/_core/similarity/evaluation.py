@@ -15,7 +15,8 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check, Observation
 from reporter._core.metric import Metric
-from reporter._core.similarity.correlation import is_constant, pearson, percentiles, spearman
+from reporter._core.similarity.correlation import is_constant, pearson, scale_free, spearman
+from reporter._core.stats.ranks import percentiles
 from reporter._core.stats.statistics import Statistics, linearized, means
 from reporter._core.wording import decimal
 
@@ -80,7 +81,10 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
 
     def statistics(self) -> Sequence[Statistics]:
         pair = self.truth, self.prediction
-        return [linearized({"pearson": pearson(*pair), "spearman": spearman(*pair)}), means(self._errors())]
+        return [
+            linearized({"pearson": pearson(*pair), "spearman": spearman(*pair)}, lambda: scale_free(*pair)),
+            means(self._errors()),
+        ]
 
     def metric(self, key: str) -> Metric:
         return _METRICS[key]
@@ -99,6 +103,9 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
 
     def item_quality(self) -> tuple[str, Floats]:
         return "absolute error", -self._errors()["mae"]
+
+    def headline_contributions(self) -> Floats:
+        return -((percentiles(self.prediction) - percentiles(self.truth)) ** 2)
 
     def described_settings(self) -> Mapping[str, str]:
         return {}
@@ -133,7 +140,8 @@ def _constant_input(evaluation: SimilarityEvaluation) -> Observation | None:
 def scale_mismatch(evaluation: SimilarityEvaluation) -> Observation | None:
     truth, prediction = evaluation.truth, evaluation.prediction
     error, rescaled = evaluation.scores["mse"], float(np.mean((evaluation.rescaled - truth) ** 2))
-    if error < 2 * rescaled or error < truth.var() or len(evaluation) < 10:
+    usually_close = np.median(np.abs(prediction - truth)) < truth.std() / 2
+    if usually_close or error < 2 * rescaled or error < truth.var() or len(evaluation) < 10:
         return None
     return Observation(
         "scale-mismatch",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ def intervals(
     resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
 ) -> dict[str, Interval]:
-    if not 0 < level < 1:
+    if not isinstance(level, Real) or not 0 < level < 1:
         raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
     check_resampling(resamples, seed)
     found = {}
@@ -45,7 +46,7 @@ def intervals(
             error = standard_error(draws[key], len(units))
             shift = score - float(np.nanmean(draws[key])) if metric.biased and error else 0.0
             size = max(evaluation.sample_size(key), 1)
-            critical = critical_value(level, len(units) - 1 if error else math.inf)
+            critical = critical_value(level, min(len(units), size) - 1 if error else math.inf)
             centres = (score, score + _MOST_BIAS * shift)
             lows, highs = zip(
                 *(_around(metric, each, error, size, critical) for each in centres), strict=True

@@ -30,7 +30,10 @@ def paired_differences(
     permutations: int,
     seed: int,
 ) -> dict[str, Difference]:
-    """A paired bootstrap interval and a two-sided paired permutation test for each key."""
+    """A paired bootstrap interval and a two-sided paired permutation test for each key.
+
+    With no permutations, p is NaN.
+    """
     counterparts = {part.keys: part for part in system.parts}
     found = {}
     for part in baseline.parts:
@@ -38,9 +41,12 @@ def paired_differences(
         if not wanted:
             continue
         rng = np.random.default_rng(seed)
-        units = Units.deal([part, counterparts[part.keys]], len(baseline), rng)
-        observed, draws = units.observed(), units.bootstrap(resamples, rng)
-        swapped = units.swapped(permutations, rng)
+        pair = [part, counterparts[part.keys]]
+        units = Units.deal(pair, len(baseline), rng)
+        draws = units.bootstrap(resamples, rng)
+        exchangeable = [each.exchangeable() for each in pair] if permutations else pair
+        swappable = units if exchangeable[0] is part else Units.deal(exchangeable, len(baseline), rng)
+        observed, swapped = swappable.observed(), swappable.swapped(max(permutations, 1), rng)
         for key in wanted:
             delta = system.scores[key] - baseline.scores[key]
             if math.isnan(delta):
@@ -49,9 +55,11 @@ def paired_differences(
             # Ties count, within rounding, and so does the observed split: p is never 0.
             slack = 1e-11 * max(abs(baseline.scores[key]), abs(system.scores[key]), 1e-3)
             milder = np.count_nonzero(np.abs(swapped[key]) < abs(observed[key][0]) - slack)
-            p_value = (permutations - int(milder) + 1) / (permutations + 1)
+            p_value = (permutations - int(milder) + 1) / (permutations + 1) if permutations else math.nan
             error = standard_error(draws[key], len(units))
-            critical = critical_value(LEVEL, len(units) - 1)
+            critical = critical_value(
+                LEVEL, min(len(units), baseline.sample_size(key), system.sample_size(key)) - 1
+            )
             # When every item moves by the same amount, allow for a few unseen ones that do not.
             reach = critical * error if error else abs(delta) * critical**2 / (len(baseline) + critical**2)
             metric = baseline.metric(key)

@@ -31,6 +31,9 @@ class Statistics(Protocol):
     def unit_totals(self, unit: Ints, units: int) -> Floats:
         """The (units, width) totals when item i belongs to `unit[i]`."""
 
+    def exchangeable(self) -> "Statistics":
+        """The same scores, or nearly, in a form that does not depend on the system's own scale."""
+
 
 @dataclass(frozen=True)
 class Additive:
@@ -51,6 +54,9 @@ class Additive:
     def unit_totals(self, unit: Ints, units: int) -> Floats:
         return np.column_stack([np.bincount(unit, column, units) for column in self.columns]).astype(float)
 
+    def exchangeable(self) -> Statistics:
+        return self
+
 
 def means(values: Mapping[str, NDArray[Any]], among: NDArray[Any] | None = None) -> Additive:
     """Each key is the mean of its per-item values, over the items in the mask `among` if given."""
@@ -66,20 +72,26 @@ def means(values: Mapping[str, NDArray[Any]], among: NDArray[Any] | None = None)
 @dataclass(frozen=True)
 class _Linearized(Additive):
     exact: Mapping[str, float]
+    scale_free: Callable[[], Statistics]
 
     def scores(self) -> dict[str, float]:
         return dict(self.exact)
 
+    def exchangeable(self) -> Statistics:
+        return self.scale_free()
 
-def linearized(estimates: Mapping[str, tuple[float, Floats]]) -> Additive:
+
+def linearized(
+    estimates: Mapping[str, tuple[float, Floats]], scale_free: Callable[[], Statistics]
+) -> Additive:
     """Scores that do not add up, such as ROC AUC, each with every item's influence on it.
 
-    Score plus influence is a pseudo-value whose mean is the score and varies as the score does. It does
-    not depend on the scale of a system's outputs, so two systems' pseudo-values can be swapped.
+    Score plus influence is a pseudo-value whose mean is the score and varies as the score does, which is
+    enough for intervals. A permutation test must stay exact with a handful of items, so it uses `scale_free`.
     """
     pseudo = means({key: score + influence for key, (score, influence) in estimates.items()})
     exact = {key: score for key, (score, _) in estimates.items()}
-    return _Linearized(pseudo.keys, pseudo.columns, pseudo.score, exact)
+    return _Linearized(pseudo.keys, pseudo.columns, pseudo.score, exact, scale_free)
 
 
 def first_row(scores: Scores, keys: Sequence[str]) -> dict[str, float]:

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from reporter._core.classification.evaluation import PREDICTION, SCORES, TRUTH, ClassificationEvaluation
+from reporter._core.classification.evaluation import ClassificationEvaluation
+from reporter._core.classification.settings import PREDICTION, SCORES, TRUTH
 from reporter._core.wording import counted, decimal, quoted, shortened
 from reporter._document.blocks import Block, Example, Paragraph, Section, Span, Style, Text, plain
 from reporter._document.classification import classes

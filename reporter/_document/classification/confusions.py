@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter._core.arrays import ratio
+from reporter._core.classification.confusion import confusion_counts
 from reporter._core.classification.evaluation import ClassificationEvaluation
 from reporter._document import cells
 from reporter._document.blocks import Block, Column, Section, Table
@@ -26,7 +27,7 @@ def confusion_section(evaluation: ClassificationEvaluation, layout: Layout) -> l
 
 def matrix(evaluation: ClassificationEvaluation) -> Heatmap:
     classes = evaluation.breakdown
-    counts = evaluation.confusion_counts(classes.codes)
+    counts = confusion_counts(evaluation.outcomes, classes.codes)
     shares = ratio(counts, classes.support[:, None])
     if len(classes) <= _MOST_WITH_COUNTS:
         shown = [[f"{count:,}" for count in row] for row in counts]

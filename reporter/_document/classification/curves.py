@@ -8,7 +8,7 @@ from reporter._core.classification.curves import Sweep
 from reporter._core.classification.evaluation import ClassificationEvaluation
 from reporter._core.wording import decimal
 from reporter._document.blocks import Block, Paragraph, Row, Section
-from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series
+from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 
 _POINTS = 150
 _UNIT = (0.0, 1.0)
@@ -86,7 +86,8 @@ def _reliability(evaluation: ClassificationEvaluation, confidence: Confidence) -
 def _confidence_counts(confidence: Confidence) -> Histogram:
     counts = confidence.reliability().counts
     shares = (100 * counts / counts.sum()).tolist()
-    series = HistogramSeries(tuple(shares), tuple(f"{share:.0f}" for share in shares), ("good",) * BINS)
+    tone: Tone = "good"
+    series = HistogramSeries(tuple(shares), tuple(f"{share:.0f}" for share in shares), (tone,) * BINS)
     tops = tuple(f"{(number + 1) / BINS:g}" for number in range(BINS))
     axes = Axis("Probability of the top choice, up to"), Axis("Percent of decisions")
     return Histogram(*axes, tops, (series,), "How much stands behind each point of the curve.")

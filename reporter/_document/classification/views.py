@@ -72,7 +72,8 @@ def _pair_view(evaluation: ClassificationEvaluation) -> View:
 def _threshold_view(evaluation: ClassificationEvaluation, confidence: Confidence) -> View:
     scores: Floats = confidence.scores[:, confidence.ranked]
     truth = confidence.truth[:, confidence.ranked]
-    used = 0.5 if evaluation.settings.threshold is None else evaluation.settings.threshold
+    usual = 0.5 if confidence.probabilities else 0.0
+    used = usual if evaluation.settings.threshold is None else evaluation.settings.threshold
     low, high = (
         (0.0, 1.0)
         if confidence.probabilities

@@ -45,7 +45,7 @@ def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) 
     undecided = [name for name, finding in findings.items() if finding.code == "no-difference"]
     if (reach := max((contrast.detectable(name, key) for name in undecided), default=0)) > 0:
         details.append(
-            f"This test set usually shows a change in {metric.word} of {metric.show(reach)} or more."
+            f"This test set usually shows a change in {metric.word} of {metric.show_size(reach)} or more."
         )
     details.append("Each system is tested against the baseline only.")
     tone: Tone = "good" if best else "neutral" if len(undecided) == len(findings) else "bad"
@@ -97,7 +97,7 @@ def scorecard(contrast: Contrast, system: Composer[Any], baseline: Composer[Any]
                 system.label(key),
                 metric.show(contrast[name].scores[key]),
                 change_interval(contrast, key, change).shown,
-                f"{arrow} {metric.show(abs(change.delta))}" if arrow else "",
+                f"{arrow} {metric.show_size(change.delta)}" if arrow else "",
                 cells.tone_of(contrast.verdict(name, key)),
             )
         )

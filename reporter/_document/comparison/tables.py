@@ -8,7 +8,6 @@ from itertools import groupby
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.verdicts import shown_p
 from reporter._core.slices import Slicing
-from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.stats.paired import Difference, paired_differences
 from reporter._core.wording import shortened
 from reporter._document import cells
@@ -35,7 +34,7 @@ def ranked(contrast: Contrast) -> list[str]:
 
 
 def change_interval(contrast: Contrast, key: str, change: Difference) -> Number:
-    if len(contrast.baseline) < FEWEST_ITEMS:
+    if contrast.too_few(key):
         return Number(math.nan, cells.TOO_FEW)
     if math.isnan(change.delta) or change.low == change.high:
         return Number(math.nan, "no interval" if math.isnan(change.delta) else "no change")
@@ -108,7 +107,7 @@ def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
 
 def _estimate(contrast: Contrast, label: str, name: str, key: str) -> Estimate:
     metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
-    ends = (change.low, change.high) if len(contrast.baseline) >= FEWEST_ITEMS else (math.nan, math.nan)
+    ends = (change.low, change.high) if not contrast.too_few(key) else (math.nan, math.nan)
     verdict = contrast.verdict(name, key)
     shown = metric.show(change.delta, signed=True) + _MARKS[verdict]
     delta, low, high = (value * metric.scale for value in (change.delta, *ends))
@@ -151,9 +150,9 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
     for code in codes:
         part = pair.on_rows(slicing.rows(code))
         change = paired_differences(
-            part.baseline, part[name], [key], resamples=contrast.resamples, permutations=1, seed=contrast.seed
+            part.baseline, part[name], [key], resamples=contrast.resamples, permutations=0, seed=contrast.seed
         )[key]
-        clear = len(part.baseline) >= FEWEST_ITEMS and change.low * change.high > 0
+        clear = not part.too_few(key) and change.low * change.high > 0
         rows.append(
             (
                 slice_name(slicing.labels[code]),

@@ -83,3 +83,8 @@ def test_overconfidence():
 
 def test_findings_come_with_the_most_at_stake_first():
     assert codes(from_cells(a_a=900, b_a=90, b_b=5, c_c=8))[0] == "check-small-classes"
+
+
+def test_a_listed_class_without_examples_has_too_few():
+    result = evaluate_classification([0, 1, 2] * 20, [0, 1, 2] * 20, labels=[0, 1, 2, 3])
+    assert finding(result, "few-examples").evidence["classes"] == [3]

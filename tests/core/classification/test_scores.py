@@ -181,7 +181,7 @@ def test_confusion_of_many_classes_is_sparse():
         ({"y_pred": ["a", "b"], "labels": ["x"]}, "None of labels"),
         ({"y_pred": ["a", "b"], "labels": ["a", "a"]}, "duplicate"),
         ({"y_pred": ["a", "b"], "ignore": ["a", "b"]}, "nothing is left"),
-        ({"y_pred": ["a", "b"], "label_names": ["only"]}, "1 name for 2 classes"),
+        ({"y_pred": ["a", "b"], "label_names": ["only"]}, "1 name but there are 2 classes"),
         ({"y_pred": ["a", "b"], "label_names": ["same", "same"]}, "same name"),
         ({"y_pred": ["a", "b"], "threshold": 0.3}, "no effect"),
         ({"y_pred": ["a", "b"], "preset": "translation"}, "not a preset"),
@@ -192,3 +192,32 @@ def test_confusion_of_many_classes_is_sparse():
 def test_options_that_cannot_be_honoured_are_refused(arguments, words):
     with pytest.raises(InputError, match=words):
         evaluate_classification(["a", "b"], **arguments)
+
+
+@pytest.mark.parametrize("classes", [[1, 2, 3], ["a", "b", "c"]])
+def test_an_ignored_class_keeps_its_column_and_its_name(classes):
+    codes = np.arange(30) % 3
+    truth, scores = np.array(classes)[codes], np.eye(3)[codes] * 0.7 + 0.1
+    result = evaluate_classification(truth, y_score=scores, ignore=classes[2:], label_names=["x", "y", "z"])
+    assert result.scores["accuracy"] == 1
+    assert result.per_class().index.tolist() == ["x", "y"]
+
+
+def test_a_marker_for_no_answer_gets_no_column():
+    truth = [0, 1] * 9
+    result = evaluate_classification(truth, [-1, *truth[1:]], y_score=np.eye(3)[truth] * 0.7 + 0.1)
+    assert result.scores["roc_auc"] == 1
+    assert any("by its place" in finding.message for finding in result.findings)
+
+
+def test_two_logits_are_ranked_by_their_difference():
+    assert (
+        evaluate_classification([0, 1, 0, 1], y_score=[[9, 5], [0, 1], [8, 6], [-3, -1]]).scores["roc_auc"]
+        == 1
+    )
+
+
+def test_pairs_of_zero_and_one_beside_label_lists_are_label_lists():
+    assert evaluate_classification([[0, 1], [2], [1, 2]], [[0, 1]] * 3).scores["micro_f1"] == pytest.approx(
+        6 / 11
+    )

@@ -193,3 +193,49 @@ def test_examples_said_to_be_better_are_better(kind):
 
 def test_p_is_never_shown_as_zero_or_rounded_up_to_the_limit():
     assert [shown_p(p) for p in (0.0002, 0.0499, 0.5)] == ["<0.001", "0.049", "0.500"]
+
+
+@pytest.mark.parametrize("positives", [1, 3])
+def test_a_rare_class_gives_few_false_alarms_on_roc_auc(positives):
+    rng, truth = np.random.default_rng(0), np.arange(200) < positives
+    p_values = [
+        row(
+            compare(
+                {name: evaluate_classification(truth, y_score=rng.normal(truth * 1.0)) for name in "ab"},
+                resamples=10,
+            ),
+            "roc_auc",
+        )["p_value"]
+        for _ in range(30)
+    ]
+    assert sum(p < 0.05 for p in p_values) <= 4
+
+
+def test_inventing_labels_does_not_lower_hamming_loss():
+    truth = [{"a"}, {"b"}] * 50
+    old = [{"a", "b"}] * 20 + truth[20:]
+    new = old[:94] + [labels | {f"z{i}"} for i, labels in enumerate(old[94:])]
+    compared = compare(
+        {"old": evaluate_classification(truth, old), "new": evaluate_classification(truth, new)}
+    )
+    assert row(compared, "hamming_loss")["delta"] == pytest.approx(6 / 800)
+
+
+def test_a_stray_prediction_does_not_make_the_settings_differ():
+    systems = {
+        name: evaluate_classification([1] * 30, [last] + [1] * 29) for name, last in (("a", 1), ("b", 2))
+    }
+    assert row(compare(systems), "accuracy")["delta"] == pytest.approx(-1 / 30)
+
+
+def test_a_tiny_real_change_is_not_shown_as_zero():
+    old, new = np.arange(100_000) >= 20, np.ones(100_000, bool)
+    assert "micro F1 (+0.0002)" in compare({"old": marked(old), "new": marked(new)}).findings[0].message
+
+
+def test_the_detectable_change_is_one_that_would_be_detected():
+    def fixing(count):
+        return compare({"old": marked(np.arange(100) >= 20), "new": marked(np.arange(100) >= 20 - count)})
+
+    needed = finding(fixing(1), "no-difference").evidence["detectable"]["micro_f1"]
+    assert codes(fixing(round(100 * needed))) == ["improvement"]

@@ -104,7 +104,7 @@ def test_rerank_headroom_weighs_ordering_against_retrieval(ranks, ceiling, lead)
 
 
 def test_pure_retrieval_loss_is_no_headroom():
-    assert findings(ranked(*with_first_ranks([1, None, None]))) == {}
+    assert list(findings(ranked(*with_first_ranks([1, None, None])))) == ["nothing-retrieved"]
 
 
 @pytest.mark.parametrize(("signal", "lead"), [(0, "no better"), (-2, "worse"), (0.2, "little better")])

@@ -35,3 +35,15 @@ def test_predictions_on_another_scale():
 
 def test_healthy_data_has_no_findings():
     assert codes(system("similarity")) == []
+
+
+def test_one_outlier_is_not_another_scale():
+    truth = np.linspace(0, 5, 200)
+    assert codes(evaluate_similarity(truth, np.append(99, truth[1:]))) == []
+
+
+def test_a_shuffled_slice_is_weak_whatever_the_scale():
+    rng = np.random.default_rng(0)
+    truth, part = rng.random(400) * 5, np.arange(400) % 4
+    prediction = np.where(part == 0, rng.random(400), truth / 5)
+    assert "weak-slice" in codes(evaluate_similarity(truth, prediction, metadata={"part": part}))
