@@ -19,10 +19,6 @@ def thread_count() -> int:
     return min(cores or 1, _MAX_THREADS)
 
 
-def even_chunks(total: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
-
-
 def map_chunks(work: Callable[[slice], Part], chunks: list[slice]) -> list[Part]:
     """Results in the chunks' order. Threads pay because numpy and Arrow release the GIL."""
     if len(chunks) < 2:

@@ -72,12 +72,6 @@ class Table:
             )
         return found[0] if found else None
 
-    def require(self, role: Role, wanted: str | None = None, taken: Collection[Column | None] = ()) -> Column:
-        column = self.find(role, wanted, taken)
-        if column is None:
-            raise self.lacks(role)
-        return column
-
     def matches(self, role: Role, taken: Collection[Column | None] = ()) -> list[Column]:
         """Every column with one of the role's usual names, the likeliest first."""
         named = (column for name in role.names for column in self._by_folded_name.get(name, []))
