@@ -41,9 +41,13 @@ def selected_rows(evaluation: Evaluation[Any], mask: Any) -> Ints:
 def _is_indexed_by_id(evaluation: Evaluation[Any], index: pd.Index) -> bool:
     """Inputs are read by position, so a mask made from their frame may have any index at all."""
     ids = evaluation.ids
-    if (evaluation.keyed_by_id and evaluation.has_ids) or index.equals(ids):
+    if index.equals(ids):
         return True
     counts_up = index.equals(pd.RangeIndex(len(index)))
+    if evaluation.keyed_by_id and (evaluation.has_ids or len(index) > len(ids)):
+        if counts_up and index.name is None and len(index) > len(ids):
+            raise InputError(f"The mask must be keyed by {evaluation.unit} id, not by row. {_REMEDY}")
+        return True
     if not ids.isin(index).all():
         return len(index) != len(ids) or (evaluation.has_ids and not counts_up)
     if evaluation.has_ids:

@@ -158,3 +158,9 @@ def test_joined_shards_with_ignored_rows_compare_with_the_whole():
     half = [0, 1, -100, 2] * 5
     shard, whole = (evaluate_classification(truth, truth, ignore=[-100]) for truth in (half, half * 2))
     assert (reporter.compare({"whole": whole, "joined": concat([shard, shard])}).table()["delta"] == 0).all()
+
+
+def test_a_mask_of_rows_is_not_taken_for_one_of_queries():
+    frame = pd.DataFrame({"q": [2, 2, 0, 0, 1, 1], "y": [1, 0] * 3, "s": [0.9, 0.1] * 3})
+    with pytest.raises(InputError, match="not by row"):
+        reporter.evaluate_candidates(frame.y, frame.s, queries=frame.q).select(frame.q == 2)

@@ -174,3 +174,13 @@ def test_bad_options(options):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         system("qa").to_pdf(tmp_path / "absent" / "report.pdf")
+
+
+def test_bleu_on_a_slice_of_very_short_segments_is_too_few_to_tell():
+    lines = ["open file"] * 30 + ["the ferry leaves at nine"] * 30
+    short, full = (
+        section(evaluate_generation(references=lines, predictions=lines, preset="translation"), "Slices")
+        .blocks[0]
+        .rows
+    )
+    assert short[3].shown == "too few to tell" and " to 100.0" in full[3].shown

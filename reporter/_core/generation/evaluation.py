@@ -78,6 +78,14 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
     def described_settings(self) -> Mapping[str, str]:
         return self.settings.described()
 
+    def sample_size(self, key: str) -> float:
+        # A reference without the longest n-grams says nothing of BLEU, whatever the output is.
+        return (
+            int(np.count_nonzero(self.column("first_length") >= self.settings.orders))
+            if key == "bleu"
+            else len(self)
+        )
+
     def natural_slices(self) -> Mapping[str, pa.Array]:
         return {"reference_length": contiguous(self.items["first_length"]), **super().natural_slices()}
 
