@@ -52,7 +52,7 @@ def replies(system: str) -> reporter.Result:
         candidates["label"],
         output["score"],
         group_size=10,
-        texts=candidates["text"],
+        texts=candidates[["query", "text"]],
         preset="response-selection",
         name=system,
     )
@@ -99,7 +99,8 @@ def main(folder: Path) -> None:
     for task, (evaluate, *systems) in TASKS.items():
         job = evaluate.__name__.capitalize()
         results = [evaluate(system) for system in systems]
-        reports[task] = reporter.Report(results[1], title=f"{job}: {systems[1]}")
+        shown = results[0] if task == "ranking" else results[1]  # BM25 has more to find
+        reports[task] = reporter.Report(shown, title=f"{job}: {shown.name}")
         comparisons[job] = reporter.compare(results)
     reports["review"] = reporter.Report(comparisons, title="Example review", notes=NOTES, examples=2)
     for name, report in reports.items():

@@ -76,7 +76,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
             "relevance_level": str(settings.relevance_level),
             "gain": settings.gain,
             "ties": settings.ties,
-            "drop_empty": "yes" if settings.drop_empty else "no",
+            "drop_empty": str(settings.drop_empty).lower(),
         }
 
     def natural_slices(self) -> Mapping[str, pa.Array]:

@@ -87,7 +87,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             misses = system._misses if len(systems) == 1 else system.evaluation.prediction - truth
             errors = (np.bincount(band, np.abs(misses))[filled] / np.bincount(band)[filled]).tolist()
             tone: Tone = "good" if system is self else "neutral"
-            label = "" if len(systems) == 1 else "new" if system is self else "baseline"
+            label = "" if len(systems) == 1 else shortened(system.evaluation.context.name, 40)
             series.append(
                 HistogramSeries(
                     tuple(errors),

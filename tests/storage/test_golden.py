@@ -1,0 +1,49 @@
+"""Files written by each format version must keep opening whole. Never rewrite them."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import reporter
+from reporter._core.tasks import EVALUATIONS
+from reporter._storage.manifest import VERSION
+from tests.support.systems import KINDS, SECRET, system
+
+GOLDEN = Path(__file__).with_name("golden")
+
+
+def manifest_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("manifest.json"))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(GOLDEN.glob("*/*.result")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_a_golden_file_opens_whole(path):
+    loaded, stored = reporter.load(path), manifest_of(path)["systems"]
+    for found, expected in zip(loaded.to_dict(by="domain")["systems"], stored, strict=True):
+        assert (found["name"], found["count"]) == (expected["name"], expected["count"])
+        assert {key: found["scores"][key] for key in expected["scores"]} == pytest.approx(
+            expected["scores"], abs=1e-12
+        )
+        assert list(found["slices"]["domain"]) == ["chat", "law", "news"]
+    assert loaded.per_item().index[0] == "0000"
+    assert (SECRET in loaded.to_html()) != ("private" in path.stem)
+
+
+def test_every_task_has_a_golden_file_of_the_current_version():
+    assert {manifest_of(path)["task"] for path in GOLDEN.glob(f"v{VERSION}/*.result")} == set(EVALUATIONS)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_columns_and_settings_are_still_those_of_the_current_version(kind, tmp_path):
+    system(kind).save(tmp_path / "fresh.result")
+    golden, fresh = (
+        reporter.load(path)._evaluation
+        for path in (GOLDEN / f"v{VERSION}/{kind}.result", tmp_path / "fresh.result")
+    )
+    assert fresh.settings == golden.settings
+    assert fresh.items.column_names == golden.items.column_names
