@@ -12,7 +12,7 @@ from reporter._core.generation.inputs import GenerationInput, GenerationOptions
 from reporter._core.presets import check_preset
 from reporter._readers.annotations import annotations_of
 from reporter._readers.formats import Content, read_table
-from reporter._readers.generation import generation_from_files, generation_input
+from reporter._readers.generation import generation_from_files, generation_input, reference_columns
 from reporter._readers.log import Log
 from reporter._readers.memory import check_indexes, column_of, columns_of
 from reporter._readers.options import Job
@@ -81,7 +81,8 @@ def evaluate_generation(
     log = Log()
     predicted = column_of(predictions, "predictions", log)
     annotations = annotations_of(predicted, ids=ids, texts=texts, metadata=metadata)
-    data = generation_input(columns_of(references, "references", log), predicted, annotations)
+    columns = reference_columns(columns_of(references, "references", log))
+    data = generation_input(columns, predicted, annotations)
     return _scored(data, options, log.context(name, preset))
 
 

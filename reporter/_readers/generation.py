@@ -11,17 +11,18 @@ from reporter._core.arrays import to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.generation.inputs import GenerationInput
+from reporter._core.wording import agreeing, listed
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.id_columns import id_columns
 from reporter._readers.joining import prediction_rows
-from reporter._readers.names import GENERATED, ID, REFERENCE
+from reporter._readers.names import GENERATED, ID, KNOWN_NAMES, REFERENCE, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.pairing import Pair
 from reporter._readers.row_counts import cut_to
 from reporter._readers.segments import segment_lists, segments
 from reporter._readers.table import Table
-from reporter._readers.text_files import as_lists, expected_texts, one_prediction
-from reporter._readers.values import first_true, is_list
+from reporter._readers.text_files import as_lists, expected_texts, one_prediction, with_numbered
+from reporter._readers.values import first_true, is_list, is_number
 
 _SAMPLE = 200
 
@@ -40,8 +41,35 @@ def generation_input(
     lacking = first_true(to_numpy(lists.value_lengths()) == 0)
     if lacking is not None:
         raise references[0].error(lacking, "there is no reference. Give every segment at least one.")
-    _check_not_tokens(lists, texts, references[0].source)
+    if any(is_list(column.array.type) for column in references):
+        _check_not_tokens(lists, texts, references[0].source)
     return GenerationInput(lists, texts, annotations)
+
+
+def reference_columns(columns: Sequence[Column]) -> Sequence[Column]:
+    """Those of a frame's columns that hold references: by name, or else all."""
+    if len(columns) == 1:
+        return columns
+    table = Table(columns[0].source, tuple(columns), columns[0].log)
+    found = with_numbered(table, table.matches(REFERENCE)[:1])
+    if not found:
+        found = table.others()
+        if not found or any(
+            folded(each.header or "") in KNOWN_NAMES or is_number(each.array.type) for each in found
+        ):
+            raise InputError(
+                f"{table.name}: cannot tell which columns hold the references. {table.description} "
+                "Pass only those, as in frame[column], or call them “ref1”, “ref2” and so on."
+            )
+    elif len(found) == len(columns):
+        return found
+    titles = listed([column.title for column in found])
+    table.log.assume(
+        f"In {table.name}, {agreeing(len(found), 'column', 'columns')} {titles} "
+        f"{agreeing(len(found), 'was', 'were')} read as the references.",
+        "To choose, pass only the columns that hold them, called “ref1”, “ref2” and so on.",
+    )
+    return found
 
 
 def generation_from_files(pair: Pair, further: Sequence[Table] = ()) -> GenerationInput:
@@ -110,13 +138,20 @@ def _check_not_tokens(references: pa.Array, predictions: pa.Array, source: str) 
     if len(pieces) < 2 * len(rows) or any(re.search(r"\s", piece) for piece in pieces):
         return
     # Tokens are much shorter than a prediction, which holds several of them; alternatives are neither.
-    held = fmean(
-        sum(piece in text for piece in set(row[:50]) if piece) for row, text in zip(rows, texts, strict=True)
-    )
+    held = fmean(_held_apart(row[:50], text) for row, text in zip(rows, texts, strict=True))
     if fmean(map(len, texts)) >= 2 * fmean(map(len, pieces)) and (
-        held >= 1.5 or len(pieces) >= 6 * len(rows)
+        held >= 1.5 or fmean(len(set(row)) for row in rows) >= 6
     ):
         raise InputError(
             f"{source} holds lists of tokens, and each token would count as a whole reference. "
             "Join them: references=[' '.join(tokens) for tokens in references]."
         )
+
+
+def _held_apart(pieces: Sequence[str], text: str) -> int:
+    """How many of the pieces the text holds in separate places: "cats" holds one of "cat" and "cats"."""
+    count = 0
+    for piece in sorted(set(pieces) - {""}, key=lambda piece: (-len(piece), piece)):
+        count += piece in text
+        text = text.replace(piece, " ")
+    return count

@@ -98,7 +98,7 @@ REFERENCE = Role.named(
     "references reference refs ref reference_text reference_summary reference_translation",
     "参考译文 参考摘要 参考答案 参考",
     _TRUE,
-    "target targets tgt target_text label labels highlights summary translation answer output 摘要",
+    "target targets tgt target_text label labels highlights summary translation answers answer output 摘要",
 )
 GENERATED = Role.named(
     "the predictions",
@@ -125,6 +125,14 @@ PREDICTED_ANSWER = Role.named(
     _OUTPUT,
     "response",
 )
+
+# For each role of a system, that of the truth it is scored against.
+TRUTH_OF = {
+    PREDICTED_LABEL: TRUE_LABEL,
+    PREDICTED_SIMILARITY: TRUE_SIMILARITY,
+    GENERATED: REFERENCE,
+    PREDICTED_ANSWER: ANSWER,
+}
 
 _ROLES = (
     *(QUESTION_ID, TEXT, TRUE_LABEL, PREDICTED_LABEL, SCORE, TRUE_SIMILARITY, PREDICTED_SIMILARITY),

@@ -9,14 +9,25 @@ import pyarrow as pa
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.annotations import joined_texts, metadata_arrays
+from reporter._core.wording import quoted
+from reporter._readers.annotations import at_rows, joined_texts, metadata_arrays
 from reporter._readers.column import Column
+from reporter._readers.copies import holds_numbers, is_copy
 from reporter._readers.file_annotations import side_annotations, slice_columns, text_columns
 from reporter._readers.formats import Content, read_table
 from reporter._readers.id_columns import check_order, id_columns
 from reporter._readers.joining import prediction_rows
 from reporter._readers.log import Log
-from reporter._readers.names import ID, OUTCOME, Role
+from reporter._readers.names import (
+    GENERATED,
+    ID,
+    OUTCOME,
+    PREDICTED_ANSWER,
+    PREDICTED_LABEL,
+    TRUTH_OF,
+    Role,
+    folded,
+)
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.row_counts import equally_long
 from reporter._readers.table import Table
@@ -60,8 +71,13 @@ class Pair:
         if flagged:
             return flagged
         named = self.predictions.find(role, taken=[self.prediction_ids, *truth])
-        if named is not None or self.is_one_table:
+        if self.is_one_table:
             return [] if named is None else [named]
+        if named is not None:
+            truth_names = {*TRUTH_OF[role].names, *(folded(column.header or "") for column in truth)}
+            if folded(named.header or "") in truth_names:
+                self._refuse_copy(named, role, truth)
+            return [named]
         rest = self.predictions.others([self.prediction_ids, *self.predictions.matches(self.role)])
         return rest if len(rest) == 1 else self._named_like_truth(role, truth)
 
@@ -82,8 +98,14 @@ class Pair:
         if texts is None and (shown := text_columns(self.truth, self.options, {*used, self.truth_ids})):
             texts = joined_texts(shown)
         metadata = dict(side.metadata)
-        for table in (self.truth, self.predictions) if self.rows is None else (self.truth,):
-            metadata |= metadata_arrays(slice_columns(table, self.options, metadata))
+        metadata |= metadata_arrays(slice_columns(self.truth, self.options, metadata))
+        for name, array in metadata_arrays(slice_columns(self.predictions, self.options, metadata)).items():
+            metadata[name] = array if self.rows is None else at_rows(array, self.rows)
+            if self.rows is not None:
+                self.truth.log.assume(
+                    f"Questions without a prediction have no value for {quoted(name)}.",
+                    "That column is in the predictions, so its values are scored without those questions.",
+                )
         return Annotations(ids, texts, metadata)
 
     def _flagged_predictions(self, role: Role) -> list[Column]:
@@ -99,23 +121,41 @@ class Pair:
         found = alike or next(iter(table.matches(OUTCOME)), None)
         if found is None:
             return []
-        has_rival = any(
-            self.truth.get(column.header or "") is None
-            for column in table.others([found, self.prediction_ids])
-        )
-        if has_rival and found.array.equals(true.array):
-            found.refuse_whole(
-                InputError(
-                    f"{found.name} equals the truth in every row, so it may be a copy of it. "
-                    f"{table.description} Name the system's column with {role.flag}, or with --score-col if "
-                    "it holds scores."
-                )
+        self._refuse_copy(found, role, truth)
+        if found.in_file or self._rivals(found, role):
+            remedy = f"pass {role.flag}" if found.in_file else "leave this one out"
+            table.log.assume(
+                f"In {table.name}, column {found.title} was read as {role.noun}.",
+                f"To use another, {remedy}.",
             )
-        table.log.assume(
-            f"In {table.name}, column {found.title} was read as {role.noun}.",
-            f"To use another, pass {role.flag}.",
-        )
         return [found]
+
+    def _rivals(self, found: Column, role: Role) -> list[Column]:
+        """The other columns that may be the system's."""
+        sliced = [self.predictions.get(name) for name in self.options.by]
+        rest = self.predictions.others([found, self.prediction_ids, *sliced])
+        own = [column for column in rest if self.truth.get(column.header or "") is None]
+        if role in (GENERATED, PREDICTED_ANSWER) and not holds_numbers(found):
+            return [column for column in own if not holds_numbers(column)]
+        return own
+
+    def _refuse_copy(self, found: Column, role: Role, truth: Collection[Column]) -> None:
+        if self.rows is not None:
+            truth = [column.take(np.flatnonzero(self.rows >= 0)) for column in truth]
+        if not self._rivals(found, role) or not any(is_copy(found, column) for column in truth):
+            return
+        scores = ", or with --score-col if it holds scores" if role is PREDICTED_LABEL else ""
+        remedy = (
+            f"Name the system's column with {role.flag}{scores}."
+            if found.in_file
+            else "Pass only the system's column, or call it “prediction”."
+        )
+        found.refuse_whole(
+            InputError(
+                f"{found.name} equals the truth in every row, so it may be a copy of it. "
+                f"{self.predictions.description} {remedy}"
+            )
+        )
 
 
 def contents(options: FileOptions, content: Content) -> tuple[Content, Content]:

@@ -6,29 +6,36 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from reporter._core.arrays import Bools, Ints, to_numpy
+from reporter._core.arrays import Bools, Ints, list_column, owners, to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.qa.inputs import QAInput
 from reporter._core.wording import agreeing, counted
 from reporter._readers.annotations import annotations_of, at_rows
+from reporter._readers.answer_records import (
+    ANSWER_KEYS,
+    PREDICTION_KEYS,
+    is_keyed,
+    record_fields,
+    without_records,
+)
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.formats import Content, read_table
 from reporter._readers.log import Log
 from reporter._readers.memory import check_indexes, column_of, is_frame, table_of
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
-from reporter._readers.objects import COLLECTIONS, plain, spelled
 from reporter._readers.options import FileOptions
 from reporter._readers.pairing import Pair, paired
 from reporter._readers.paths import InputPath, is_path
 from reporter._readers.segments import segment_lists, segments
-from reporter._readers.table import Table, holds_records
+from reporter._readers.table import Table
 from reporter._readers.text_files import as_lists, expected_texts, one_prediction
-from reporter._readers.values import first_true, is_list, is_text
+from reporter._readers.values import first_true, is_blank, is_list, is_text
 
-_ANSWER_KEYS = ("text", "answers", "answer", "aliases", "input_text")
-_PREDICTION_KEYS = ("prediction_text", "answer", "text", "prediction")
+_FLOAT = r"^(-?\d+\.\d+)?$"
+_WHOLE_FLOAT = r"^(-?\d+)\.0$"
 
 
 def qa_input(
@@ -36,10 +43,19 @@ def qa_input(
 ) -> QAInput:
     """`rows` gives each question's row among the predictions, or -1, when some are missing."""
     check_same_length(*answers, *([predictions] if rows is None else []))
-    plain_answers = [_without_records(column, _ANSWER_KEYS) for column in answers]
+    plain_answers = [without_records(column, ANSWER_KEYS) for column in answers]
     lists = segment_lists(plain_answers)
     _check_absent(plain_answers, lists)
-    texts = segments(_without_records(predictions, _PREDICTION_KEYS))
+    lists = _without_padding(lists, answers)
+    texts = segments(without_records(predictions, PREDICTION_KEYS))
+    floats = next(filter(_was_written_as_floats, [*answers, predictions]), None)
+    if floats is not None:
+        floats.log.assume(
+            "Answers and predictions such as 1990.0 were read as 1990.",
+            f"{floats.name} holds only such decimals, as pandas writes whole numbers beside a gap.",
+        )
+        members, lengths = unnested(lists)
+        lists, texts = list_column(_as_whole(members), lengths), _as_whole(texts)
     return QAInput(lists, texts if rows is None else at_rows(texts, rows), annotations)
 
 
@@ -50,9 +66,8 @@ def qa_pair(truth: Table, predictions: Table, options: FileOptions) -> Pair:
 def qa_from_tables(pair: Pair) -> QAInput:
     answers = expected_texts(pair, ANSWER, PREDICTED_ANSWER)
     prediction = one_prediction(pair, PREDICTED_ANSWER, answers)
-    return qa_input(
-        as_lists(answers, prediction), prediction, pair.annotations([*answers, prediction]), pair.rows
-    )
+    lists = as_lists(answers, prediction, records=True)
+    return qa_input(lists, prediction, pair.annotations([*answers, prediction]), pair.rows)
 
 
 def qa_from_memory(
@@ -70,7 +85,7 @@ def qa_from_memory(
         id_column = replace(column_of(ids, "ids", log), header="id")
         check_same_length(truth.columns[0], id_column)
         truth = replace(truth, columns=(id_column, *truth.columns), is_lines=False)
-    if isinstance(predictions, Mapping) and not truth.matches(QUESTION_ID):
+    if is_keyed(predictions) and not truth.matches(QUESTION_ID):
         raise InputError(
             "predictions is keyed by id, but answers has no ids. Pass ids, or key answers by id too."
         )
@@ -90,49 +105,45 @@ def answer_table(values: Any, name: str, log: Log) -> Table:
                 f"{name} is a string, but no such file exists. Pass a path, or a list: {name}=[text]."
             )
         return read_table(path, "truth" if name == "answers" else name, FileOptions(), log, Content.ANSWERS)
-    if is_frame(values):
+    if is_keyed(values):
+        ids, column = Column(list(values), name, log, "id"), Column(list(values.values()), name, log)
+    elif is_frame(values) or isinstance(values, Mapping):
         return table_of(values, name, log)
-    if isinstance(values, Mapping):
-        keys = Column(list(values), name, log, "id")
-        columns: tuple[Column, ...] = (keys, Column(list(values.values()), name, log))
     else:
-        columns = (column_of(values, name, log),)
-        check_same_length(*columns)
-        if holds_records(columns[0]) and all(
-            isinstance(cell, Mapping) and "id" in cell for cell in columns[0].objects
-        ):
-            records = table_of(columns[0].objects, name, log)
-            named = records.matches(ANSWER) or records.matches(PREDICTED_ANSWER)
-            return records if named else Table(name, (records.pick("id", "ids"), *columns), log)
-    check_same_length(*columns)
-    return Table(name, columns, log)
+        ids, column = None, column_of(values, name, log)
+    check_same_length(ids or column)
+    return Table(name, tuple(record_fields(column, ids)), log)
 
 
-def _without_records(column: Column, keys: Sequence[str]) -> Column:
-    """The texts inside {"text": [...]} and [{"text": ...}]."""
-    kind = None if column.typed is None else column.array.type
-    if kind is not None and is_text(kind.value_type if is_list(kind) else kind):
-        return column
-
-    def texts(value: Any, row: int) -> Any:
-        if isinstance(value, Mapping):
-            key = next((key for key in keys if key in value), None)
-            if key is None:
-                raise column.error(row, f"this dict has no key “{keys[0]}”. Pass the answer's text.")
-            return texts(value[key], row)
-        value = plain(value)
-        return (
-            [texts(member, row) for member in value]
-            if isinstance(value, COLLECTIONS)
-            else _spelled_answer(value)
+def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:
+    """A blank beside a real answer is no answer: it would reward a blank prediction."""
+    members, lengths = unnested(lists)
+    rows, blank = owners(lengths), is_blank(members)
+    padding = blank & (np.bincount(rows[~blank], minlength=len(lengths)) > 0)[rows]
+    if not padding.any():
+        return lists
+    if len(columns) == 1:
+        questions = counted(len(np.unique(rows[padding])), "question")
+        columns[0].log.assume(
+            f"A blank answer beside others was left out for {questions}.",
+            "A blank prediction is wrong there. Use [] for an unanswerable question.",
         )
+    return list_column(
+        members.filter(pa.array(~padding)), np.bincount(rows[~padding], minlength=len(lengths))
+    )
 
-    return column.holding([texts(cell, row) for row, cell in enumerate(column.objects)])
+
+def _was_written_as_floats(column: Column) -> bool:
+    if not column.untyped or column.header is None or column.typed is None or not is_text(column.array.type):
+        return False
+    return bool(
+        pc.all(pc.match_substring_regex(column.array, _FLOAT)).as_py()
+        and pc.any(pc.match_substring_regex(column.array, _WHOLE_FLOAT)).as_py()
+    )
 
 
-def _spelled_answer(value: Any) -> str | None:
-    # A column of numbers with a gap or one fraction turns 1990 into 1990.0, which would not match.
-    return spelled(int(value) if isinstance(value, float) and value.is_integer() else value)
+def _as_whole(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, _WHOLE_FLOAT, r"\1")
 
 
 def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:

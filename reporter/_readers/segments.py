@@ -18,7 +18,7 @@ def segments(column: Column) -> pa.Array:
     if holds_records(column):
         raise column.error(0, "this is a dict, not a string. Pass the text that it holds.")
     array = column.array
-    if is_list(array.type):
+    while is_list(array.type):
         array, lengths = unnested(array)
         several = first_true(lengths != 1)
         if several is not None:

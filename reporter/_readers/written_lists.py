@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -21,8 +22,11 @@ _LIST = re.compile(rf"\[{_VALUES}\]|\{{{_VALUES}\}}|set\(\)")
 _ANSWER_DICT = re.compile(rf"""\{{.*?["']text["']: (?:array\()?(\[{_VALUES}\]).*\}}""", re.DOTALL)
 
 
-def with_lists_parsed(column: Column) -> Column:
-    """The same column, unless it is from text and every cell that is not blank is a written list."""
+def with_lists_parsed(column: Column, *, records: bool = False) -> Column:
+    """The same column, unless it is from text and every cell that is not blank is a written list.
+
+    With `records`, dicts and lists of dicts count too.
+    """
     if not column.untyped or not is_text(column.array.type):
         return column
     for part in (column.array[:20], column.array):
@@ -30,10 +34,17 @@ def with_lists_parsed(column: Column) -> Column:
             return column
     encoded = trimmed(column.array).dictionary_encode()
     texts = encoded.dictionary.to_pylist()
-    lists = [_parsed(text) if text else None for text in texts]
+    lists: list[Any] = [_parsed(text) if text else None for text in texts]
+    has_records = records and any(text and parsed is None for parsed, text in zip(lists, texts, strict=True))
+    if has_records:
+        lists = [
+            _records(text) if parsed is None else parsed for parsed, text in zip(lists, texts, strict=True)
+        ]
     if not any(texts) or any(parsed is None and text for parsed, text in zip(lists, texts, strict=True)):
         return column
     column.log.assume(f"The cells of {column.name} were read as lists.", 'Each is written like ["a", "b"].')
+    if has_records:
+        return column.holding([lists[code] for code in encoded.indices.to_pylist()])
     parsed = column.holding(lists).array
     return column.holding(parsed.take(pa.array(to_numpy(encoded.indices))))
 
@@ -50,11 +61,28 @@ def _parsed(text: str) -> list[Any] | None:
         return None
 
 
+def _records(text: str) -> Any:
+    """A dict or a list of dicts; None for any other text."""
+    if not re.match(r"\[?\s*\{", text):
+        return None
+    # Numpy puts no commas between the dicts.
+    for parse, written in ((json.loads, text), (_literal, text), (_literal, re.sub(r"\}\s+\{", "},{", text))):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            value = parse(written)
+            members = value if isinstance(value, list) else [value]
+            return value if all(isinstance(member, dict) for member in members) else None
+    return None
+
+
+def _literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text)
+
+
 def _value(token: str) -> Any:
     if token[0] in "'\"" and "\\" not in token:
         return token[1:-1]
     try:
         return json.loads(token.lower() if token[0] in "TF" else token)
     except ValueError:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(token)
+        return _literal(token)

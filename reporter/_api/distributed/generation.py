@@ -28,7 +28,7 @@ from reporter._core.generation.evaluate import score
 from reporter._core.generation.inputs import GenerationInput, GenerationOptions
 from reporter._core.generation.settings import profile, resolve
 from reporter._readers.formats import Content
-from reporter._readers.generation import generation_from_files, generation_input
+from reporter._readers.generation import generation_from_files, generation_input, reference_columns
 from reporter._readers.log import Log
 from reporter._readers.names import ID
 from reporter._readers.options import Job
@@ -89,7 +89,8 @@ def _read_piece(read: Reader, piece: Piece) -> GenerationInput:
 
 def _read_arguments(tables: Tables) -> GenerationInput:
     predicted = only_column(tables["predictions"])
-    return generation_input(tables["references"].columns, predicted, annotations_in(tables, predicted))
+    references = reference_columns(tables["references"].columns)
+    return generation_input(references, predicted, annotations_in(tables, predicted))
 
 
 def _read_files(pairing: Pairing, further: dict[str, int | None], tables: Tables) -> GenerationInput:

@@ -1,6 +1,6 @@
 """Question answering on Dask."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
@@ -31,6 +31,7 @@ from reporter._core.qa.inputs import QAInput
 from reporter._core.qa.questions import question_kinds
 from reporter._core.qa.settings import profile, resolve
 from reporter._readers.annotations import annotations_of
+from reporter._readers.answer_records import is_keyed
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
@@ -66,7 +67,7 @@ def from_collections(
         predicted = replace(predicted, pieces=predicted.each(_without_index))
         data, pairing = paired(data, predicted, FileOptions(), QUESTION_ID, log, missing_allowed=True)
         whole, _ = _evaluated(data, partial(_read_arguments, pairing), rules)
-    elif isinstance(predictions, Mapping):
+    elif is_keyed(predictions):
         raise InputError(
             "predictions is keyed by id, but answers has no ids. Pass ids, or key answers by id too."
         )

@@ -9,6 +9,7 @@ from reporter._core.findings import Check, Observation
 from reporter._core.generation.alignment import misaligned_lines
 from reporter._core.generation.token_checks import already_tokenized, subword_pieces, tokenizer_mismatch
 from reporter._core.text.rows import leading, named, portion, ranked
+from reporter._core.text.sketches import REPEAT_ORDER
 from reporter._core.wording import agreeing, counted, decimal, listed, percent
 
 if TYPE_CHECKING:
@@ -154,8 +155,8 @@ def blank_references(evaluation: "GenerationEvaluation") -> Observation | None:
     if len(lacking):
         lead = f"{portion(evaluation, len(lacking))} {agreeing(len(lacking), 'has', 'have')} no reference."
         detail = (
-            f"Nothing can match in {named(evaluation, lacking)}, which can only lower the scores. Fill in "
-            "the references, or remove those segments from both sides."
+            f"Nothing can match in {named(evaluation, lacking)}, yet any output there counts, which distorts "
+            "the scores. Fill in the references, or remove those segments from both sides."
         )
         stake = len(lacking) / len(evaluation)
         return Observation("blank-references", "warning", lead, detail, evidence, stake, leading(lacking))
@@ -171,7 +172,10 @@ def blank_references(evaluation: "GenerationEvaluation") -> Observation | None:
 
 def repetition(evaluation: "GenerationEvaluation") -> Observation | None:
     repeated, length = evaluation.column("repeated"), evaluation.column("length")
-    rows = ranked((repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE), repeated)
+    loops = (repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE)
+    # A short output has too few 4-grams for that, even if it is nothing but a loop.
+    loops |= (repeated >= 2) & (2 * repeated > length - REPEAT_ORDER + 1)
+    rows = ranked(loops, repeated)
     tokens = int(repeated[rows].sum())
     share = tokens / max(int(length.sum()), 1)
     if max(len(rows) / len(evaluation), share) < _LOOPING_SHARE:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _NOTABLE_SHARE = 0.05
 _LETTERS_IN_A_WORD = {"zh": 3, "char": 5}  # more than this per token, and the text has not been segmented
+_UNSEGMENTED_PRECISION = 0.2
 _TOKENIZED_SHARE = 0.25
 _LEAST_TOKENIZED = 3
 
@@ -43,9 +44,18 @@ def _bleu_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
         affected = suited == 2
         lead = "The Chinese tokenizer does not suit these references."
         detail = "It leaves runs of kana, Thai and the like whole, so that near matches earn nothing."
-    else:
-        if affected.mean() < _NOTABLE_SHARE or per_token <= _LETTERS_IN_A_WORD[better]:
+    elif affected.mean() < _NOTABLE_SHARE:
+        return None
+    elif per_token <= _LETTERS_IN_A_WORD[better]:
+        affected &= ~evaluation.column("empty")
+        produced = evaluation.column("length")[affected].sum()
+        matched = evaluation.column("matches")[affected, 0].sum()
+        # Output that is merely short has few tokens too, but they match.
+        if 2 * produced >= tokens[affected].sum() or matched > _UNSEGMENTED_PRECISION * produced:
             return None
+        lead = "The references are split into words, but the output seems not to be."
+        detail = f"It has under half as many {used} tokens, and they seldom match."
+    else:
         lead = f"BLEU’s {used} tokenizer cannot split this script."
         detail = (
             f"The references of {portion(evaluation, int(affected.sum()))} are written without spaces, so a "

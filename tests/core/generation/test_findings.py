@@ -196,3 +196,16 @@ def test_slips_in_real_output(corpora, reference, system):
         assert (
             abs(finding(result, "misaligned-lines").evidence["first"] - start) <= 5
         )  # Occiglot has blanks here
+
+
+def test_a_short_output_that_only_loops():
+    assert finding(generation(["the cat is on the mat"], ["the the the the the the the"]), "repetition")
+    assert not finding(generation(["no"], ["no no no no no"]), "repetition")
+
+
+def test_segmented_references_against_unsegmented_output():
+    references = ["我 喜欢 北京 天安门 。"] * 5
+    found = finding(generation(references, ["我喜欢北京天安门。"] * 5, tokenize="13a"), "tokenizer-mismatch")
+    assert found.evidence["suggested"] == "zh"
+    for output in ("我 喜欢", "他 讨厌 上海 外滩", ""):
+        assert not finding(generation(references, [output] * 5, tokenize="13a"), "tokenizer-mismatch")
