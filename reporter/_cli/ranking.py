@@ -12,7 +12,6 @@ from reporter._cli.options import (
     Inputs,
     PredictionPaths,
     Review,
-    ScoreCol,
     TruthPath,
     comma_separated,
     input_option,
@@ -39,12 +38,14 @@ class Ranked:
     drop_empty: Annotated[
         bool, scoring_option("Leave out queries with nothing relevant, which count as 0.", "--drop-empty")
     ] = False
-    query_col: Annotated[str | None, input_option("Column of queries.", metavar="COLUMN")] = None
     doc_col: Annotated[
         str | None,
         input_option("Column of document or candidate ids; none if candidates have none.", metavar="COLUMN"),
     ] = None
-    score_col: ScoreCol = None
+    score_col: Annotated[
+        list[str] | None,
+        input_option("Column of the model's scores.", "--score-col", "--pred-col", metavar="COLUMN"),
+    ] = None
     rank_col: Annotated[
         str | None,
         input_option("Column of ranks or distances, in which the lowest is best.", metavar="COLUMN"),
@@ -61,13 +62,13 @@ class Ranked:
             drop_empty=self.drop_empty,
         )
 
-    def flags(self, inputs: Inputs) -> "ColumnFlags":
+    def flags(self, inputs: Inputs, query_col: str | None) -> "ColumnFlags":
         from reporter._readers.ranking.roles import ColumnFlags
 
         if self.score_col and self.rank_col:
             raise InputError("--score-col and --rank-col both give the order. Pass one of them.")
         grade, score = _one(inputs.truth_col, "--truth-col"), _one(self.score_col, "--score-col")
-        return ColumnFlags(self.query_col, self.doc_col, grade, score, self.rank_col)
+        return ColumnFlags(query_col, self.doc_col, grade, score, self.rank_col)
 
 
 Ties = Annotated[
@@ -87,6 +88,9 @@ def ranking(
         list[str] | None, scoring_option("Cut-offs.", "--k", metavar="K,...", default="1,5,10,100")
     ] = None,
     ties: Ties = "id",
+    query_col: Annotated[
+        str | None, input_option("Column of queries.", "--query-col", "--id-col", metavar="COLUMN")
+    ] = None,
     ranked: Ranked,
     inputs: Inputs,
     review: Review,
@@ -97,7 +101,7 @@ def ranking(
     """
     from reporter._api.ranking import evaluate_ranking_files
 
-    settings, flags = ranked.settings(k or ["1,5,10,100"], ties), ranked.flags(inputs)
+    settings, flags = ranked.settings(k or ["1,5,10,100"], ties), ranked.flags(inputs, query_col)
     evaluate = partial(evaluate_ranking_files, flags=flags, settings=settings)
     run(evaluate, qrels, runs, inputs, review, score_col=ranked.score_col)
 
@@ -113,6 +117,7 @@ def candidates(
         list[str] | None, scoring_option("Cut-offs.", "--k", metavar="K,...", default="1,2,5")
     ] = None,
     ties: Ties = "worst",
+    query_col: Annotated[str | None, input_option("Column of queries.", metavar="COLUMN")] = None,
     ranked: Ranked,
     id_col: IdCol = None,
     inputs: Inputs,
@@ -124,7 +129,7 @@ def candidates(
     """
     from reporter._api.ranking import evaluate_candidates_files
 
-    settings, flags = ranked.settings(k or ["1,2,5"], ties), ranked.flags(inputs)
+    settings, flags = ranked.settings(k or ["1,2,5"], ties), ranked.flags(inputs, query_col)
     evaluate = partial(evaluate_candidates_files, flags=flags, settings=settings, group_size=group_size)
     run(evaluate, truth, predictions, inputs, review, score_col=ranked.score_col, id_col=id_col)
 

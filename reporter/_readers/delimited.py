@@ -29,7 +29,7 @@ _BLOCK_BYTES = 2**22
 def delimited_table(file: File, delimiter: str, names: Collection[str], header: bool | None) -> Table:
     rows = head_rows(head_of(file.data), delimiter)
     head = [cells for _, cells in rows]
-    start = find_start(head, names, header)
+    start = find_start(head, names, header, file.format)
     line, first = rows[start.row]
     note_start(file, head, start, line)
     if start.is_header:

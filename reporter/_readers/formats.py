@@ -8,6 +8,7 @@ from enum import Enum, auto
 from reporter._readers.binary_tables import npy_table, parquet_table
 from reporter._readers.delimited import delimited_table
 from reporter._readers.delimiters import SPACES, find_delimiter, head_of, raw_rows
+from reporter._readers.dialects import ordinary_table
 from reporter._readers.files import File, read_file
 from reporter._readers.headers import count_names
 from reporter._readers.json_tables import json_table
@@ -61,6 +62,9 @@ def parse_table(
         return workbook_table(file, names, options.header)
     if is_json(file) and (file.format or file.is_stream or content is not Content.SEGMENTS):
         return json_table(file, names)
+    may_be_table = file.format != "lines" and (file.format is not None or content not in _FREE_TEXT)
+    if may_be_table and options.header is not False and (ordinary := ordinary_table(file, names)):
+        return delimited_table(*ordinary, names, options.header)
     delimiter = _delimiter(file, content, names)
     if delimiter is not None:
         return delimited_table(file, delimiter, names, options.header)

@@ -65,7 +65,13 @@ def note_start(
             f"The {counted(titles, unit)} of text above it {agreeing(titles, 'was', 'were')} taken for a "
             "title.",
         )
-    if start.guessed:
+    if start.guessed and not start.is_header:
+        file.log.assume(
+            f"In {file.name}, {unit} {line} was read as data.",
+            "It could be the column numbers that pandas writes as a header. If so, pass --header; if not, "
+            "--no-header.",
+        )
+    elif start.guessed:
         file.log.assume(
             f"In {file.name}, {unit} {line} was read as a header.",
             "It is unlike the rest. If it is data, pass --no-header.",

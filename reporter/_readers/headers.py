@@ -12,8 +12,10 @@ from reporter._readers.values import PADDING
 
 HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 30
+_MAX_DROPPED_COLUMNS = 5
 _NUMBER = re.compile(NUMBER_PATTERN)
-_NOT_NAMES = {"", "nan", "na", "none", "null", "inf", "infinity", "true", "false"}
+_NOT_NUMBERS = {"", "nan", "na", "none", "null", "inf", "infinity"}
+_NOT_NAMES = {*_NOT_NUMBERS, "true", "false"}
 
 
 Rows = dict[int, list[str]]  # those that are not empty, by place
@@ -26,7 +28,9 @@ class Start:
     guessed: bool = False  # on evidence so slight that the user should be told
 
 
-def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bool | None) -> Start:
+def find_start(
+    head: Sequence[Sequence[str]], names: Collection[str], header: bool | None, file_format: str | None
+) -> Start:
     """`head` is the first rows; `names` are the known and requested headers, folded."""
     rows = {place: [cell.strip(PADDING) for cell in row] for place, row in enumerate(head)}
     rows = {place: row for place, row in rows.items() if any(row)}
@@ -45,11 +49,24 @@ def find_start(head: Sequence[Sequence[str]], names: Collection[str], header: bo
     if header or _differs_in_type(rows[full], _below(rows, full)):
         numbers_below = sum(bool(_NUMBER.match(cell)) for row in _below(rows, full)[:1] for cell in row)
         return Start(full, True, guessed=not header and numbers_below < 3)
+    if rows[first][0] == "0" and are_column_numbers(rows[first]):
+        # Pandas writes 0.0 among floats, but other programs, which mostly write plain lines, write 0.
+        above_floats = any(map(_are_floats, _columns(rows[first], _below(rows, first))))
+        is_table = file_format in ("csv", "tsv", "xlsx")
+        return Start(first, above_floats and is_table, guessed=above_floats or is_table)
     return Start(next((place for place, row in rows.items() if not _is_comment(row, usual)), first), False)
 
 
 def count_names(row: Sequence[str], names: Collection[str]) -> int:
     return sum(folded(cell) in names for cell in row if len(cell) < 200 and cell.strip("0123456789.,-"))
+
+
+def are_column_numbers(row: Sequence[str]) -> bool:
+    """Whether this could be what pandas writes above columns without names: "0,1,2", or some of them."""
+    if not all(re.fullmatch(r"0|[1-9][0-9]{0,5}", cell) for cell in row):
+        return False
+    numbers = list(map(int, row))
+    return numbers == sorted(set(numbers)) and numbers[-1] < len(row) + _MAX_DROPPED_COLUMNS
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -109,12 +126,28 @@ def _is_like_data(row: list[str], below: list[list[str]], known: int) -> bool:
     return known == 1 and len(numeric) == 1 and not _differs_in_type(row, below)
 
 
+def _columns(row: list[str], below: list[list[str]]) -> list[list[str]]:
+    return [[other[at] for other in below if at < len(other) and other[at]] for at in range(len(row))]
+
+
+def _are_floats(values: list[str]) -> bool:
+    return len(values) > 2 and all(
+        _NUMBER.match(value) and not value.lstrip("-").isdecimal() for value in values
+    )
+
+
+def _are_words(values: list[str]) -> bool:
+    return bool(values) and not any(_NUMBER.match(value) or folded(value) in _NOT_NUMBERS for value in values)
+
+
 def _differs_in_type(row: list[str], below: list[list[str]]) -> bool:
     if not below:
         return False
-    columns = [[other[at] for other in below if at < len(other) and other[at]] for at in range(len(row))]
+    columns = _columns(row, below)
     has_index = len(set(columns[0])) == len(below) and all(map(str.isdecimal, columns[0]))
     if has_index and not row[0] and all(row[1:]):
+        return True
+    if len(row) > 1 and are_column_numbers(row) and any(map(_are_words, columns)):
         return True
     if row == [str(number) for number in range(len(row))]:
         return _is_numbering(row, columns)

@@ -19,6 +19,12 @@ def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
     return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
 
 
+def pair_ids(queries: pa.Array, ids: pa.Array) -> pa.Array:
+    """One id for each query and document."""
+    text = pa.large_string()
+    return pc.binary_join_element_wise(queries.cast(text), ids.cast(text), pa.scalar(" › ", text))
+
+
 def _spelled(ids: pa.Array) -> pa.Array:
     """Pandas writes whole numbers as "7.0" once their column has been of floats."""
     text = ids.cast(pa.large_string())

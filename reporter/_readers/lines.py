@@ -41,8 +41,10 @@ def value_table(file: File, names: Collection[str], header: bool | None) -> Tabl
     """One label or number a line, perhaps under a header."""
     lines = split_lines(file.data)
     head = [[line] for line in lines[:HEAD_ROWS].to_pylist()]
-    start = find_start(head, names, header)
+    start = find_start(head, names, header, file.format)
     recurs = start.is_header and pc.any(pc.equal(lines[HEAD_ROWS:], lines[start.row])).as_py()
+    if start.guessed and not start.is_header:
+        note_start(file, head, start, start.row + 1)
     if not start.is_header or (recurs and not header):
         return grid_table(file, [lines], range(1, 1 + len(lines)), None)
     # Lines seldom have a header, and a label may be a word such as "answer", so the user is always told.

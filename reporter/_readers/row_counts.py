@@ -78,6 +78,8 @@ def _header_advice(longer: Table, shorter: Table, flag: str) -> str:
     if longer.has_header or not column.untyped:
         return ""
     top = column.array[0].as_py()
+    if top == "0" == shorter.columns[0].header:
+        return "If the “0” at the top of both is pandas’ header, pass --header; if it is data, --no-header. "
     if pc.sum(pc.equal(column.array, top)).as_py() == 1 and (
         not longer.is_lines or folded(top) in KNOWN_NAMES
     ):

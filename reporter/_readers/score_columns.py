@@ -9,6 +9,7 @@ import numpy as np
 from reporter._core.classification.inputs import ClassificationOptions, Label, LabelColumn
 from reporter._core.classification.labels import identity, truth_value
 from reporter._readers.column import Column
+from reporter._readers.id_columns import is_row_index
 from reporter._readers.labels import holds_lists, label_column
 from reporter._readers.matrices import holds_fractions, matrix_of
 from reporter._readers.names import SCORE, folded
@@ -37,7 +38,15 @@ def found_scores(
     named = [column for name in SCORE.names for column in spare if folded(column.header or "") == name]
     if not named:
         fractions = [column for column in numeric if holds_fractions(column)]
-        return numeric if not prediction and len(fractions) > 1 and len(numeric) == len(spare) else []
+        if prediction or len(fractions) < 2 or len(numeric) < len(spare):
+            return []
+        if not is_row_index(numeric[0]):
+            return numeric
+        numeric[0].log.assume(
+            f"{numeric[0].name} was read as row numbers, not as scores.",
+            "If it holds scores, name each class’s column with --score-col.",
+        )
+        return numeric[1:]
     column = with_lists_parsed(named[0])
     if not prediction:
         return [column]

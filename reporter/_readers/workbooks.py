@@ -36,7 +36,7 @@ def workbook_table(file: File, names: Collection[str], header: bool | None) -> T
             "save it alone.",
         )
     rows = sheets[chosen]
-    start = find_start(rows[:HEAD_ROWS], names, header)
+    start = find_start(rows[:HEAD_ROWS], names, header, file.format)
     note_start(file, rows, start, start.row + 1, "row")
     first = start.row + start.is_header
     cells = [

@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from enum import Enum
 
+from reporter._readers.headers import are_column_numbers
 from reporter._readers.names import folded
 from reporter._readers.numbers import NUMBER_PATTERN
-from reporter._readers.ranking.roles import HEADERS
+from reporter._readers.ranking.roles import HEADERS, ColumnFlags
 from reporter._readers.table import Table
 
 _NUMBER = re.compile(rf"{NUMBER_PATTERN}|^[-+]?(nan|inf|infinity)$", re.IGNORECASE)
@@ -27,12 +29,15 @@ def trec_layout(rows: Sequence[Sequence[str]]) -> Trec | None:
     """Most rows decide, so that a damaged one gets an error of its own."""
     if not rows or sum(folded(cell) in HEADERS for cell in rows[0][:5]) > 1:
         return None
+    if list(rows[0]) == [str(number) for number in range(len(rows[0]))]:
+        return None
     layouts = Counter(map(_layout_of, rows))
     layout, count = max(layouts.items(), key=lambda entry: (entry[1], entry[0] is not None))
     if layout is None or 2 * count < len(rows):
         return None
     seconds = {row[1] for row in rows if _layout_of(row) is layout}
-    numbered = all(map(_ITERATION.fullmatch, seconds))
+    has_index = len(rows) > 2 and all(row[0] == str(number) for number, row in enumerate(rows))
+    numbered = all(map(_ITERATION.fullmatch, seconds)) and not has_index
     if seconds <= {"Q0", "q0", "0"} or (layout is Trec.QRELS and numbered):
         return layout
     # Any word may stand for Q0, but only many rows can show that it is no id.
@@ -47,6 +52,14 @@ def table_layout(table: Table) -> Trec | None:
         return None
     heads = [column.array[:50].to_pylist() for column in table.columns[:6]]
     return trec_layout([[str(cell).strip() for cell in row] for row in zip(*heads, strict=True)])
+
+
+def without_column_numbers(table: Table, flags: ColumnFlags) -> Table:
+    """Pandas' header "0,1,2" names nothing, so the layouts without one apply, unless a flag uses it."""
+    headers = [column.header or "" for column in table.columns]
+    if not are_column_numbers(headers) or set(headers) & set(astuple(flags)):
+        return table
+    return replace(table, columns=tuple(replace(column, header=None) for column in table.columns))
 
 
 def _layout_of(row: Sequence[str]) -> Trec | None:

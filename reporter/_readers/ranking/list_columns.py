@@ -1,5 +1,6 @@
 """Which columns of a candidates file hold the labels, the scores, the queries and the candidates."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,9 @@ import pyarrow as pa
 
 from reporter._core.arrays import owners
 from reporter._readers.column import Column
+from reporter._readers.id_columns import is_row_index
+from reporter._readers.joining import pair_ids
+from reporter._readers.matrices import holds_fractions
 from reporter._readers.names import ID, Role
 from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.ranking import roles
@@ -38,7 +42,7 @@ def scores_side(table: Table, flags: ColumnFlags, group_size: int | None) -> Lis
     scores, is_rank = _scores(table, flags, None)
     column = scores or _unnamed_values(table, flags, Trec.RUN, roles.SCORE)
     side = _with_keys(table, [column], flags, group_size)[0]
-    if scores is None and side.queries is not None and side.ids is not None and table_layout(table) is None:
+    if scores is None and side.queries is not None and side.ids is not None and _layout(table) is None:
         is_rank = holds_ranks(side.values, numbers(side.values, infinite=True), numbered(side.queries)[1])
     return replace(side, is_rank=is_rank)
 
@@ -67,9 +71,15 @@ def _scores(table: Table, flags: ColumnFlags, grades: Column | None) -> tuple[Co
 
 
 def _unnamed_values(table: Table, flags: ColumnFlags, layout: Trec, role: Role) -> Column:
-    """The one column that is left, or the one that TREC's layout has."""
-    if table_layout(table) is layout:
+    """The one column that is left, or the one that a layout without a header has."""
+    if _layout(table) is layout:
         return table.columns[layout.value]
+    if (
+        len(table.columns) == 3
+        and _leading_keys(table, table.columns[2:])
+        and looks_numeric(table.columns[2])
+    ):
+        return table.columns[2]
     keys = [find_column(table, roles.QUERY, flags.query), find_column(table, roles.DOCUMENT, flags.document)]
     rest = table.others([*keys, *table.matches(ID)])
     numeric = rest if len(rest) == 1 else list(filter(looks_numeric, rest))
@@ -115,12 +125,47 @@ def _with_keys(
     if ids is None and flags.document != roles.NO_COLUMN:
         named = table.matches(roles.DOCUMENT_OTHER, [*values, queries])
         ids = next((column for column in named if not holds_sentences(column.array)), None)
-    if table_layout(table) is not None:
+    if _layout(table) is not None:
         queries = queries or table.columns[0]
         ids = table.columns[DOCUMENT_FIELD] if ids is None or ids.position == 2 else ids
+    elif ids is None and flags.document != roles.NO_COLUMN and flags.query != roles.NO_COLUMN:
+        keys = _leading_keys(table, values)
+        if keys and queries in (None, keys[0]):
+            queries, ids = keys
+            table.log.assume(
+                f"In {table.name}, column {queries.title} was read as the queries and column {ids.title} as "
+                "the candidates.",
+                "To use others, pass --query-col and --doc-col.",
+            )
     if queries is None and group_size is None:
         queries = _repeating_ids(table, [*values, ids])
     return [ListColumns(table, column, queries, ids) for column in values]
+
+
+def _layout(table: Table) -> Trec | None:
+    """Queries repeat, so a first column of distinct numbers is an index and not TREC's."""
+    layout = table_layout(table)
+    is_run = layout is not None and table.columns[1].array[0].as_py() == "Q0"
+    return layout if layout is None or is_run or not is_row_index(table.columns[0]) else None
+
+
+def _after_index(table: Table) -> tuple[Column, ...]:
+    return table.columns[1:] if is_row_index(table.columns[0]) else table.columns
+
+
+def _leading_keys(table: Table, values: Collection[Column]) -> tuple[Column, Column] | None:
+    """Without a header, rows start with a query that repeats and a candidate that does not within it."""
+    columns = () if table.has_header else _after_index(table)
+    if len(columns) < 3:
+        return None
+    queries, ids = columns[:2]
+    if any(
+        key in values or pa.types.is_nested(key.array.type) or holds_fractions(key) for key in (queries, ids)
+    ):
+        return None
+    if holds_sentences(ids.array) or len(queries.array.unique()) == len(table):
+        return None
+    return (queries, ids) if len(pair_ids(queries.array, ids.array).unique()) == len(table) else None
 
 
 def _a_row_per_candidate(table: Table, lists: Column, flags: ColumnFlags) -> Table:
@@ -142,7 +187,7 @@ def _a_row_per_candidate(table: Table, lists: Column, flags: ColumnFlags) -> Tab
 
 def _repeating_ids(table: Table, taken: list[Column | None]) -> Column | None:
     """A column "id", or the first of a table without a header, stands for the query if it repeats."""
-    possible = table.matches(ID, taken) if table.has_header else table.columns[:1]
+    possible = table.matches(ID, taken) if table.has_header else _after_index(table)[:1]
     for column in possible:
         if (
             column not in taken

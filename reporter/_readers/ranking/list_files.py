@@ -21,10 +21,12 @@ from reporter._readers.numbers import NUMBER_PATTERN, looks_numeric, numbers
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.ranking import roles
+from reporter._readers.ranking.layouts import without_column_numbers
 from reporter._readers.ranking.list_columns import ListColumns, both_sides, labels_side, scores_side
 from reporter._readers.ranking.list_joining import scored_rows
 from reporter._readers.ranking.lists import ListsInput, candidate_ids, grouped, split_texts
 from reporter._readers.ranking.queries import holds_sentences, query_metadata, row_place
+from reporter._readers.ranking.rivals import check_rivals
 from reporter._readers.ranking.roles import ColumnFlags
 from reporter._readers.table import Table
 
@@ -39,13 +41,15 @@ def read_lists(
 ) -> ListsInput:
     file = read_file(truth, "truth", options, log)
     dialogues = None if predictions is None else _dialogue_table(file, options, flags)
-    table = dialogues or parse_table(file, options, headers=flags.headers)
+    table = dialogues or _table(file, options, flags)
     other = None
     if predictions is not None:
-        other = parse_table(
-            read_file(predictions, "predictions", options, log), options, headers=flags.headers
-        )
+        other = _table(read_file(predictions, "predictions", options, log), options, flags)
     return lists_from_tables(table, other, options, flags, group_size, dialogues=dialogues is not None)
+
+
+def _table(file: File, options: FileOptions, flags: ColumnFlags) -> Table:
+    return without_column_numbers(parse_table(file, options, headers=flags.headers), flags)
 
 
 def lists_from_tables(
@@ -67,6 +71,11 @@ def lists_from_tables(
         labels, scored = labels_side(table, flags, group_size), scores_side(other, flags, group_size)
         rows = scored_rows(labels, scored, options.id_col)
     roles.check_flags_found(flags, labels.table, scored.table)
+    grades = numbers(labels.values, booleans=True)
+    if flags.score is None and flags.rank is None:
+        along = np.zeros(len(scored.table))
+        along[rows] = grades
+        check_rivals(scored.table, [labels.values, scored.queries, scored.ids], lambda: along)
 
     queries = labels.queries or (scored.queries and scored.queries.take(rows))
     groups = grouped(labels.values, queries, group_size)
@@ -90,7 +99,7 @@ def lists_from_tables(
     ids = candidate_ids(labels.ids or (scored.ids and scored.ids.take(rows)))
     candidates = Candidates(
         groups.owners[order],
-        numbers(labels.values, booleans=True)[order],
+        grades[order],
         -values if scored.is_rank else values,
         partial(row_place, labels.values.take(order)),
         None if ids is None else ids.take(order),

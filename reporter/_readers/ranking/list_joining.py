@@ -9,9 +9,11 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints
 from reporter._core.wording import quoted
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.joining import prediction_rows
+from reporter._readers.id_columns import check_order
+from reporter._readers.joining import pair_ids, prediction_rows
 from reporter._readers.names import ID
 from reporter._readers.numbers import looks_numeric, numbers
+from reporter._readers.options import FileOptions
 from reporter._readers.ranking.list_columns import ListColumns
 from reporter._readers.ranking.queries import first_change, numbered
 from reporter._readers.ranking.ranks import only_rises
@@ -32,6 +34,7 @@ def scored_rows(labels: ListColumns, scored: ListColumns, id_flag: str | None) -
                 return prediction_rows(ids[0], ids[1])
     check_same_length(labels.values, scored.values)
     _check_same_order(labels, scored)
+    check_order(labels.table, scored.table, [labels.values, scored.values], FileOptions(id_col=id_flag))
     if scored.ids is not None and scored.queries is not None:
         _note_sorted(scored, numbered(scored.queries)[1], labels.table.name)
     return np.arange(len(labels.values))
@@ -52,8 +55,7 @@ def _spelled(column: Column) -> pa.Array:
 
 
 def _paired(queries: Column, ids: Column) -> Column:
-    pairs = pc.binary_join_element_wise(_spelled(queries), _spelled(ids), pa.scalar(" › ", pa.large_string()))
-    return replace(ids, cells=pairs)
+    return replace(ids, cells=pair_ids(identifiers(queries), identifiers(ids)))
 
 
 def _check_same_order(labels: ListColumns, scored: ListColumns) -> None:

@@ -103,6 +103,7 @@ def lists_input(
 ) -> ListsInput:
     """From flat sequences, or from matrices and lists of lists with a row per query."""
     check_indexes(y_true=y_true, y_score=y_score, queries=queries, ids=ids, texts=texts, metadata=metadata)
+    y_score = _in_order_of(y_true, y_score)
     grades, scores = (
         column_of(_matrix(values), name, log) for name, values in (("y_true", y_true), ("y_score", y_score))
     )
@@ -168,6 +169,22 @@ def _by_row(
         flat_scores,
         Groups(owners(lengths), None if queries is None else unique_identifiers(queries)),
     )
+
+
+def _in_order_of(y_true: Any, y_score: Any) -> Any:
+    """Frames with a column per candidate are matched by header, if they have any in common."""
+    if not (isinstance(y_true, pd.DataFrame) and isinstance(y_score, pd.DataFrame)):
+        return y_score
+    ours, theirs = list(y_true.columns), list(y_score.columns)
+    shared = set(ours) & set(theirs)
+    if all(a == b or not {a, b} & shared for a, b in zip(ours, theirs, strict=False)):
+        return y_score
+    if not len(shared) == len(ours) == len(theirs):
+        raise InputError(
+            "y_true and y_score share some headers, but in different columns. Give both the same headers, "
+            "or pass y_score.to_numpy() to pair the columns by position."
+        )
+    return y_score[ours]
 
 
 def _matrix(values: Any) -> Any:

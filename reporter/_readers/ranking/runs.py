@@ -1,6 +1,7 @@
 """Judgments and a run from whatever holds them, with the texts and metadata of the queries."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -18,8 +19,9 @@ from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.ranking import roles
 from reporter._readers.ranking.queries import first_change, first_rows, numbered, query_metadata
+from reporter._readers.ranking.rivals import check_rivals, grades_along
 from reporter._readers.ranking.roles import ColumnFlags
-from reporter._readers.ranking.sides import side_of_file, side_of_object
+from reporter._readers.ranking.sides import Side, side_of_file, side_of_object
 from reporter._readers.table import Table
 
 
@@ -34,6 +36,7 @@ def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids:
     """From nested dicts, frames, records or paths."""
     judgments = side_of_object(qrels, "qrels", log, judged=True)
     results = side_of_object(run, "run", log, judged=False)
+    _check_score_column(judgments, results)
     given = query_annotations(judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids)
     return RunInput(judgments.listing, results.listing, given)
 
@@ -63,6 +66,8 @@ def read_run(
     judgments = side_of_file(qrels, options, replace(flags, score=None, rank=None), log, judged=True)
     results = side_of_file(run, options, replace(flags, grade=None), log, judged=False)
     roles.check_flags_found(flags, judgments.table, results.table)
+    if flags.score is None and flags.rank is None:
+        _check_score_column(judgments, results)
     keys = judgments.listing.queries
     given = side_annotations(options, log, len(keys), keys, flags.query_key, keyed_only=True)
     if judgments.table is not None and judgments.queries is not None:
@@ -72,6 +77,12 @@ def read_run(
             f"{qrels.label} has no columns for --text-col. Give the queries’ texts with --texts."
         )
     return RunInput(judgments.listing, results.listing, given)
+
+
+def _check_score_column(judgments: Side, results: Side) -> None:
+    if results.table is not None and results.documents is not None:
+        grades = partial(grades_along, results.listing, judgments.listing)
+        check_rivals(results.table, [results.queries, results.documents], grades)
 
 
 def with_own_columns(

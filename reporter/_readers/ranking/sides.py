@@ -19,7 +19,7 @@ from reporter._readers.names import ID
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
 from reporter._readers.ranking import roles
-from reporter._readers.ranking.layouts import Trec
+from reporter._readers.ranking.layouts import Trec, without_column_numbers
 from reporter._readers.ranking.nested import is_nested, nested_listing
 from reporter._readers.ranking.query_rows import held_column, holds_collections
 from reporter._readers.ranking.ranks import note_ascending
@@ -36,6 +36,7 @@ class Side:
     listing: Listing
     table: Table | None = None  # if it came from one, which may have further columns
     queries: Column | None = None  # of that table
+    documents: Column | None = None  # if it has a row for each
 
 
 def side_of_object(value: Any, name: str, log: Log, *, judged: bool) -> Side:
@@ -95,7 +96,9 @@ def side_of_table(table: Table, flags: ColumnFlags, judged: bool) -> Side:
         entries = list(zip(queries.objects, held.objects, strict=True))
         return Side(nested_listing(entries, table.name, table.log, judged=judged), table, queries)
     keys = keys_of(table, flags)
-    return Side(judgments_of(keys, flags) if judged else run_of(keys, flags), keys.table, keys.queries)
+    return Side(
+        judgments_of(keys, flags) if judged else run_of(keys, flags), keys.table, keys.queries, keys.documents
+    )
 
 
 def side_of_file(
@@ -103,13 +106,11 @@ def side_of_file(
 ) -> Side:
     file = read_file(path, "truth" if judged else "predictions", options, log)
     listing = _from_json(file, flags, judged) if is_json(file) else _from_trec(file, options, flags, judged)
-    side = (
-        Side(listing)
-        if listing
-        else side_of_table(
-            parse_table(_without_comments(file), options, headers=flags.headers), flags, judged
-        )
-    )
+    if listing:
+        side = Side(listing)
+    else:
+        table = parse_table(_without_comments(file), options, headers=flags.headers)
+        side = side_of_table(without_column_numbers(table, flags), flags, judged)
     if not judged and flags.rank is None:
         note_ascending(side.listing, file.name, log)
     return side

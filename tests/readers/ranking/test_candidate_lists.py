@@ -166,7 +166,8 @@ def test_rows_in_another_order_are_not_paired_by_position(from_files):
         from_files("qid,label\n1,1\n2,1\n", "qid,score\n2,1\n1,1\n")
     files = ("q\ta\t1\nq\tb\t0\n", "q\tb\t0.1\nq\ta\t0.9\n")
     with pytest.raises(InputError, match="--doc-col 2"):
-        from_files(*files, query="1", grade="3", score="3")
+        from_files(*files, query="1", document="none", grade="3", score="3")
+    assert from_files(*files, query="1", grade="3", score="3").scores["mrr"] == 1
     assert from_files(*files, query="1", document="2").scores["mrr"] == 1
 
 
