@@ -14,7 +14,8 @@ from reporter._readers.numbers import NUMBER_PATTERN
 
 _COMMENTS = re.compile(rb"((?:#[^\n]*\n)*)# ([^\n]*)\n")
 _R_TEXT = r'"(?:[^"\\\n]|\\.)*"'
-_R_START = re.compile(rf'({_R_TEXT}(?: {_R_TEXT})*)\n({_R_TEXT}(?: (?:{_R_TEXT}|[^"\s,;]+))+)(?:\n|$)')
+_R_CELL = rf'(?:{_R_TEXT}|[^"\s,;]+)'
+_R_START = re.compile(rf"({_R_CELL}(?:[ \t]{_R_CELL})*)\n({_R_TEXT}([ \t]){_R_CELL}(?:\3{_R_CELL})*)(?:\n|$)")
 
 
 def ordinary_table(file: File, names: Collection[str]) -> tuple[File, str] | None:
@@ -46,16 +47,18 @@ def _from_savetxt(file: File, names: Collection[str]) -> tuple[File, str] | None
 
 
 def _from_write_table(file: File) -> tuple[File, str] | None:
-    """Spaces separate, text is quoted, and the names of the rows have no header."""
-    start = _R_START.match(head_of(file.data)) if file.data.startswith(b'"') else None
+    """Spaces or tabs separate, text is quoted, and the names of the rows have no header."""
+    start = _R_START.match(head_of(file.data))
     if start is None:
         return None
-    header, first = (len(re.findall(rf"{_R_TEXT}|\S+", line)) for line in start.groups())
-    if first - header not in (0, 1):
+    top, second, delimiter = start.groups()
+    header, first = (len(re.findall(_R_CELL, line)) for line in (top, second))
+    has_row_names = first == header + 1 and (top.startswith('"') or bool(re.match(r'"\d+"', second)))
+    if not has_row_names and not (first == header and delimiter == " " and top.startswith('"')):
         return None
     # R escapes quotes, but not backslashes.
-    text = '"" ' * (first - header) + file.data.decode().replace('\\"', '""')
-    rows = csv.reader(io.StringIO(text, newline="\n"), delimiter=" ", strict=True)
+    text = f'""{delimiter}' * has_row_names + file.data.decode().replace('\\"', '""')
+    rows = csv.reader(io.StringIO(text, newline="\n"), delimiter=delimiter, strict=True)
     written = io.StringIO()
     try:
         csv.writer(written, lineterminator="\n").writerows(rows)

@@ -139,6 +139,7 @@ def test_frames_of_candidates_are_matched_by_header():
         ),
         ("classification t p", ["pos/neu/neg/neg", "# pos neu neg" + "/.8 .1 .1/.1 .8 .1" * 2], "accuracy"),
         ("classification t.txt", ['"gold" "pred"/"4" "a b" "a b"/"2" "c, \\"d\\"" "a b"'], "accuracy"),
+        ("classification t p.tsv", ['0/"1" 1/"2" 0', '"x"/"8"\t1/"3"\t1'], "accuracy"),
         ("classification t p", ['"x"/"1" 1/"2" 0', '"pred"/"1" 1/"2" 1'], "accuracy"),
     ],
 )
