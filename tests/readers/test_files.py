@@ -116,7 +116,7 @@ def test_a_pipe_is_drained_once(tmp_path):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (gzip.compress(b"a\n" * 99)[:-9], "gzip"),
+        (gzip.compress(b"a\n" * 99, mtime=0)[:-9], "gzip"),
         (b"\xfd7zXZ\0abc", "xz"),
         (b"\x80\x04\x95\x05\0\0\0\0\0\0\0]\x94K\x01a.", "not look like text"),
     ],
