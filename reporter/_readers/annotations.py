@@ -21,7 +21,7 @@ from reporter._readers.table import Table
 from reporter._readers.values import (
     as_strings,
     identifiers,
-    is_blank,
+    is_empty_cell,
     is_list,
     is_number,
     is_text,
@@ -136,7 +136,7 @@ def _metadata_array(column: Column) -> pa.Array:
         return pc.if_else(pc.is_finite(values), values, None)
     if not (column.untyped and is_text(array.type)):
         return strings(column)
-    blank = is_blank(array)
+    blank = is_empty_cell(array)
     text = contiguous(pc.if_else(pa.array(blank), None, trimmed(array)))
     return _as_numbers(text, column) or text
 

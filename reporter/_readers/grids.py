@@ -16,7 +16,7 @@ from reporter._readers.files import File
 from reporter._readers.headers import Start
 from reporter._readers.numbers import NUMBER_PATTERN
 from reporter._readers.table import Table
-from reporter._readers.values import PADDING, is_blank, trimmed
+from reporter._readers.values import PADDING, is_empty_cell, trimmed
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|合计|总计|平均值?):?")
 
@@ -33,7 +33,7 @@ def grid_table(
     """Leaves out empty rows, repeated headers and empty columns at the right."""
     names = [None] * len(cells) if header is None else _padded(header, len(cells))
     width = len(cells)
-    while width > 1 and not names[width - 1] and is_blank(cells[width - 1]).all():
+    while width > 1 and not names[width - 1] and is_empty_cell(cells[width - 1]).all():
         width -= 1
     template = Column(
         None, file.name, file.log, places=places, unit=unit, untyped=True, decimal_comma=decimal_comma

@@ -21,7 +21,7 @@ from reporter._readers.table import holds_records
 from reporter._readers.values import (
     PADDING,
     first_true,
-    is_blank,
+    is_empty_cell,
     is_list,
     is_number,
     is_text,
@@ -62,7 +62,7 @@ def split_labels(column: Column, separator: str) -> Column:
     if holds_lists(column):
         return column
     parts, lengths = unnested(pc.split_pattern(strings(column).fill_null(""), separator))
-    kept = ~is_blank(parts)
+    kept = ~is_empty_cell(parts)
     counts = np.bincount(owners(lengths)[kept], minlength=len(column))
     return replace(column, cells=list_column(trimmed(parts.filter(kept)), counts), untyped=True)
 

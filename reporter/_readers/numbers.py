@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Floats, to_numpy
 from reporter._core.wording import quoted
 from reporter._readers.column import Column
-from reporter._readers.values import first_true, is_blank, is_number, is_text, strings, trimmed
+from reporter._readers.values import first_true, is_empty_cell, is_number, is_text, strings, trimmed
 
 _NOT_FINITE = "^[-+]?(?i:inf|infinity|nan)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
@@ -41,7 +41,7 @@ def looks_numeric(column: Column) -> bool:
         return is_number(array.type)
     for part in (array[:64], array):
         numeric = to_numpy(pc.match_substring_regex(part, NUMBER_PATTERN).fill_null(False))
-        if not numeric.all() and not (numeric.any() and (numeric | is_blank(part)).all()):
+        if not numeric.all() and not (numeric.any() and (numeric | is_empty_cell(part)).all()):
             return False
     return True
 
@@ -52,7 +52,7 @@ def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
     except pa.ArrowInvalid:
         pass
     cleaned = pc.replace_substring(trimmed(pc.utf8_normalize(text, form="NFKC")), "−", "-")
-    cleaned = pc.if_else(pa.array(is_blank(cleaned)), None, cleaned)
+    cleaned = pc.if_else(pa.array(is_empty_cell(cleaned)), None, cleaned)
     if booleans:
         cleaned = pc.replace_substring_regex(cleaned, "(?i)^(true|yes)$", "1")
         cleaned = pc.replace_substring_regex(cleaned, "(?i)^(false|no)$", "0")

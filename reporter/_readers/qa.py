@@ -12,6 +12,7 @@ from reporter._core.arrays import Bools, Ints, list_column, owners, to_numpy, un
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.qa.inputs import QAInput
+from reporter._core.text.strings import is_blank
 from reporter._core.wording import agreeing, counted
 from reporter._readers.annotations import annotations_of, at_rows
 from reporter._readers.answer_records import (
@@ -32,7 +33,7 @@ from reporter._readers.paths import InputPath, is_path
 from reporter._readers.segments import segment_lists, segments
 from reporter._readers.table import Table
 from reporter._readers.text_files import as_lists, expected_texts, one_prediction
-from reporter._readers.values import first_true, is_blank, is_list, is_text
+from reporter._readers.values import first_true, is_list, is_text
 
 _FLOAT = r"^(-?\d+\.\d+)?$"
 _WHOLE_FLOAT = r"^(-?\d+)\.0$"

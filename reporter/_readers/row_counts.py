@@ -9,7 +9,7 @@ from reporter._core.wording import agreeing, counted, quoted
 from reporter._readers.grids import without_rows
 from reporter._readers.names import KNOWN_NAMES, folded
 from reporter._readers.table import Table
-from reporter._readers.values import is_blank
+from reporter._readers.values import is_empty_cell
 
 
 def equally_long(first: Table, second: Table, *, blanks_count: bool) -> tuple[Table, Table]:
@@ -39,9 +39,9 @@ def cut_to(table: Table, length: int, *, noted: bool = True) -> Table:
 
 def _filled_length(table: Table) -> int:
     column = table.columns[0]
-    if len(table.columns) > 1 or not column.untyped or not is_blank(column.array[-1:])[0]:
+    if len(table.columns) > 1 or not column.untyped or not is_empty_cell(column.array[-1:])[0]:
         return len(table)
-    filled = np.flatnonzero(~is_blank(column.array))
+    filled = np.flatnonzero(~is_empty_cell(column.array))
     return int(filled[-1]) + 1 if len(filled) else 0
 
 
@@ -49,7 +49,7 @@ def _gaps(table: Table) -> Ints:
     """The blank lines among the values of a table of one column."""
     if len(table.columns) > 1 or not table.columns[0].untyped:
         return np.zeros(0, dtype=np.int64)
-    return np.flatnonzero(is_blank(table.columns[0].array[: _filled_length(table)]))
+    return np.flatnonzero(is_empty_cell(table.columns[0].array[: _filled_length(table)]))
 
 
 def _without_gaps(table: Table, other: Table) -> Table:

@@ -10,7 +10,7 @@ from reporter._readers.column import Column
 from reporter._readers.names import Role, folded
 from reporter._readers.pairing import Pair
 from reporter._readers.table import Table, holds_records
-from reporter._readers.values import is_blank, is_text
+from reporter._readers.values import is_empty_cell, is_text
 from reporter._readers.written_lists import with_lists_parsed
 
 _NUMBERED = re.compile(r"(ref|reference|answer|参考|答案)(\d+|[a-d])")
@@ -70,4 +70,4 @@ def _is_mostly_structured(column: Column) -> bool:
     if holds_records(column) or not is_text(column.array.type):
         return False
     written = pc.sum(pc.match_substring_regex(column.array, _STRUCTURED)).as_py() or 0
-    return bool(written and 2 * written > (~is_blank(column.array)).sum())
+    return bool(written and 2 * written > (~is_empty_cell(column.array)).sum())

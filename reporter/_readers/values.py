@@ -32,7 +32,8 @@ def trimmed(strings: pa.Array) -> pa.Array:
     return pc.utf8_trim(strings, PADDING)
 
 
-def is_blank(strings: pa.Array) -> Bools:
+def is_empty_cell(strings: pa.Array) -> Bools:
+    """Null or only padding. Scored text uses `is_blank`, whose whitespace is the reference tools'."""
     return to_numpy(pc.equal(pc.binary_length(trimmed(strings)), 0).fill_null(True))
 
 
