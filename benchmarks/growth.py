@@ -9,6 +9,7 @@ from benchmarks.generation import our_paired_test
 from benchmarks.harness import Work, measure, print_growth
 from benchmarks.prose import write_pairs
 
+_PATIENCE = 60  # both sizes get the best of three runs, or noise would count as growth
 _SUMMARY = {"tokens": 60, "sentences": 3}
 _WORKLOADS: dict[str, tuple[workloads.Workload, int]] = {
     "BLEU": (partial(workloads.generation, metrics=("bleu",)), 100_000),
@@ -37,9 +38,9 @@ def run(scale: float) -> None:
         for title, (workload, usual) in _WORKLOADS.items():
             count = int(usual * scale)
             small, large = (
-                measure(scoring, workload, folder, count * times, patience=2) for times in (1, 10)
+                measure(scoring, workload, folder, count * times, patience=_PATIENCE) for times in (1, 10)
             )
             pairs[f"{title}, {count:,} items"] = small, large
-        small, large = (measure(our_paired_test, path, patience=2) for path in segments)
+        small, large = (measure(our_paired_test, path, patience=_PATIENCE) for path in segments)
         pairs[f"Paired test on BLEU, {int(100_000 * scale):,} items"] = small, large
     print_growth("Ten times the size", pairs)

@@ -37,7 +37,7 @@ def run(scale: float) -> None:
         title = f"TREC run of {queries * DEPTH:,} lines, file to scores"
         small = race(title, {"reporter": ours, "pytrec_eval": peer}, *paths)["reporter"]
         write_collection(*paths, 10 * queries)
-        large = measure(ours, *paths)
+        large = measure(ours, *paths, patience=60)
     growth = {
         f"TREC run, {queries * DEPTH:,} lines": (small, large),
         f"Candidates, {lists:,} lists of 10": (measure(candidates, lists), measure(candidates, 10 * lists)),

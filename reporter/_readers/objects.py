@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE = 10_000
+_BLOCK = 1 << 16
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
@@ -36,11 +37,26 @@ def _shares_objects(cells: Sequence[Any]) -> bool:
 
 def _by_address(cells: Sequence[Any]) -> pa.Array | None:
     """Millions of labels are mostly a few objects many times over, and addresses hash faster than text."""
-    objects = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object, len(cells))
+    # In blocks, so that the copies of the addresses stay in the processor's cache.
+    stream, codes = iter(cells), np.empty(len(cells), np.int32)
+    blocks, found = np.split(codes, range(_BLOCK, len(codes), _BLOCK)), []
+    for block in blocks:
+        block[:], objects = _distinct_objects(np.fromiter(stream, object, len(block)))
+        found.append(objects)
+    merged, objects = _distinct_objects(np.concatenate(found))
+    for block, own in zip(
+        blocks, np.split(merged, np.cumsum([*map(len, found[:-1])], dtype=int)), strict=True
+    ):
+        block[:] = own.take(block)
+    return _coded(pa.array(codes), objects.tolist())
+
+
+def _distinct_objects(objects: NDArray[np.object_]) -> tuple[NDArray[np.int32], NDArray[np.object_]]:
+    """Each element's code, and the object of each code."""
     encoded = pa.array(np.frombuffer(objects.tobytes(), np.intp)).dictionary_encode()
-    rows = np.empty(len(encoded.dictionary), np.intp)
-    rows[encoded.indices.to_numpy()] = np.arange(len(objects))
-    return _coded(encoded.indices, objects[rows].tolist())
+    codes, rows = encoded.indices.to_numpy(), np.empty(len(encoded.dictionary), np.intp)
+    rows[codes] = np.arange(len(objects))
+    return codes, objects[rows]
 
 
 def coded_strings(strings: NDArray[np.str_]) -> pa.Array | None:

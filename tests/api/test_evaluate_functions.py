@@ -316,6 +316,15 @@ def test_long_lists_of_shared_strings_read_like_short_ones():
         evaluate_classification([*truth, "cat"], [*truth, None])
 
 
+@pytest.mark.parametrize("count", [2**17 - 1, 2**17, 2**17 + 1])
+def test_shared_strings_that_first_occur_late_keep_their_rows(count):
+    rng = np.random.default_rng(0)
+    names = np.array([f"class {number}" for number in range(40)], dtype=object)
+    truth, prediction = names[np.sort(rng.integers(40, size=count))], names[rng.integers(40, size=count)]
+    items = evaluate_classification(truth.tolist(), prediction).per_item()
+    assert (items["truth"].to_numpy() == truth).all() and (items["prediction"].to_numpy() == prediction).all()
+
+
 def test_an_annotation_of_several_columns_is_refused():
     with pytest.raises(InputError, match="table of 2 columns"):
         evaluate_classification([0, 1], [0, 1], metadata={"x": pl.DataFrame({"a": [1, 2], "b": [1, 2]})})
