@@ -147,6 +147,8 @@ def _pandas_cells(values: Any, name: str) -> Any:
 def _as_array(values: Any, name: str) -> Any:
     if hasattr(values, "detach"):
         values = values.detach().cpu()
+    if hasattr(values, "to_dense"):
+        values = values.to_dense()
     try:
         return np.asanyarray(values)
     except (TypeError, ValueError, RuntimeError) as problem:

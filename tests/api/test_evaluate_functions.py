@@ -33,6 +33,14 @@ class Tensor:
         return np.array(self.values)
 
 
+class SparseTensor(Tensor):
+    def detach(self):
+        return self
+
+    def to_dense(self):
+        return Tensor(self.values, False)
+
+
 CONTAINERS = {
     "list": list,
     "tuple": tuple,
@@ -53,6 +61,7 @@ CONTAINERS = {
     "arrow": pa.array,
     "chunked": lambda values: pa.chunked_array([values[:1], values[1:]]),
     "tensor": Tensor,
+    "sparse tensor": SparseTensor,
 }
 
 
