@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _NEAR_F1 = 0.5
 _NEAR_SHARE = 0.05  # of the questions
+_LEAST_OVERLAP = 0.1  # shuffled SQuAD predictions reach 0.02
+_FEWEST_ANSWERED = 20
 
 
 def missing_predictions(evaluation: "QAEvaluation") -> Observation | None:
@@ -83,6 +85,24 @@ def empty_after_normalization(evaluation: "QAEvaluation") -> Observation | None:
     )
 
 
+def little_overlap(evaluation: "QAEvaluation") -> Observation | None:
+    answered = evaluation.answerable & ~evaluation.column("abstained") & ~evaluation.column("missing")
+    rows = np.flatnonzero(answered & (evaluation.column("f1") == 0))
+    total = int(answered.sum())
+    if total < _FEWEST_ANSWERED or total - len(rows) >= _LEAST_OVERLAP * total:
+        return None
+    return Observation(
+        "little-overlap",
+        "warning",
+        f"{len(rows):,} of {total:,} answers given share no token with the truth.",
+        f"Read {named(evaluation, rows)}, and check that both sides have the same questions, order "
+        "and language.",
+        {"count": len(rows), "answered": total},
+        len(rows) / len(evaluation),
+        leading(rows),
+    )
+
+
 def near_misses(evaluation: "QAEvaluation") -> Observation | None:
     f1, outcomes = evaluation.column("f1"), evaluation.outcomes
     near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | (outcomes == Outcome.TOO_LONG))
@@ -115,5 +135,6 @@ CHECKS: tuple[Check[Any], ...] = (
     Check("every question has a prediction", missing_predictions),
     Check("empty predictions occur only where a system may abstain", empty_predictions),
     Check("no score rests on a text that normalization empties", empty_after_normalization),
+    Check("enough predictions share a token with their answer", little_overlap),
     Check("near misses are rare", near_misses),
 )

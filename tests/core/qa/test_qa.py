@@ -162,6 +162,15 @@ def test_empty_after_normalization():
     assert found.evidence["ids"] == [0, 1]
 
 
+def test_answers_in_another_order_have_little_overlap():
+    answers = [f"word{number}" for number in range(40)]
+    found = finding(qa(answers, answers[:3] + answers[4:] + ["other"]), "little-overlap")
+    assert (found.evidence["count"], found.evidence["answered"], found.evidence["ids"][0]) == (37, 40, 3)
+    assert not finding(qa(answers, answers[:4] + ["wrong"] * 36), "little-overlap")
+    assert not finding(qa(answers, [""] * 40), "little-overlap")
+    assert not finding(qa(answers[:5], ["wrong"] * 5), "little-overlap")
+
+
 def test_near_misses_by_kind():
     answers = ["Paris", "New York City", "red fox den", "Rome"]
     found = finding(
