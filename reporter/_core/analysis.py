@@ -9,7 +9,6 @@ from reporter._core.findings import Check, Observation
 from reporter._core.slices import Slicing, slicings
 from reporter._core.stats.intervals import Interval, intervals
 from reporter._core.weak_slices import testable, weak_slice
-from reporter._core.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Analysis:
         untested = self.evaluation.untested_slices
         columns = [each for each in self.slicings.values() if not (each.natural and each.column in untested)]
         if tried := len(testable(columns)):
-            passed = f"none of {counted(tried, 'slice')} is weak beyond chance"
+            passed = f"no slice is weak beyond chance ({tried:,} tested)"
             checks.append(Check(passed, lambda evaluation: weak_slice(evaluation, columns)))
         return [(check, check.run(self.evaluation)) for check in checks]
 
