@@ -6,10 +6,9 @@ from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.generation import our_paired_test
-from benchmarks.harness import Work, measure, print_growth
+from benchmarks.harness import GROWTH_PATIENCE, Work, measure, print_growth
 from benchmarks.prose import write_pairs
 
-_PATIENCE = 60  # both sizes get the best of three runs, or noise would count as growth
 _SUMMARY = {"tokens": 60, "sentences": 3}
 _WORKLOADS: dict[str, tuple[workloads.Workload, int]] = {
     "BLEU": (partial(workloads.generation, metrics=("bleu",)), 100_000),
@@ -38,9 +37,10 @@ def run(scale: float) -> None:
         for title, (workload, usual) in _WORKLOADS.items():
             count = int(usual * scale)
             small, large = (
-                measure(scoring, workload, folder, count * times, patience=_PATIENCE) for times in (1, 10)
+                measure(scoring, workload, folder, count * times, patience=GROWTH_PATIENCE)
+                for times in (1, 10)
             )
             pairs[f"{title}, {count:,} items"] = small, large
-        small, large = (measure(our_paired_test, path, patience=_PATIENCE) for path in segments)
+        small, large = (measure(our_paired_test, path, patience=GROWTH_PATIENCE) for path in segments)
         pairs[f"Paired test on BLEU, {int(100_000 * scale):,} items"] = small, large
     print_growth("Ten times the size", pairs)

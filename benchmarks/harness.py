@@ -18,6 +18,7 @@ Work: TypeAlias = Callable[[], Mapping[str, float]]
 Contestant: TypeAlias = Callable[..., Work]
 
 _RUNS = 3
+GROWTH_PATIENCE = 60  # both sizes get the best of three runs, or noise would count as growth
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.harness import Work, measure, print_growth, race
+from benchmarks.harness import GROWTH_PATIENCE, Work, measure, print_growth, race
 
 QUERIES = 7_000
 DEPTH = 1_000
@@ -37,7 +37,7 @@ def run(scale: float) -> None:
         title = f"TREC run of {queries * DEPTH:,} lines, file to scores"
         small = race(title, {"reporter": ours, "pytrec_eval": peer}, *paths)["reporter"]
         write_collection(*paths, 10 * queries)
-        large = measure(ours, *paths, patience=60)
+        large = measure(ours, *paths, patience=GROWTH_PATIENCE)
     growth = {
         f"TREC run, {queries * DEPTH:,} lines": (small, large),
         f"Candidates, {lists:,} lists of 10": (measure(candidates, lists), measure(candidates, 10 * lists)),

@@ -48,6 +48,11 @@ def owners(lengths: Ints) -> Ints:
     return np.repeat(np.arange(len(lengths)), lengths)
 
 
+def kept_lists(values: pa.Array, lengths: Ints, kept: Bools) -> pa.Array:
+    """A list column of only those values, laid end to end, that the mask keeps."""
+    return list_column(values.filter(kept), np.bincount(owners(lengths)[kept], minlength=len(lengths)))
+
+
 def places(lengths: Ints) -> Ints:
     """For values laid end to end, each one's place in its row, from 0."""
     offsets = offsets_of(lengths)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from reporter._core.arrays import Ints
 from reporter._core.findings import Observation
 
 
@@ -30,3 +31,7 @@ class Annotations:
     ids: pa.Array | None = None  # unique strings or integers
     texts: pa.Array | None = None  # strings; null where an item has none
     metadata: Mapping[str, pa.Array] = field(default_factory=dict)  # strings, numbers or booleans
+
+    def take(self, rows: Ints) -> "Annotations":
+        ids, texts = (None if each is None else each.take(rows) for each in (self.ids, self.texts))
+        return Annotations(ids, texts, {name: each.take(rows) for name, each in self.metadata.items()})

@@ -30,9 +30,8 @@ class Gallery:
         with_text = rows[evaluation.text_kept[rows]]
         # A distributed result keeps only some texts; a comparison wants both systems'.
         with_both = with_text[self._baseline.evaluation.text_kept[with_text]] if self._baseline else with_text
-        offered = next(each for each in (with_both, with_text, rows) if len(each))[
-            : wanted + len(self._shown)
-        ].tolist()
+        preferred = next(each for each in (with_both, with_text, rows) if len(each))
+        offered = preferred[: wanted + len(self._shown)].tolist()
         picked = [row for row in offered if row not in self._shown][:wanted]
         examples = [example for row in picked if (example := self._composer.example(row, self._baseline))]
         if examples:

@@ -8,7 +8,7 @@ import numpy as np
 from reporter._core.analysis import Analysis
 from reporter._core.evaluation import Evaluation
 from reporter._core.slices import Slicing, chosen
-from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals
+from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals, too_few
 from reporter._core.wording import plural
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
@@ -20,7 +20,7 @@ _MOST_SLICES = 12
 
 
 def interval_cell(evaluation: Evaluation[Any], key: str, interval: Interval) -> Number:
-    if min(len(evaluation), evaluation.sample_size(key)) < FEWEST_ITEMS:
+    if too_few(evaluation, key):
         return Number(np.nan, cells.TOO_FEW)
     if np.isnan(interval.low):
         return Number(np.nan, "no interval")

@@ -18,7 +18,7 @@ from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.labels import holds_label_lists, holds_lists, label_column
+from reporter._readers.labels import holds_lists, label_column
 from reporter._readers.matrices import holds_fractions, matrix_of
 from reporter._readers.objects import plain
 from reporter._readers.table import holds_records
@@ -39,8 +39,8 @@ def classification_input(
             f"{truth[0].name} holds continuous values, not labels. The true labels come first; "
             "for graded scores use evaluate_similarity (reporter similarity)."
         )
-    true_labels = label_column(truth, is_truth=True, beside_lists=holds_label_lists(prediction))
-    predicted = label_column(prediction, beside_lists=holds_label_lists(truth)) if prediction else None
+    true_labels = label_column(truth, is_truth=True, beside=prediction)
+    predicted = label_column(prediction, beside=truth) if prediction else None
     matrix, headers = matrix_of(scores) if scores else (None, None)
     true_labels, predicted = _without_single_lists(true_labels, predicted)
     _note_mixed_forms(true_labels, predicted, matrix, truth[0])

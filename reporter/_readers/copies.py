@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from reporter._core.errors import InputError
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.objects import COLLECTIONS, plain
+from reporter._readers.table import Table
 from reporter._readers.written_lists import with_lists_parsed
 
 _SAMPLE = 50
@@ -19,6 +21,11 @@ def is_copy(column: Column, truth: Column) -> bool:
     if not _agrees(_head(column), _head(truth)):
         return False
     return bool(column.array.equals(truth.array)) or _agrees(column, truth)
+
+
+def refuse_copy(column: Column, table: Table, remedy: str) -> None:
+    cause = f"{column.name} equals the truth in every row, so it may be a copy of it."
+    column.refuse_whole(InputError(f"{cause} {table.description} {remedy}"))
 
 
 def holds_numbers(column: Column) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Floats, Ints, list_column, owners, to_numpy, unnested
+from reporter._core.arrays import Floats, Ints, kept_lists, owners, to_numpy, unnested
 from reporter._core.classification.inputs import Label, LabelColumn
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
@@ -33,11 +33,11 @@ _SAVED_BY_NUMPY = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
 
 def label_column(
-    columns: Sequence[Column], *, is_truth: bool = False, beside_lists: bool = False
+    columns: Sequence[Column], *, is_truth: bool = False, beside: Sequence[Column] = ()
 ) -> LabelColumn:
     """One column of labels or of sets of them, or an indicator matrix in one column or many."""
     column = columns[0]
-    if len(columns) > 1 or holds_records(column) or _is_indicator(column, beside_lists):
+    if len(columns) > 1 or holds_records(column) or _is_indicator(column, beside):
         return _indicators(*matrix_of(columns, booleans=True), columns)
     if not holds_lists(column):
         values, codes = _factorized(column)
@@ -62,9 +62,7 @@ def split_labels(column: Column, separator: str) -> Column:
     if holds_lists(column):
         return column
     parts, lengths = unnested(pc.split_pattern(strings(column).fill_null(""), separator))
-    kept = ~is_empty_cell(parts)
-    counts = np.bincount(owners(lengths)[kept], minlength=len(column))
-    return replace(column, cells=list_column(trimmed(parts.filter(kept)), counts), untyped=True)
+    return replace(column, cells=kept_lists(trimmed(parts), lengths, ~is_empty_cell(parts)), untyped=True)
 
 
 def _factorized(column: Column, rows: Ints | None = None) -> tuple[tuple[Label, ...], Ints]:
@@ -141,7 +139,7 @@ def _check_count(classes: int, column: Column) -> None:
         )
 
 
-def _is_indicator(column: Column, beside_lists: bool = False) -> bool:
+def _is_indicator(column: Column, beside: Sequence[Column] = ()) -> bool:
     if not holds_lists(column) or (
         isinstance(column.cells, list) and isinstance(column.cells[0], set | frozenset)
     ):
@@ -153,10 +151,10 @@ def _is_indicator(column: Column, beside_lists: bool = False) -> bool:
     if not np.isin(values, (0, 1)).all():
         return False
     # [0, 1] is also a list of two labels, which is what it means when the other side holds such lists.
-    return not (beside_lists and lengths[0] == 2 and (values[::2] != values[1::2]).all())
+    return not (lengths[0] == 2 and (values[::2] != values[1::2]).all() and _holds_label_lists(beside))
 
 
-def holds_label_lists(columns: Sequence[Column]) -> bool:
+def _holds_label_lists(columns: Sequence[Column]) -> bool:
     return len(columns) == 1 and holds_lists(columns[0]) and not _is_indicator(columns[0])
 
 

@@ -44,10 +44,10 @@ def _by_address(cells: Sequence[Any]) -> pa.Array | None:
         block[:], objects = _distinct_objects(np.fromiter(stream, object, len(block)))
         found.append(objects)
     merged, objects = _distinct_objects(np.concatenate(found))
-    for block, own in zip(
-        blocks, np.split(merged, np.cumsum([*map(len, found[:-1])], dtype=int)), strict=True
-    ):
-        block[:] = own.take(block)
+    start = 0
+    for block, own in zip(blocks, found, strict=True):
+        block[:] = merged[start:].take(block)
+        start += len(own)
     return _coded(pa.array(codes), objects.tolist())
 
 

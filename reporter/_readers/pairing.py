@@ -12,7 +12,7 @@ from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers.annotations import at_rows, joined_texts, metadata_arrays
 from reporter._readers.column import Column
-from reporter._readers.copies import holds_numbers, is_copy
+from reporter._readers.copies import holds_numbers, is_copy, refuse_copy
 from reporter._readers.file_annotations import side_annotations, slice_columns, text_columns
 from reporter._readers.formats import Content, read_table
 from reporter._readers.id_columns import check_order, id_columns
@@ -76,7 +76,7 @@ class Pair:
         if named is not None:
             truth_names = {*TRUTH_OF[role].names, *(folded(column.header or "") for column in truth)}
             if folded(named.header or "") in truth_names:
-                self._refuse_copy(named, role, truth)
+                self._check_not_copy(named, role, truth)
             return [named]
         rest = self.predictions.others([self.prediction_ids, *self.predictions.matches(self.role)])
         return rest if len(rest) == 1 else self._named_like_truth(role, truth)
@@ -121,7 +121,7 @@ class Pair:
         found = alike or next(iter(table.matches(OUTCOME)), None)
         if found is None:
             return []
-        self._refuse_copy(found, role, truth)
+        self._check_not_copy(found, role, truth)
         if found.in_file or self._rivals(found, role):
             remedy = f"pass {role.flag}" if found.in_file else "leave this one out"
             table.log.assume(
@@ -139,7 +139,7 @@ class Pair:
             return [column for column in own if not holds_numbers(column)]
         return own
 
-    def _refuse_copy(self, found: Column, role: Role, truth: Collection[Column]) -> None:
+    def _check_not_copy(self, found: Column, role: Role, truth: Collection[Column]) -> None:
         if self.rows is not None:
             truth = [column.take(np.flatnonzero(self.rows >= 0)) for column in truth]
         if not self._rivals(found, role) or not any(is_copy(found, column) for column in truth):
@@ -150,12 +150,7 @@ class Pair:
             if found.in_file
             else "Pass only the system's column, or call it “prediction”."
         )
-        found.refuse_whole(
-            InputError(
-                f"{found.name} equals the truth in every row, so it may be a copy of it. "
-                f"{self.predictions.description} {remedy}"
-            )
-        )
+        refuse_copy(found, self.predictions, remedy)
 
 
 def contents(options: FileOptions, content: Content) -> tuple[Content, Content]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Bools, Ints, list_column, owners, to_numpy, unnested
+from reporter._core.arrays import Bools, Ints, kept_lists, list_column, owners, to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.qa.inputs import QAInput
@@ -129,9 +129,7 @@ def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:
             f"A blank answer beside others was left out for {questions}.",
             "A blank prediction is wrong there. Use [] for an unanswerable question.",
         )
-    return list_column(
-        members.filter(pa.array(~padding)), np.bincount(rows[~padding], minlength=len(lengths))
-    )
+    return kept_lists(members, lengths, ~padding)
 
 
 def _was_written_as_floats(column: Column) -> bool:

@@ -46,12 +46,7 @@ def from_side_files(
         lenders = np.zeros(rows, dtype=np.int64)
         lenders[positions] = np.arange(len(whole))
         ids = contiguous(whole.items[ID]).take(lenders)
-    return at_rows(side_annotations(options, log, rows, ids, role), positions)
-
-
-def at_rows(annotations: Annotations, rows: Ints) -> Annotations:
-    ids, texts = (None if each is None else each.take(rows) for each in (annotations.ids, annotations.texts))
-    return Annotations(ids, texts, {name: each.take(rows) for name, each in annotations.metadata.items()})
+    return side_annotations(options, log, rows, ids, role).take(positions)
 
 
 def positions_of(evaluation: Evaluation[Any]) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._api.distributed import scoring
-from reporter._api.distributed.annotations import annotated, at_rows, from_side_files, keyed_by_id
+from reporter._api.distributed.annotations import annotated, from_side_files, keyed_by_id
 from reporter._api.distributed.arguments import (
     annotations_in,
     inputs_of,
@@ -131,7 +131,7 @@ class _Files:
             tables[TRUTH] = replace(tables[TRUTH], columns=tuple(columns))
             ids = None if own is None else own[TRUTH].columns[index]
         data = classification_from_files(self.pairing.pair(tables), self.options, self.separator)
-        annotations = at_rows(data.annotations, np.arange(len(witnesses), count))
+        annotations = data.annotations.take(np.arange(len(witnesses), count))
         return replace(
             data, annotations=replace(annotations, ids=None if ids is None else unique_identifiers(ids))
         )
@@ -174,4 +174,4 @@ def _score(reader: _Reader, witnesses: Piece, tables: Tables) -> Evaluation[Any]
     if not has_gaps:
         return own.annotated(data.annotations)
     rows = positions[first:] - len(witnesses)
-    return own.with_columns({POSITION: rows}).annotated(at_rows(data.annotations, rows))
+    return own.with_columns({POSITION: rows}).annotated(data.annotations.take(rows))

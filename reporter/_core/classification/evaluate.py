@@ -20,7 +20,7 @@ from reporter._core.classification.labels import Vocabulary, identity
 from reporter._core.classification.outcomes import label_sets
 from reporter._core.classification.resolve import resolve
 from reporter._core.classification.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
-from reporter._core.context import Annotations, Context
+from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import POSITION
 from reporter._core.wording import counted, listed, quoted
@@ -116,12 +116,7 @@ def _without_ignored(
         values = tuple(value for value, occurs in zip(column.values, used, strict=True) if occurs)
         return replace(column, values=values, codes=(np.cumsum(used) - 1)[codes])
 
-    ids, texts, metadata = data.annotations.ids, data.annotations.texts, data.annotations.metadata
-    annotations = Annotations(
-        ids and ids.take(kept),
-        texts and texts.take(kept),
-        {name: each.take(kept) for name, each in metadata.items()},
-    )
+    annotations = data.annotations.take(kept)
     scores = None if data.scores is None else data.scores[kept]
     prediction = data.prediction and subset(data.prediction)
     return ClassificationInput(subset(data.truth), prediction, scores, data.score_headers, annotations), kept

@@ -13,7 +13,7 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA, NORMAL, holm
-from reporter._core.stats.intervals import FEWEST_ITEMS
+from reporter._core.stats.intervals import too_few
 from reporter._core.stats.paired import Difference, paired_differences
 
 POWER = 0.8
@@ -115,7 +115,7 @@ class Contrast:
         return max(critical * error, min(fewest / len(self.baseline), 1.0)) if error else 0.0
 
     def too_few(self, key: str) -> bool:
-        return min(len(self.baseline), *(each.sample_size(key) for each in self.systems)) < FEWEST_ITEMS
+        return any(too_few(each, key) for each in self.systems)
 
     @cached_property
     def item_gains(self) -> dict[str, Floats]:

@@ -23,6 +23,10 @@ class Interval(NamedTuple):
     high: float
 
 
+def too_few(evaluation: Evaluation[Any], key: str) -> bool:
+    return min(len(evaluation), evaluation.sample_size(key)) < FEWEST_ITEMS
+
+
 def intervals(
     evaluation: Evaluation[Any],
     keys: Collection[str] | None = None,

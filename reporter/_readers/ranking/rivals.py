@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Floats
-from reporter._core.errors import InputError
 from reporter._core.ranking.inputs import Listing
 from reporter._core.wording import listed
 from reporter._readers.column import Column
+from reporter._readers.copies import refuse_copy
 from reporter._readers.joining import pair_ids, rows_of
 from reporter._readers.matrices import holds_fractions
 from reporter._readers.names import ID
@@ -31,16 +31,11 @@ def check_rivals(table: Table, taken: Collection[Column | None], grades: Callabl
         return
     if values.any() and np.array_equal(values, grades()):
         remedy = (
-            "Name the system’s column with --score-col"
+            "Name the system’s column with --score-col."
             if scores.in_file
-            else "Keep only the system’s, as score"
+            else "Keep only the system’s, as score."
         )
-        scores.refuse_whole(
-            InputError(
-                f"{scores.name} equals the truth in every row, so it may be a copy of it. "
-                f"{table.description} {remedy}."
-            )
-        )
+        refuse_copy(scores, table, remedy)
     finer = [column.title for column in rivals if holds_fractions(column)]
     if finer and np.isin(values, (0, 1)).all():
         table.log.assume(
