@@ -7,20 +7,20 @@ from typing import Any
 from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import ClassificationResult, result_of
-from reporter._core.classification.evaluate import evaluate
-from reporter._core.classification.inputs import ClassificationInput, ClassificationOptions, Label
 from reporter._core.context import Context
-from reporter._core.presets import check_preset
 from reporter._readers.annotations import annotations_of
-from reporter._readers.classification import classification_input, classification_options
-from reporter._readers.classification_files import classification_from_files
 from reporter._readers.formats import Content
-from reporter._readers.label_names import names_from_file
 from reporter._readers.log import Log
 from reporter._readers.memory import check_indexes, columns_of
 from reporter._readers.options import Job
 from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
+from reporter._tasks.classification.read.files import classification_from_files
+from reporter._tasks.classification.read.inputs import classification_input, classification_options
+from reporter._tasks.classification.read.label_names import names_from_file
+from reporter._tasks.classification.score.evaluate import evaluate
+from reporter._tasks.classification.score.inputs import ClassificationInput, ClassificationOptions, Label
+from reporter._tasks.registry import task_named
 
 
 def evaluate_classification(
@@ -60,7 +60,7 @@ def evaluate_classification(
     Raises:
         InputError: If the input cannot be evaluated.
     """
-    check_preset(preset, "classification")
+    task_named("classification").evaluation.check_preset(preset)
     check_indexes(y_true=y_true, y_pred=y_pred, y_score=y_score, texts=texts, metadata=metadata, ids=ids)
     options = classification_options(labels, label_names, pos_label, threshold, ignore)
     if holds_dask(y_true, y_pred, y_score, texts, metadata, ids):

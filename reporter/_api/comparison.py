@@ -21,6 +21,7 @@ from reporter._core.slices import required
 from reporter._core.stats.resampling import check_resampling
 from reporter._core.wording import counted, listed, quoted
 from reporter._storage.files import PathLike
+from reporter._tasks.registry import task_named
 
 if TYPE_CHECKING:
     from reporter._api.report import Report
@@ -100,7 +101,8 @@ def compare(
         )
     systems = paired({name: result._evaluation for name, result in named.items()})
     chosen_baseline = next(iter(named)) if baseline is None else str(baseline)
-    return Comparison(Contrast(systems, chosen_baseline, int(resamples), int(seed)))
+    checks = task_named(systems[0].task).checks
+    return Comparison(Contrast(systems, chosen_baseline, int(resamples), int(seed), checks))
 
 
 def _by_name(results: Mapping[str, Result] | Iterable[Result]) -> dict[str, Result]:

@@ -7,17 +7,17 @@ from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import GenerationResult, result_of
 from reporter._core.context import Context
-from reporter._core.generation.evaluate import evaluate
-from reporter._core.generation.inputs import GenerationInput, GenerationOptions
-from reporter._core.presets import check_preset
 from reporter._readers.annotations import annotations_of
 from reporter._readers.formats import Content, read_table
-from reporter._readers.generation import generation_from_files, generation_input, reference_columns
 from reporter._readers.log import Log
 from reporter._readers.memory import check_indexes, column_of, columns_of
 from reporter._readers.options import Job
 from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
+from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
+from reporter._tasks.generation.score.evaluate import evaluate
+from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions
+from reporter._tasks.registry import task_named
 
 
 def evaluate_generation(
@@ -60,7 +60,7 @@ def evaluate_generation(
     Raises:
         InputError: If the input cannot be evaluated.
     """
-    check_preset(preset, "generation")
+    task_named("generation").evaluation.check_preset(preset)
     check_indexes(references=references, predictions=predictions, texts=texts, metadata=metadata, ids=ids)
     options = GenerationOptions(
         metrics, tokenize, lowercase, punctuation, weights, smooth, rouge_tokenize, stem

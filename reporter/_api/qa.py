@@ -6,14 +6,14 @@ from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import QAResult, result_of
 from reporter._core.context import Context
-from reporter._core.presets import check_preset
-from reporter._core.qa.evaluate import evaluate
-from reporter._core.qa.inputs import QAInput
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import Job
 from reporter._readers.pairing import read_tables
-from reporter._readers.qa import qa_from_memory, qa_from_tables, qa_pair
+from reporter._tasks.qa.read import qa_from_memory, qa_from_tables, qa_pair
+from reporter._tasks.qa.score.evaluate import evaluate
+from reporter._tasks.qa.score.inputs import QAInput
+from reporter._tasks.registry import task_named
 
 
 def evaluate_qa(
@@ -43,7 +43,7 @@ def evaluate_qa(
     Raises:
         InputError: If the input cannot be evaluated.
     """
-    check_preset(preset, "qa")
+    task_named("qa").evaluation.check_preset(preset)
     if holds_dask(answers, predictions, texts, metadata, ids):
         from reporter._api.distributed.qa import from_collections
 

@@ -6,15 +6,15 @@ from typing import Any, Literal
 from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import RankingResult, result_of
-from reporter._core.presets import check_preset
-from reporter._core.ranking.evaluate import evaluate_lists, evaluate_run
-from reporter._core.ranking.settings import RankingSettings, checked_settings
 from reporter._readers.log import Log
 from reporter._readers.options import Job
-from reporter._readers.ranking.list_files import read_lists
-from reporter._readers.ranking.lists import ListsInput, lists_input
-from reporter._readers.ranking.roles import ColumnFlags
-from reporter._readers.ranking.runs import RunInput, read_run, run_input
+from reporter._tasks.ranking.read.list_files import read_lists
+from reporter._tasks.ranking.read.lists import ListsInput, lists_input
+from reporter._tasks.ranking.read.roles import ColumnFlags
+from reporter._tasks.ranking.read.runs import RunInput, read_run, run_input
+from reporter._tasks.ranking.score.evaluate import evaluate_lists, evaluate_run
+from reporter._tasks.ranking.score.settings import RankingSettings, checked_settings
+from reporter._tasks.registry import task_named
 
 
 def evaluate_ranking(
@@ -55,7 +55,7 @@ def evaluate_ranking(
     settings = checked_settings(
         k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
     )
-    check_preset(preset, "ranking")
+    task_named("ranking").evaluation.check_preset(preset)
     if holds_dask(qrels, run, texts, metadata, ids):
         from reporter._api.distributed.ranking import from_collections
 
@@ -110,7 +110,7 @@ def evaluate_candidates(
     settings = checked_settings(
         k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
     )
-    check_preset(preset, "candidates")
+    task_named("candidates").evaluation.check_preset(preset)
     if holds_dask(y_true, y_score, queries, texts, metadata, ids):
         from reporter._api.distributed.candidates import from_collections
 
@@ -134,7 +134,7 @@ def evaluate_candidates(
 
 
 def evaluate_ranking_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> RankingResult:
-    check_preset(job.preset, "ranking")
+    task_named("ranking").evaluation.check_preset(job.preset)
     if job.files.distributed:
         from reporter._api.distributed.ranking import from_files
 
@@ -148,7 +148,7 @@ def evaluate_ranking_files(job: Job, flags: ColumnFlags, settings: RankingSettin
 def evaluate_candidates_files(
     job: Job, flags: ColumnFlags, settings: RankingSettings, group_size: int | None
 ) -> RankingResult:
-    check_preset(job.preset, "candidates")
+    task_named("candidates").evaluation.check_preset(job.preset)
     if job.files.distributed:
         from reporter._api.distributed.candidates import from_files
 

@@ -14,6 +14,7 @@ from reporter._core.slices import required
 from reporter._core.wording import counted
 from reporter._document.composer import Layout
 from reporter._document.review import Review
+from reporter._tasks.registry import composer_for
 
 Item: TypeAlias = Result | Comparison
 _PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
@@ -67,7 +68,14 @@ class Report(Presentable):
         _check_columns(subjects, columns)
         layout = Layout(columns, int(examples), int(max_rows))
         self._review = Review(
-            subjects, titles, layout, title or "", author or "", notes or "", _PAPERS[paper.lower()]
+            subjects,
+            titles,
+            layout,
+            composer_for,
+            title or "",
+            author or "",
+            notes or "",
+            _PAPERS[paper.lower()],
         )
 
     @property

@@ -22,6 +22,7 @@ from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
 from reporter._core.wording import counted
 from reporter._storage.files import PathLike
+from reporter._tasks.registry import task_named
 
 if TYPE_CHECKING:
     from reporter._api.report import Report
@@ -36,7 +37,7 @@ class Result(Presentable):
     _analysis: Analysis
 
     def __init__(self, evaluation: Evaluation[Any], /) -> None:
-        object.__setattr__(self, "_analysis", Analysis(evaluation))
+        object.__setattr__(self, "_analysis", Analysis(evaluation, task_named(evaluation.task).checks))
 
     @property
     def _evaluation(self) -> Any:

@@ -50,8 +50,8 @@ def classification(
     Example: reporter classification gold.csv predictions.csv -o report.pdf
     """
     from reporter._api.classification import evaluate_classification_files
-    from reporter._core.classification.inputs import ClassificationOptions
-    from reporter._readers.label_names import is_names_file, listed_names
+    from reporter._tasks.classification.read.label_names import is_names_file, listed_names
+    from reporter._tasks.classification.score.inputs import ClassificationOptions
 
     names_file = InputPath(label_names) if label_names and is_names_file(label_names) else None
     options = ClassificationOptions(

@@ -21,8 +21,8 @@ from reporter._cli.runner import run
 from reporter._core.errors import InputError
 
 if TYPE_CHECKING:
-    from reporter._core.ranking.settings import RankingSettings
-    from reporter._readers.ranking.roles import ColumnFlags
+    from reporter._tasks.ranking.read.roles import ColumnFlags
+    from reporter._tasks.ranking.score.settings import RankingSettings
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Ranked:
     ] = None
 
     def settings(self, k: Sequence[str], ties: str) -> "RankingSettings":
-        from reporter._core.ranking.settings import checked_settings
+        from reporter._tasks.ranking.score.settings import checked_settings
 
         return checked_settings(
             k=comma_separated(k, "--k", int),
@@ -63,7 +63,7 @@ class Ranked:
         )
 
     def flags(self, inputs: Inputs, query_col: str | None) -> "ColumnFlags":
-        from reporter._readers.ranking.roles import ColumnFlags
+        from reporter._tasks.ranking.read.roles import ColumnFlags
 
         if self.score_col and self.rank_col:
             raise InputError("--score-col and --rank-col both give the order. Pass one of them.")

@@ -58,7 +58,7 @@ def generation(
     Example: reporter generation ref.de old.de new.de --texts src.en -o review.pdf
     """
     from reporter._api.generation import evaluate_generation_files
-    from reporter._core.generation.inputs import GenerationOptions
+    from reporter._tasks.generation.score.inputs import GenerationOptions
 
     options = GenerationOptions(
         comma_separated(metrics, "--metrics", str) if metrics else GenerationOptions.metrics,

@@ -5,15 +5,17 @@ from functools import cached_property
 from typing import Any
 
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import Check, Observation
+from reporter._core.findings import Check, Checks, Observation, OldCheck
 from reporter._core.slices import Slicing, slicings
 from reporter._core.stats.intervals import Interval, intervals
 from reporter._core.weak_slices import testable, weak_slice
+from reporter._messages import Text
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     evaluation: Evaluation[Any]
+    checks: Checks
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
@@ -31,20 +33,21 @@ class Analysis:
         return tuple(sorted(everything, key=lambda each: (-each.stake, each.severity != "warning")))
 
     @property
-    def passed(self) -> list[str]:
-        return [check.passed for check, observation in self._outcomes if not observation]
+    def passed(self) -> list[Text]:
+        failed = [check.passed for check, observation in self._outcomes if observation]
+        return list(dict.fromkeys(check.passed for check, _ in self._outcomes if check.passed not in failed))
 
     def slice_scores(self, slicing: Slicing) -> list[dict[str, float]]:
         return [self.evaluation.bare.take(rows).scores for _, rows in slicing]
 
     @cached_property
     def _outcomes(self) -> list[tuple[Check[Any], Observation | None]]:
-        checks = list(self.evaluation.checks())
+        checks = list(self.checks(self.evaluation))
         untested = self.evaluation.untested_slices
         columns = [each for each in self.slicings.values() if not (each.natural and each.column in untested)]
         if tried := len(testable(columns)):
             passed = f"no slice is weak beyond chance ({tried:,} tested)"
-            checks.append(Check(passed, lambda evaluation: weak_slice(evaluation, columns)))
+            checks.append(OldCheck(passed, lambda evaluation: weak_slice(evaluation, columns)))
         return [(check, check.run(self.evaluation)) for check in checks]
 
     def _with_ids(self, observation: Observation) -> Observation:

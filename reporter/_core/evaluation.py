@@ -19,10 +19,12 @@ from numpy.typing import NDArray
 from reporter._core.arrays import Bools, Floats, Ints, contiguous, to_numpy
 from reporter._core.context import Annotations, Context
 from reporter._core.digests import row_digests
-from reporter._core.findings import EVIDENCE_LIMIT, Check
+from reporter._core.errors import InputError
+from reporter._core.findings import EVIDENCE_LIMIT
 from reporter._core.metric import Metric
-from reporter._core.presets import PRESETS, check_preset
+from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
+from reporter._core.unit import Unit
 
 Settings = TypeVar("Settings")
 
@@ -42,7 +44,8 @@ class Evaluation(ABC, Generic[Settings]):
     context: Context = field(default_factory=Context)
 
     task: ClassVar[str]
-    unit: ClassVar[str]  # what one item is called
+    unit: ClassVar[Unit]
+    presets: ClassVar[Mapping[str, Preset]] = {}
     settings_type: ClassVar[type[Any]]
     truth_columns: ClassVar[tuple[str, ...]]  # equal for every system on one test set
     text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
@@ -61,10 +64,6 @@ class Evaluation(ABC, Generic[Settings]):
     @abstractmethod
     def default_headline(self) -> tuple[str, ...]:
         """The scores that lead when there is no preset, the most important first."""
-
-    @abstractmethod
-    def checks(self) -> Sequence[Check[Self]]:
-        """The checks that apply to this data and these settings."""
 
     @abstractmethod
     def item_columns(self) -> Mapping[str, Any]:
@@ -105,6 +104,12 @@ class Evaluation(ABC, Generic[Settings]):
         """How many items a score rests on, where that is not all of them."""
         return len(self)
 
+    @classmethod
+    def check_preset(cls, name: str | None) -> None:
+        if name is not None and name not in cls.presets:
+            remedy = f"Choose {' or '.join(cls.presets)}" if cls.presets else "Leave the preset out"
+            raise InputError(f"{name!r} is not a preset for {cls.task}. {remedy}.")
+
     # Scores
 
     def __len__(self) -> int:
@@ -120,7 +125,7 @@ class Evaluation(ABC, Generic[Settings]):
 
     @property
     def headline(self) -> tuple[str, ...]:
-        wanted = PRESETS[self.context.preset].headline if self.context.preset else ()
+        wanted = self.presets[self.context.preset].headline if self.context.preset else ()
         return tuple(key for key in wanted if key in self.scores) or self.default_headline()
 
     @property
@@ -187,7 +192,7 @@ class Evaluation(ABC, Generic[Settings]):
 
     def in_context(self, context: Context) -> Self:
         """Name the result. Notes made while scoring are kept, after the readers'."""
-        check_preset(context.preset, self.task)
+        self.check_preset(context.preset)
         return replace(self, context=replace(context, notes=context.notes + self.context.notes))
 
     def with_columns(self, columns: Mapping[str, Any]) -> Self:

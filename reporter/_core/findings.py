@@ -1,8 +1,10 @@
 """Findings, and the checks that produce them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+from reporter._messages import Text, plain, sentences
 
 Severity: TypeAlias = Literal["warning", "info"]
 Subject = TypeVar("Subject")
@@ -35,18 +37,68 @@ class Observation:
 
     code: str
     severity: Severity
-    lead: str  # one short sentence, shown in bold
-    detail: str  # the numbers, the items and the next step
+    lead: Text  # one short sentence, shown in bold
+    detail: Text  # the numbers, the items and the next step
     evidence: Mapping[str, Any] = field(default_factory=dict)
     stake: float = 0.0  # how much of a 0–1 score it concerns; 1 when the scores cannot be trusted
     items: tuple[int, ...] = ()  # rows that show it, best illustration first, at most EVIDENCE_LIMIT
 
     @property
     def message(self) -> str:
-        return f"{self.lead} {self.detail}".strip()
+        return plain(sentences(self.lead, self.detail))
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a check saw: an `Observation` but for the code, which the check declares."""
+
+    lead: Text
+    detail: Text = ""
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    stake: float = 0.0
+    items: tuple[int, ...] = ()
+    severity: Severity | None = None  # where this case differs from the declared one
+
+
+@dataclass(frozen=True)
+class Code:
+    """A kind of finding. Each is declared at the top level of a module, where tests and docs find it."""
+
+    name: str
+    severity: Severity
+
+    def observed(self, found: Found) -> Observation:
+        severity = found.severity or self.severity
+        return Observation(
+            self.name, severity, found.lead, found.detail, found.evidence, found.stake, found.items
+        )
 
 
 @dataclass(frozen=True)
 class Check(Generic[Subject]):
-    passed: str  # what is known when it finds nothing: "every judged query is in the run"
-    run: Callable[[Subject], Observation | None]
+    code: Code
+    passed: Text  # what is known when neither it nor another check with these words finds anything
+    find: Callable[[Subject], Found | None]
+
+    def run(self, subject: Subject) -> Observation | None:
+        found = self.find(subject)
+        return None if found is None else self.code.observed(found)
+
+
+def check(
+    code: str, severity: Severity, passed: Text
+) -> Callable[[Callable[[Subject], Found | None]], Check[Subject]]:
+    """Declare a function as the check behind a code."""
+    return lambda find: Check(Code(code, severity), passed, find)
+
+
+def OldCheck(passed: str, run: Callable[[Subject], Observation | None]) -> Check[Subject]:
+    class Old(Check[Any]):
+        def run(self, subject: Any) -> Observation | None:
+            return run(subject)
+
+    return Old(Code("", "info"), passed, lambda _: None)
+
+
+# The checks that apply to an evaluation's data and settings.
+Checks: TypeAlias = Callable[[Any], Sequence[Check[Any]]]

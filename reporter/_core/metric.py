@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from reporter._core.wording import decimal
-
-_SURNAMES = ("Cohen", "Hamming", "Pearson", "Spearman")
+from reporter._messages import Text, capitalized
 
 
 @dataclass(frozen=True)
 class Metric:
-    label: str
-    meaning: str  # one sentence
-    formula: str
+    word: Text  # its name inside a sentence. A str is a symbol, such as nDCG@10, or a user's own name
+    meaning: Text  # one sentence
+    formula: Text
     low: float = 0.0
     high: float = 1.0
     higher_is_better: bool | None = True  # None: neither direction is a gain
@@ -19,10 +18,9 @@ class Metric:
     biased: bool = False  # off on small samples, so its interval also spans the bootstrap's estimate of that
 
     @property
-    def word(self) -> str:
-        """The label as it is written inside a sentence."""
-        keeps_capital = not self.label[1].islower() or self.label.startswith(_SURNAMES)
-        return self.label if keeps_capital else self.label[0].lower() + self.label[1:]
+    def label(self) -> Text:
+        """Its name as a heading, or at the start of a sentence."""
+        return capitalized(self.word)
 
     @property
     def scale(self) -> int:

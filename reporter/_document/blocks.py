@@ -7,27 +7,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reporter._document.charts import Chart, Tone
-
-Style: TypeAlias = Literal[
-    "name",  # a user's label or id inside our sentence
-    "strong",
-    "muted",
-    "code",
-    "superscript",
-    "matched",  # tokens of an example: in both texts (or in their common subsequence)
-    "missing",  # in the truth only
-    "extra",  # in the prediction only
-    "clipped",  # in the truth, but predicted more often
-]
-
-
-@dataclass(frozen=True)
-class Span:
-    text: str
-    style: Style
-
-
-Text: TypeAlias = str | tuple[str | Span, ...]
+from reporter._messages import Span as Span
+from reporter._messages import Style as Style
+from reporter._messages import Text as Text
+from reporter._messages import plain as plain
 
 
 @dataclass(frozen=True)
@@ -164,9 +147,3 @@ class Document:
     blocks: tuple[Block, ...]
     author: str = ""
     paper: Literal["A4", "Letter"] = "A4"
-
-
-def plain(text: Text) -> str:
-    if isinstance(text, str):
-        return text
-    return "".join(part if isinstance(part, str) else part.text for part in text)

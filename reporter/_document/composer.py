@@ -1,9 +1,9 @@
 """What a task contributes to its reports. The order of a report and its shared parts are in `single`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from reporter._core.arrays import Ints
 from reporter._core.evaluation import TEXT, Evaluation
@@ -31,7 +31,8 @@ class Composer(ABC, Generic[E]):
     kicker: ClassVar[str]  # "Ranking"
 
     def __init__(self, evaluation: E, layout: Layout) -> None:
-        self.evaluation = evaluation
+        # With no examples the composer never sees the text, so none can reach a private report.
+        self.evaluation = evaluation if layout.examples else evaluation.without_texts()
         self.layout = layout
 
     @abstractmethod
@@ -84,9 +85,12 @@ class Composer(ABC, Generic[E]):
 
     def item_title(self, row: int, *facts: str) -> str:
         name = excerpt(self.evaluation.item_name(row), 80)
-        return " · ".join([f"{self.evaluation.unit.capitalize()} {name}", *facts])
+        return " · ".join([f"{str(self.evaluation.unit).capitalize()} {name}", *facts])
 
     def input_line(self, row: int, label: str = "Text") -> tuple[tuple[str, Text], ...]:
         """The example's line for `texts`, or no line."""
         text = self.evaluation.cell(TEXT, row)
         return ((label, excerpt(text)),) if text else ()
+
+
+ComposerFor: TypeAlias = Callable[[Evaluation[Any], Layout], Composer[Any]]

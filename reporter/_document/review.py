@@ -23,7 +23,7 @@ from reporter._document.blocks import (
     plain,
 )
 from reporter._document.comparison.part import ComparisonPart
-from reporter._document.composer import Layout
+from reporter._document.composer import ComposerFor, Layout
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
 from reporter._document.views import Explorer
@@ -34,6 +34,7 @@ class Review:
     subjects: Sequence[Analysis | Contrast]
     chapter_titles: Sequence[str]  # one for each subject, or none
     layout: Layout
+    composer_for: ComposerFor
     title: str
     author: str
     notes: str
@@ -70,9 +71,9 @@ class Review:
     @cached_property
     def _parts(self) -> list[Part]:
         return [
-            ComparisonPart(subject, self.layout)
+            ComparisonPart(subject, self.layout, self.composer_for)
             if isinstance(subject, Contrast)
-            else SinglePart(subject, self.layout, f"part-{number}")
+            else SinglePart(subject, self.layout, self.composer_for, f"part-{number}")
             for number, subject in enumerate(self.subjects, 1)
         ]
 

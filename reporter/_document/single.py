@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from reporter._core.analysis import Analysis
-from reporter._core.presets import PRESETS
 from reporter._core.stats.resampling import DEFAULT_RESAMPLES
 from reporter._core.wording import counted, shortened
 from reporter._document import cells
@@ -23,8 +22,7 @@ from reporter._document.blocks import (
     Table,
     Text,
 )
-from reporter._document.composer import Layout
-from reporter._document.composers import composer_for
+from reporter._document.composer import ComposerFor, Layout
 from reporter._document.examples import Gallery
 from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
@@ -35,7 +33,7 @@ from reporter._document.views import Explorer
 
 
 class SinglePart:
-    def __init__(self, analysis: Analysis, layout: Layout, anchor: str) -> None:
+    def __init__(self, analysis: Analysis, layout: Layout, composer_for: ComposerFor, anchor: str) -> None:
         self.named = bool(analysis.evaluation.context.name)
         self._analysis = analysis
         self._evaluation = analysis.evaluation
@@ -58,7 +56,7 @@ class SinglePart:
         ]
         cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
         preset = evaluation.context.preset
-        scorecard = Scorecard(tuple(cards), PRESETS[preset].reason if preset else "")
+        scorecard = Scorecard(tuple(cards), str(evaluation.presets[preset].reason) if preset else "")
         blocks: list[Block] = [scorecard, *(self._callouts[:LEADING_FINDINGS] or [self._all_clear()])]
         if further := self._callouts[LEADING_FINDINGS:]:
             blocks.append(
@@ -127,7 +125,7 @@ class SinglePart:
         gallery = Gallery(self._composer)
         groups = [
             gallery.group(
-                with_names(found.lead.removesuffix(".")),
+                with_names(str(found.lead).removesuffix(".")),
                 np.array(found.items, dtype=np.int64),
                 anchor=self._finding_anchor(number),
                 whole=False,
@@ -169,6 +167,6 @@ class SinglePart:
             )
         ]
         if passed := self._analysis.passed:
-            sentence = "; ".join(passed)
+            sentence = "; ".join(map(str, passed))
             steps.append(labelled("Checks passed", f"{sentence[0].upper()}{sentence[1:]}."))
         return method_section(self._composer, [self._evaluation], *steps)

@@ -18,6 +18,8 @@ def excerpt(text: str, limit: int = EXCERPT_LENGTH) -> str:
 
 def with_names(sentence: str) -> Text:
     """Mark what `wording.quoted` set off, so that right-to-left names do not reorder the sentence."""
+    if not isinstance(sentence, str):
+        return sentence
     parts = _QUOTED.split(sentence)
     if len(parts) == 1:
         return sentence
@@ -25,7 +27,7 @@ def with_names(sentence: str) -> Text:
 
 
 def joined(*texts: Text) -> Text:
-    parts = tuple(part for text in texts for part in ((text,) if isinstance(text, str) else text) if part)
+    parts = tuple(part for text in texts for part in (text if isinstance(text, tuple) else (text,)) if part)
     return parts if any(isinstance(part, Span) for part in parts) else plain(parts)
 
 

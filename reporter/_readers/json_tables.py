@@ -8,10 +8,10 @@ from reporter._core.wording import listed, quoted
 from reporter._readers.column import Column
 from reporter._readers.files import File
 from reporter._readers.json_text import arrow_records, json_values
+from reporter._readers.layouts.squad import squad_records
 from reporter._readers.names import ID, KNOWN_NAMES, folded
 from reporter._readers.objects import mended
 from reporter._readers.records import record_columns
-from reporter._readers.squad import squad_records
 from reporter._readers.table import Table
 
 Columns = Mapping[Any, Any]  # cells by header; the header None marks a column that has none

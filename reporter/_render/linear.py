@@ -27,6 +27,7 @@ from reporter._document.blocks import (
 )
 from reporter._document.cells import words
 from reporter._document.charts import Bars, Forest, Heatmap, Histogram, Plot
+from reporter._messages import pieces as rendered
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def parts(document: Document) -> Iterator[Part]:
 
 
 def pieces(text: Text) -> tuple[str | Span, ...]:
-    return (text,) if isinstance(text, str) else text
+    return tuple(words if style is None else Span(words, style) for words, style in rendered(text))
 
 
 def _heading(heading: Heading, level: int, author: str = "") -> Iterator[Part]:

@@ -15,6 +15,7 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._storage.files import PathLike, replacing
 from reporter._storage.manifest import FORMAT, MANIFEST, VERSION, checksum, system_entry, system_from
+from reporter._tasks.registry import task_named
 from reporter._version import __version__
 
 _MOST_MANIFEST_BYTES = 2**28
@@ -128,4 +129,5 @@ def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Evaluation[A
     comparison = manifest["comparison"]
     if comparison is None:
         return systems[0]
-    return Contrast(systems, comparison["baseline"], comparison["resamples"], comparison["seed"])
+    checks = task_named(manifest["task"]).checks
+    return Contrast(systems, comparison["baseline"], comparison["resamples"], comparison["seed"], checks)

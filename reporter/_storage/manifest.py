@@ -11,7 +11,8 @@ from reporter._core.context import Context, Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Observation
 from reporter._core.plain_values import plain_value
-from reporter._core.tasks import EVALUATIONS
+from reporter._messages import plain
+from reporter._tasks.registry import task_named
 
 FORMAT = "eval-reporter-result"
 VERSION = 1
@@ -32,12 +33,15 @@ def system_entry(evaluation: Evaluation[Any]) -> dict[str, Any]:
         "settings": plain_value(asdict(evaluation.settings)),
         "scores": plain_value(evaluation.scores),
         "sources": [asdict(source) for source in context.sources],
-        "notes": [plain_value(vars(note) | {"items": ()}) for note in context.notes],
+        "notes": [
+            plain_value(vars(note) | {"lead": plain(note.lead), "detail": plain(note.detail), "items": ()})
+            for note in context.notes
+        ],
     }
 
 
 def system_from(task: str, entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
-    kind = EVALUATIONS[task]
+    kind = task_named(task).evaluation
     settings = kind.settings_type(**{name: _frozen(value) for name, value in entry["settings"].items()})
     sources = tuple(Source(**source) for source in entry["sources"])
     notes = tuple(Observation(**note | {"items": ()}) for note in entry["notes"])

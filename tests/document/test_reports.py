@@ -13,7 +13,6 @@ from reporter import (
     evaluate_classification,
     evaluate_generation,
 )
-from reporter._core.presets import PRESETS
 from reporter._document.blocks import Callout, Scorecard, Section, plain
 from tests.support.systems import KINDS, SECRET, comparison, system
 
@@ -113,15 +112,16 @@ def test_a_thousand_classes_stay_bounded_and_state_their_cuts():
 )
 def test_a_preset_chooses_the_headline_and_changes_no_number(preset, labels):
     def evaluate(**options):
-        if "classification" in PRESETS[preset].tasks:
+        if preset in ("paraphrase", "nli"):
             return evaluate_classification([0, 1, 1], [0, 1, 0], **options)
-        if "generation" in PRESETS[preset].tasks:
+        if preset in ("translation", "summarization"):
             return evaluate_generation(references=["a b c d e"], predictions=["a b c d"], **options)
         return evaluate_candidates([1] + [0] * 9, np.arange(10), group_size=10, k=(1, 2, 5, 10), **options)
 
     assert headline(evaluate(preset=preset))[: len(labels)] == labels
     assert dict(evaluate(preset=preset).scores) == dict(evaluate().scores)
-    assert PRESETS[preset].reason in repr(blocks_of(evaluate(preset=preset)))
+    result = evaluate(preset=preset)
+    assert result._evaluation.presets[preset].reason.template in repr(blocks_of(result))
 
 
 def test_a_comparison_opens_with_its_verdict():

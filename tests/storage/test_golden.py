@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import reporter
-from reporter._core.tasks import EVALUATIONS
 from reporter._storage.manifest import VERSION
+from reporter._tasks.registry import TASKS
 from tests.support.systems import KINDS, SECRET, system
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -35,7 +35,7 @@ def test_a_golden_file_opens_whole(path):
 
 
 def test_every_task_has_a_golden_file_of_the_current_version():
-    assert {manifest_of(path)["task"] for path in GOLDEN.glob(f"v{VERSION}/*.result")} == set(EVALUATIONS)
+    assert {manifest_of(path)["task"] for path in GOLDEN.glob(f"v{VERSION}/*.result")} == set(TASKS)
 
 
 @pytest.mark.parametrize("kind", KINDS)

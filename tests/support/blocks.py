@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass
 
 from reporter._document.blocks import Span
 from reporter._document.composer import Layout
-from reporter._document.composers import composer_for
+from reporter._tasks.registry import composer_for
 
 
 def composer_of(result, **layout):

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.context import Annotations
-from reporter._core.ranking.evaluate import evaluate_lists, evaluate_run
-from reporter._core.ranking.inputs import Candidates, Listing
-from reporter._core.ranking.settings import RankingSettings
+from reporter._tasks.ranking.score.evaluate import evaluate_lists, evaluate_run
+from reporter._tasks.ranking.score.inputs import Candidates, Listing
+from reporter._tasks.ranking.score.settings import RankingSettings
 
 TREC_NAMES = {"map": "map", "mrr": "recip_rank", "ndcg": "ndcg", "r_precision": "Rprec"}
 TREC_CUT_NAMES = {

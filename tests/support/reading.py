@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from reporter._core.classification.inputs import ClassificationOptions
-from reporter._readers.classification_files import classification_from_files
 from reporter._readers.formats import Content, read_table
-from reporter._readers.generation import generation_from_files
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
-from reporter._readers.qa import qa_from_tables, qa_pair
-from reporter._readers.similarity import similarity_from_files
+from reporter._tasks.classification.read.files import classification_from_files
+from reporter._tasks.classification.score.inputs import ClassificationOptions
+from reporter._tasks.generation.read import generation_from_files
+from reporter._tasks.qa.read import qa_from_tables, qa_pair
+from reporter._tasks.similarity.read import similarity_from_files
 
 
 class Folder:

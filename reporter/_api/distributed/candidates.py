@@ -31,23 +31,23 @@ from reporter._api.results import RankingResult
 from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations
 from reporter._core.evaluation import ID
-from reporter._core.ranking.evaluate import finished, score_candidates
-from reporter._core.ranking.evaluation import CandidatesEvaluation
-from reporter._core.ranking.settings import RankingSettings
 from reporter._readers import names
 from reporter._readers.annotations import annotations_of, keyed_annotations
 from reporter._readers.column import Column
 from reporter._readers.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.ranking.list_columns import ListColumns, both_sides, labels_side, scores_side
-from reporter._readers.ranking.list_files import lists_from_tables
-from reporter._readers.ranking.list_joining import scored_rows
-from reporter._readers.ranking.lists import grouped, lists_input
-from reporter._readers.ranking.queries import holds_sentences
-from reporter._readers.ranking.roles import QUERY_KEY, ColumnFlags
 from reporter._readers.table import Table
 from reporter._readers.values import is_list
+from reporter._tasks.ranking.read.list_columns import ListColumns, both_sides, labels_side, scores_side
+from reporter._tasks.ranking.read.list_files import lists_from_tables
+from reporter._tasks.ranking.read.list_joining import scored_rows
+from reporter._tasks.ranking.read.lists import grouped, lists_input
+from reporter._tasks.ranking.read.queries import holds_sentences
+from reporter._tasks.ranking.read.roles import QUERY_KEY, ColumnFlags
+from reporter._tasks.ranking.score.evaluate import finished, score_candidates
+from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation
+from reporter._tasks.ranking.score.settings import RankingSettings
 
 
 def from_collections(

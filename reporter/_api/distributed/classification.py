@@ -24,17 +24,17 @@ from reporter._api.distributed.tasks import gathered, task
 from reporter._api.distributed.witnesses import kept_rows, score_rows, telling_rows
 from reporter._api.results import ClassificationResult
 from reporter._core.arrays import Ints
-from reporter._core.classification.evaluate import evaluate
-from reporter._core.classification.inputs import ClassificationInput, ClassificationOptions
 from reporter._core.context import Annotations
 from reporter._core.evaluation import POSITION, Evaluation
-from reporter._readers.classification import classification_input
-from reporter._readers.classification_files import classification_from_files, named_columns
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import Job
 from reporter._readers.values import unique_identifiers
+from reporter._tasks.classification.read.files import classification_from_files, named_columns
+from reporter._tasks.classification.read.inputs import classification_input
+from reporter._tasks.classification.score.evaluate import evaluate
+from reporter._tasks.classification.score.inputs import ClassificationInput, ClassificationOptions
 
 _SCORED = ("y_true", "y_pred", "y_score")
 _FAN_IN = 16

@@ -24,15 +24,15 @@ from reporter._api.distributed.routing import Partitioned
 from reporter._api.distributed.scoring import Tables
 from reporter._api.results import GenerationResult
 from reporter._core.evaluation import Evaluation
-from reporter._core.generation.evaluate import score
-from reporter._core.generation.inputs import GenerationInput, GenerationOptions
-from reporter._core.generation.settings import profile, resolve
 from reporter._readers.formats import Content
-from reporter._readers.generation import generation_from_files, generation_input, reference_columns
 from reporter._readers.log import Log
 from reporter._readers.names import ID
 from reporter._readers.options import Job
 from reporter._readers.paths import InputPath
+from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
+from reporter._tasks.generation.score.evaluate import score
+from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions
+from reporter._tasks.generation.score.settings import profile, resolve
 
 Reader = Callable[[Tables], GenerationInput]
 

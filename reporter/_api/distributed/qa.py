@@ -25,11 +25,6 @@ from reporter._api.results import QAResult
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
-from reporter._core.qa.evaluate import score
-from reporter._core.qa.evaluation import QUESTION_KIND
-from reporter._core.qa.inputs import QAInput
-from reporter._core.qa.questions import question_kinds
-from reporter._core.qa.settings import profile, resolve
 from reporter._readers.annotations import annotations_of
 from reporter._readers.answer_records import is_keyed
 from reporter._readers.column import Column
@@ -37,7 +32,12 @@ from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.names import QUESTION_ID
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.qa import answer_table, qa_from_tables, qa_pair
+from reporter._tasks.qa.read import answer_table, qa_from_tables, qa_pair
+from reporter._tasks.qa.score.evaluate import score
+from reporter._tasks.qa.score.evaluation import QUESTION_KIND
+from reporter._tasks.qa.score.inputs import QAInput
+from reporter._tasks.qa.score.questions import question_kinds
+from reporter._tasks.qa.score.settings import profile, resolve
 
 ANSWERS = "answers"
 

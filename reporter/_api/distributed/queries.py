@@ -26,10 +26,10 @@ from reporter._readers.annotations import at_rows, joined_texts, keyed_columns, 
 from reporter._readers.column import Column
 from reporter._readers.joining import rows_of
 from reporter._readers.log import Log
-from reporter._readers.ranking.queries import numbered
-from reporter._readers.ranking.roles import QUERY_KEY
 from reporter._readers.table import Table
 from reporter._readers.values import identifiers
+from reporter._tasks.ranking.read.queries import numbered
+from reporter._tasks.ranking.read.roles import QUERY_KEY
 
 
 @dataclass(frozen=True)

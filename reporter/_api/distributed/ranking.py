@@ -22,22 +22,22 @@ from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations, Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID
-from reporter._core.ranking.evaluate import finished, score_run
-from reporter._core.ranking.evaluation import RankingEvaluation
-from reporter._core.ranking.inputs import Listing
-from reporter._core.ranking.notes import unjudged_queries
-from reporter._core.ranking.settings import RankingSettings
 from reporter._readers.column import Column
 from reporter._readers.file_annotations import side_annotations
 from reporter._readers.joining import rows_of
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
-from reporter._readers.ranking.ranks import note_ascending
-from reporter._readers.ranking.roles import ColumnFlags, check_flags_found
-from reporter._readers.ranking.runs import query_annotations, with_own_columns
-from reporter._readers.ranking.sides import Side, frame_table, side_of_file, side_of_object, side_of_table
 from reporter._readers.table import Table
+from reporter._tasks.ranking.read.ranks import note_ascending
+from reporter._tasks.ranking.read.roles import ColumnFlags, check_flags_found
+from reporter._tasks.ranking.read.runs import query_annotations, with_own_columns
+from reporter._tasks.ranking.read.sides import Side, frame_table, side_of_file, side_of_object, side_of_table
+from reporter._tasks.ranking.score.evaluate import finished, score_run
+from reporter._tasks.ranking.score.evaluation import RankingEvaluation
+from reporter._tasks.ranking.score.inputs import Listing
+from reporter._tasks.ranking.score.notes import unjudged_queries
+from reporter._tasks.ranking.score.settings import RankingSettings
 
 QRELS, RUN = "qrels", "run"
 

@@ -15,17 +15,17 @@ from reporter._api.distributed.pieces import Piece
 from reporter._api.distributed.routing import Partitioned
 from reporter._api.distributed.tasks import gathered, task
 from reporter._core.arrays import Bools, Ints, contiguous, offsets_of
-from reporter._core.classification.evaluation import ClassificationEvaluation
 from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID, POSITION, Evaluation
 from reporter._core.findings import Observation
 from reporter._core.joining import stacked
-from reporter._core.ranking.evaluation import RankingEvaluation
 from reporter._core.wording import quoted
 from reporter._readers.log import Log
 from reporter._readers.table import Table
 from reporter._readers.values import first_true, is_number
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 
 # In all, however many pieces there are.
 WORST_KEPT = 200

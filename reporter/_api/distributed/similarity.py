@@ -15,11 +15,11 @@ from reporter._api.distributed.arguments import (
 from reporter._api.distributed.pairing import Pairing, paired_files
 from reporter._api.distributed.scoring import Tables
 from reporter._api.results import SimilarityResult
-from reporter._core.similarity.evaluation import SimilarityEvaluation, evaluate
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import Job
-from reporter._readers.similarity import similarity_from_files, similarity_input
+from reporter._tasks.similarity.read import similarity_from_files, similarity_input
+from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation, evaluate
 
 
 def from_collections(

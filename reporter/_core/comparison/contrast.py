@@ -11,6 +11,7 @@ import numpy as np
 from reporter._core.analysis import Analysis
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
+from reporter._core.findings import Checks
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA, NORMAL, holm
 from reporter._core.stats.intervals import too_few
@@ -28,10 +29,11 @@ class Contrast:
     baseline_name: str
     resamples: int
     seed: int
+    checks: Checks
 
     @cached_property
     def analyses(self) -> dict[str, Analysis]:
-        return {system.context.name: Analysis(system) for system in self.systems}
+        return {system.context.name: Analysis(system, self.checks) for system in self.systems}
 
     def __getitem__(self, name: str) -> Evaluation[Any]:
         return self.analyses[name].evaluation

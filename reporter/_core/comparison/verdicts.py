@@ -39,7 +39,7 @@ def _about(contrast: Contrast, name: str) -> Iterator[Observation]:
 
 
 def metric_words(contrast: Contrast, keys: Sequence[str]) -> str:
-    return listed([contrast.baseline.metric(key).word for key in contrast.distinct(keys)], 6)
+    return listed([str(contrast.baseline.metric(key).word) for key in contrast.distinct(keys)], 6)
 
 
 def scope(contrast: Contrast, name: str, direction: int) -> str:

@@ -81,7 +81,9 @@ def own_findings(contrast: Contrast) -> list[Observation]:
         if len(holders) < len(contrast.systems) or any(each.message != first.message for _, each in holders):
             others = list(dict.fromkeys(name for name, _ in holders if name != first_name))
             also = f" Also found for {_names(others, 3)}." if others else ""
-            first = replace(first, lead=f"{quoted(first_name)}: {first.lead}", detail=first.detail + also)
+            first = replace(
+                first, lead=f"{quoted(first_name)}: {first.lead}", detail=str(first.detail) + also
+            )
         found.append(replace(first, stake=max(each.stake for _, each in holders)))
     return sorted(found, key=lambda each: -each.stake)
 

@@ -22,8 +22,7 @@ from reporter._document.blocks import (
     plain,
 )
 from reporter._document.comparison import opening, tables
-from reporter._document.composer import Layout
-from reporter._document.composers import composer_for
+from reporter._document.composer import ComposerFor, Layout
 from reporter._document.examples import Gallery
 from reporter._document.explorer import comparison_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
@@ -41,7 +40,7 @@ _SERIOUS = 0.01  # a system's own finding reaches page one when this much score 
 class ComparisonPart:
     named = True
 
-    def __init__(self, contrast: Contrast, layout: Layout) -> None:
+    def __init__(self, contrast: Contrast, layout: Layout, composer_for: ComposerFor) -> None:
         self._contrast = contrast
         self._layout = layout
         self._composers = {name: composer_for(contrast[name], layout) for name in contrast.analyses}
@@ -227,7 +226,7 @@ class ComparisonPart:
         }
         rows = tuple(
             (
-                _CUT_OFF.sub("@k", contrast.baseline.metric(key).label),
+                _CUT_OFF.sub("@k", str(contrast.baseline.metric(key).label)),
                 definition(self._baseline, key, worked=False),
             )
             for key in reversed(keys.values())

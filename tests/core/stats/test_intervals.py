@@ -4,9 +4,9 @@ from scipy import stats
 from sklearn import metrics
 
 from reporter import InputError, evaluate_classification
-from reporter._core.classification.curves import Sweep
-from reporter._core.similarity.correlation import pearson, spearman
 from reporter._core.stats.distributions import critical_value, holm, wilson
+from reporter._tasks.classification.score.curves import Sweep
+from reporter._tasks.similarity.score.correlation import pearson, spearman
 from tests.support.systems import KINDS, system
 
 

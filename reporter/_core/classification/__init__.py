@@ -1,1 +1,0 @@
-"""Binary, multi-class and multi-label classification."""

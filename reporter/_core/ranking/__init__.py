@@ -1,1 +1,0 @@
-"""Ranked retrieval and candidate lists."""

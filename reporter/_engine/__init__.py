@@ -1,0 +1,1 @@
+"""Run any task on one partition or, through Dask, on many."""

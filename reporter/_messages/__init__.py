@@ -1,0 +1,34 @@
+"""Sentences as data: whole messages with named values, put into words when a report is rendered."""
+
+from reporter._messages.catalogues import translated
+from reporter._messages.lists import clauses, commas, dotted, listed, sentences
+from reporter._messages.message import Message, msg, msgn
+from reporter._messages.numbers import UNDEFINED, decimal, formatted, percent
+from reporter._messages.phrase import Phrase, Piece, Span, Style, Text, pieces, plain
+from reporter._messages.words import capitalized, quoted, shortened
+
+__all__ = [
+    "UNDEFINED",
+    "Message",
+    "Phrase",
+    "Piece",
+    "Span",
+    "Style",
+    "Text",
+    "capitalized",
+    "clauses",
+    "commas",
+    "decimal",
+    "dotted",
+    "formatted",
+    "listed",
+    "msg",
+    "msgn",
+    "percent",
+    "pieces",
+    "plain",
+    "quoted",
+    "sentences",
+    "shortened",
+    "translated",
+]

@@ -1,0 +1,63 @@
+"""One sentence or label of ours. Babel extracts the literal templates of `msg` and `msgn`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from string import Formatter
+from typing import SupportsIndex, TypeAlias
+
+from reporter._messages import catalogues
+from reporter._messages.phrase import Phrase, Piece, Text, pieces
+
+Value: TypeAlias = Text | SupportsIndex  # a whole number gets thousands separators
+
+COUNT = "count"  # the field that chooses between singular and plural
+
+
+@dataclass(frozen=True)
+class Message(Phrase):
+    template: str  # English, with named fields: the gettext id
+    args: Mapping[str, Value] = field(default_factory=dict, hash=False)
+    plural: str | None = None
+
+    def pieces(self) -> list[Piece]:
+        return [piece for literal, value in self.fields() for piece in (Piece(literal), *pieces(value))]
+
+    def fields(self) -> list[tuple[str, Text]]:
+        """The translated template, as pairs of our words and the value that follows them."""
+        catalogue = catalogues.active.get()
+        if self.plural is None:
+            template = catalogue.gettext(self.template)
+        else:
+            template = catalogue.ngettext(self.template, self.plural, self.count)
+        return [
+            (literal, _shown(self.args[name]) if name else "")
+            for literal, name, _, _ in Formatter().parse(template)
+        ]
+
+    @property
+    def count(self) -> int:
+        count = self.args[COUNT]
+        assert isinstance(count, int)
+        return count
+
+    def given(self, **args: Value) -> "Message":
+        """The same message with these fields filled in."""
+        return replace(self, args={**self.args, **_stored(args)})
+
+
+def msg(template: str, /, **args: Value) -> Message:
+    return Message(template, _stored(args))
+
+
+def msgn(singular: str, plural: str, count: SupportsIndex = 0, /, **args: Value) -> Message:
+    """A message whose wording depends on a number, which is its field `count`."""
+    return Message(singular, _stored({COUNT: count, **args}), plural)
+
+
+def _stored(args: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: int(value) if isinstance(value, Integral) else value for name, value in args.items()}
+
+
+def _shown(value: Value) -> Text:
+    return value if isinstance(value, str | Phrase | tuple) else f"{value.__index__():,}"

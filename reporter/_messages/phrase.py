@@ -1,0 +1,64 @@
+"""Text that gets its words only when it is rendered."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+Style: TypeAlias = Literal[
+    "name",  # a user's label or id inside our sentence
+    "strong",
+    "muted",
+    "code",
+    "superscript",
+    "matched",  # tokens of an example: in both texts (or in their common subsequence)
+    "missing",  # in the truth only
+    "extra",  # in the prediction only
+    "clipped",  # in the truth, but predicted more often
+]
+
+
+class Piece(NamedTuple):
+    """A run of rendered text in one style."""
+
+    text: str
+    style: Style | None = None
+
+
+class Phrase(ABC):
+    """`str()` renders it in the active language, so an f-string is for errors only, which stay English."""
+
+    @abstractmethod
+    def pieces(self) -> list[Piece]: ...
+
+    def __str__(self) -> str:
+        return plain(self)
+
+
+# A str is shown as it is: users' text, numbers and symbols. A tuple's members follow each other with no gap.
+Text: TypeAlias = str | Phrase | tuple["Text", ...]
+
+
+@dataclass(frozen=True)
+class Span(Phrase):
+    text: Text
+    style: Style
+
+    def pieces(self) -> list[Piece]:
+        return [Piece(plain(self.text), self.style)]
+
+
+def pieces(text: Text) -> list[Piece]:
+    """The text in the active language, with neighbouring unstyled runs as one."""
+    if isinstance(text, str):
+        return [Piece(text)] if text else []
+    runs: list[Piece] = []
+    for piece in text.pieces() if isinstance(text, Phrase) else (p for part in text for p in pieces(part)):
+        if runs and piece.style is None and runs[-1].style is None:
+            runs[-1] = Piece(runs[-1].text + piece.text)
+        elif piece.text:
+            runs.append(piece)
+    return runs
+
+
+def plain(text: Text) -> str:
+    return text if isinstance(text, str) else "".join(piece.text for piece in pieces(text))

@@ -1,1 +1,0 @@
-"""Judgments, runs and candidate lists."""

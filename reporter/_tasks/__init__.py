@@ -1,0 +1,1 @@
+"""A folder per task, and the registry that names them."""

@@ -1,0 +1,1 @@
+"""Classification: the sections and examples of its reports."""

@@ -1,0 +1,50 @@
+"""Which classes gained and lost against a baseline."""
+
+import numpy as np
+
+from reporter._core.wording import shortened
+from reporter._document import cells
+from reporter._document.blocks import Column, Paragraph, Section, Table
+from reporter._document.composer import Layout
+from reporter._tasks.classification.report.classes import class_name
+from reporter._tasks.classification.score.breakdown import ClassBreakdown
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._tasks.classification.score.metrics import METRICS
+
+_F1 = METRICS["f1"]
+
+
+def class_changes(
+    before: ClassificationEvaluation, after: ClassificationEvaluation, layout: Layout
+) -> Section:
+    codes = np.union1d(before.breakdown.codes, after.breakdown.codes)
+    old, new = (ClassBreakdown(codes, *each.outcomes.totals[:, codes]) for each in (before, after))
+    # True labels are listed alike for both systems, so their found-or-missed marks line up.
+    was_found, is_found = before.outcomes.found, after.outcomes.found
+    truth = after.outcomes.truth.codes
+    fixed, broken = (
+        np.bincount(truth[mask], minlength=len(after.names))[codes]
+        for mask in (is_found & ~was_found, was_found & ~is_found)
+    )
+    delta = new.f1 - old.f1
+    if not (delta.any() or fixed.any()):
+        return Section("Gains and losses by class", (Paragraph("No class changed."),))
+    # Weighted by size, so that a class of one example does not crowd out the rest.
+    shown = np.argsort(-np.abs(delta) * np.sqrt(new.support), kind="stable")[: layout.max_rows]
+    rows = tuple(
+        (
+            class_name(after, codes[place]),
+            cells.count(new.support[place]),
+            cells.number(old.f1[place]),
+            cells.number(new.f1[place]),
+            cells.change(_F1, delta[place]),
+            cells.count(fixed[place]),
+            cells.count(broken[place]),
+        )
+        for place in shown[np.argsort(delta[shown], kind="stable")]
+    )
+    names = [f"{shortened(each.context.name, 40)} F1" for each in (before, after)]
+    columns = (cells.words("Class"), *map(Column, ("Examples", *names, "Change", "Fixed", "Broken")))
+    caption = "Losses first. Fixed: missed by the baseline and now found; broken: the reverse. "
+    caption += cells.cut(len(rows), len(codes), "class", "These moved most for their size.")
+    return Section("Gains and losses by class", (Table(columns, rows, caption.strip()),))

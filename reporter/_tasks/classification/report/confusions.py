@@ -1,0 +1,66 @@
+"""What is taken for what."""
+
+import numpy as np
+
+from reporter._core.arrays import ratio
+from reporter._document import cells
+from reporter._document.blocks import Block, Column, Section, Table
+from reporter._document.charts import Heatmap
+from reporter._document.composer import Layout
+from reporter._tasks.classification.report.classes import class_name
+from reporter._tasks.classification.score.confusion import confusion_counts
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+
+_MOST_IN_MATRIX = 20
+_MOST_WITH_COUNTS = 10
+_TOP_PAIRS = 10
+
+
+def confusion_section(evaluation: ClassificationEvaluation, layout: Layout) -> list[Section]:
+    size, blocks = len(evaluation.breakdown), list[Block]()
+    if 2 <= size <= _MOST_IN_MATRIX:
+        blocks.append(matrix(evaluation))
+    if size > _MOST_WITH_COUNTS and len(evaluation.outcomes.confusions.truth):
+        blocks.append(top_pairs(evaluation, min(_TOP_PAIRS, layout.max_rows)))
+    return [Section("Confusions", tuple(blocks))] if blocks else []
+
+
+def matrix(evaluation: ClassificationEvaluation) -> Heatmap:
+    classes = evaluation.breakdown
+    counts = confusion_counts(evaluation.outcomes, classes.codes)
+    shares = ratio(counts, classes.support[:, None])
+    if len(classes) <= _MOST_WITH_COUNTS:
+        shown = [[f"{count:,}" for count in row] for row in counts]
+        caption = "Examples, shaded by their share of the true class."
+    else:
+        shown = [[f"{100 * share:.0f}" if share >= 0.01 else "" for share in row] for row in shares]
+        caption = "Percent of each true class; blank is under 1."
+    if evaluation.settings.multilabel:
+        caption += " Off the diagonal, the row’s label was missed and the column’s wrongly added."
+    labels = tuple(class_name(evaluation, code, 40) for code in classes.codes)
+    return Heatmap(
+        "Truth", "Prediction", labels, tuple(map(tuple, shares.tolist())), tuple(map(tuple, shown)), caption
+    )
+
+
+def top_pairs(evaluation: ClassificationEvaluation, limit: int) -> Table:
+    truth, prediction, counts = evaluation.outcomes.confusions
+    support = evaluation.outcomes.totals[1]
+    rows = tuple(
+        (
+            class_name(evaluation, truth[pair]),
+            class_name(evaluation, prediction[pair]),
+            cells.count(counts[pair]),
+            cells.share(counts[pair] / support[truth[pair]]),
+            cells.share(counts[pair] / np.sum(counts)),
+        )
+        for pair in range(min(limit, len(counts)))
+    )
+    columns = (
+        cells.words("Truth"),
+        cells.words("Taken for"),
+        *map(Column, ("Examples", "Of its class", "Of all confusions")),
+    )
+    return Table(
+        columns, rows, cells.cut(len(rows), len(counts), "confused pair", "These are the most frequent.")
+    )

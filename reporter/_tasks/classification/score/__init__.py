@@ -1,0 +1,1 @@
+"""Classification: per-item statistics and scores."""

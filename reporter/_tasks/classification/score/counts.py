@@ -1,0 +1,110 @@
+"""Scores that follow from each class's hits, support and predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.stats.statistics import Scores, first_row
+from reporter._tasks.classification.score.outcomes import Outcomes
+
+MEASURES = ("precision", "recall", "f1")
+AVERAGES = tuple(f"{average}_{measure}" for average in ("micro", "macro", "weighted") for measure in MEASURES)
+
+
+def measures(hits: Floats, support: Floats, predicted: Floats) -> Scores:
+    f1 = ratio(2 * hits, support + predicted)
+    return {"precision": ratio(hits, predicted), "recall": ratio(hits, support), "f1": f1}
+
+
+def trials(measure: str, hits: Ints, support: Ints, predicted: Ints) -> Floats:
+    """How many coin tosses a class's precision, recall or F1 is as precise as."""
+    if measure == "f1":
+        return ratio((support + predicted) ** 2, 2 * (support + predicted - hits))
+    return (predicted if measure == "precision" else support).astype(float)
+
+
+def size_of_mean(sizes: Floats | Ints) -> float:
+    """The one sample that is as precise as the mean of shares from samples of these sizes."""
+    positive = sizes[sizes > 0]
+    return float(ratio(len(positive) ** 2, (1 / positive).sum()))
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """Its totals are hits, support and predictions by class, then items and wholly right items."""
+
+    outcomes: Outcomes
+    chosen: Bools | None  # the classes to average, if the user chose
+    declared: Bools  # classes that count even when they do not occur
+    positive: int | None
+    decisions: int | None  # per item, for Hamming loss; by default one for each class present
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        binary = MEASURES if self.positive is not None else ()
+        closing = ("hamming_loss",) if self.outcomes.multilabel else ("mcc", "kappa")
+        return ("accuracy", "error_rate", *binary, *AVERAGES, *closing)
+
+    @property
+    def width(self) -> int:
+        return 3 * self.outcomes.classes + 2
+
+    def scores(self) -> dict[str, float]:
+        items = np.array([self.outcomes.items, np.count_nonzero(self.outcomes.correct)])
+        return first_row(self.score(np.append(self.outcomes.totals, items)[None].astype(float)), self.keys)
+
+    def exchangeable(self) -> "ClassCounts":
+        return self
+
+    def unit_totals(self, unit: Ints, units: int) -> Floats:
+        classes = self.outcomes.classes
+        by_class = [
+            np.bincount(unit[side.rows] * classes + side.codes, minlength=units * classes).reshape(
+                units, classes
+            )
+            for side in self.outcomes.tallied
+        ]
+        items = [
+            np.bincount(among, minlength=units)[:, None] for among in (unit, unit[self.outcomes.correct])
+        ]
+        return np.concatenate([*by_class, *items], axis=1, dtype=float)
+
+    def score(self, totals: Floats) -> Scores:
+        hits, support, predicted = np.split(totals[:, :-2], 3, axis=1)
+        items, right = totals[:, -2], totals[:, -1]
+        present = (support + predicted > 0) | self.declared
+        scores: Scores = {"accuracy": right / items, "error_rate": (items - right) / items}
+        if self.outcomes.multilabel:
+            wrong = (support + predicted - 2 * hits).sum(axis=1)
+            scores["hamming_loss"] = ratio(wrong, items * (self.decisions or present.sum(axis=1)))
+        else:
+            scores |= _agreement(right, items, support, predicted)
+        if self.positive is not None:
+            scores |= measures(hits[:, self.positive], support[:, self.positive], predicted[:, self.positive])
+        if self.chosen is not None:
+            hits, support, predicted = (
+                hits[:, self.chosen],
+                support[:, self.chosen],
+                predicted[:, self.chosen],
+            )
+        averaged = present.sum(axis=1) if self.chosen is None else self.chosen.sum()
+        pooled = measures(hits.sum(axis=1), support.sum(axis=1), predicted.sum(axis=1))
+        for name, values in measures(hits, support, predicted).items():
+            scores[f"micro_{name}"] = pooled[name]
+            scores[f"macro_{name}"] = ratio(values.sum(axis=1), averaged)
+            scores[f"weighted_{name}"] = ratio(np.einsum("ij,ij->i", values, support), support.sum(axis=1))
+        return scores
+
+
+def _agreement(right: Floats, items: Floats, support: Floats, predicted: Floats) -> Scores:
+    def pairs(first: Floats, second: Floats) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", first, second))
+
+    by_chance = pairs(support, predicted)
+    beyond_chance = right * items - by_chance
+    spread = (items**2 - pairs(support, support)) * (items**2 - pairs(predicted, predicted))
+    return {
+        "mcc": np.clip(ratio(beyond_chance, np.sqrt(spread)), -1, 1),
+        "kappa": ratio(beyond_chance, items**2 - by_chance, np.nan),
+    }

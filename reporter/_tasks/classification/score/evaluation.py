@@ -1,0 +1,281 @@
+"""A classification result: each item's true and predicted classes, and perhaps its scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
+from reporter._core.evaluation import Evaluation
+from reporter._core.frames import label_index
+from reporter._core.metric import Metric
+from reporter._core.presets import Preset
+from reporter._core.stats.statistics import Statistics, means
+from reporter._core.unit import Unit
+from reporter._core.wording import listed, quoted
+from reporter._messages import msg, msgn
+from reporter._tasks.classification.score.alignment import on_shared_classes
+from reporter._tasks.classification.score.breakdown import ClassBreakdown
+from reporter._tasks.classification.score.confidence import Confidence
+from reporter._tasks.classification.score.confusion import confusion_frame
+from reporter._tasks.classification.score.counts import MEASURES, ClassCounts, size_of_mean, trials
+from reporter._tasks.classification.score.inputs import Label
+from reporter._tasks.classification.score.labels import identity
+from reporter._tasks.classification.score.metrics import METRICS
+from reporter._tasks.classification.score.outcomes import Entries, Outcomes, entries
+from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
+
+_PRESETS = {
+    "paraphrase": Preset(
+        ("accuracy", "f1"),
+        msg("Paraphrase sets are often skewed, so F1 of the paraphrase class stands beside accuracy."),
+    ),
+    "nli": Preset(
+        ("micro_f1", "micro_precision", "micro_recall", "macro_f1", "macro_precision", "macro_recall"),
+        msg("In NLI, micro averages count every pair once and macro averages count every relation once."),
+    ),
+}
+
+
+class ClassificationEvaluation(Evaluation[ClassificationSettings]):
+    task = "classification"
+    unit = Unit(
+        msg("example"),
+        msg("examples"),
+        msgn("{count} example", "{count} examples"),
+        msgn("example {names}", "examples {names}"),
+    )
+    presets = _PRESETS
+    settings_type = ClassificationSettings
+    truth_columns = (TRUTH,)
+
+    # Classes
+
+    @cached_property
+    def code_of(self) -> dict[Label, int]:
+        return {label: code for code, label in enumerate(self.settings.classes)}
+
+    @cached_property
+    def names(self) -> list[Label]:
+        """By code: the class's name if it was given one, else its label."""
+        given = {identity(label): name for label, name in self.settings.names}
+        return [given.get(identity(label), label) if given else label for label in self.settings.classes]
+
+    @property
+    def positive(self) -> int | None:
+        return None if self.settings.positive is None else self.code_of[self.settings.positive]
+
+    def _codes(self, labels: Sequence[Label]) -> Ints:
+        return np.array([self.code_of[label] for label in labels], dtype=np.int64)
+
+    def _mask(self, labels: Sequence[Label]) -> Bools:
+        return np.bincount(self._codes(labels), minlength=len(self.code_of)) > 0
+
+    @cached_property
+    def _chosen(self) -> Bools | None:
+        return None if self.settings.labels is None else self._mask(self.settings.labels)
+
+    @cached_property
+    def present(self) -> Ints:
+        """The classes that occur or are columns of an indicator matrix."""
+        return np.flatnonzero(self.outcomes.totals.any(axis=0) | self._mask(self.settings.declared))
+
+    # Breakdowns
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(
+            entries(self.items[TRUTH]), entries(self.items[PREDICTION]), len(self), len(self.code_of)
+        )
+
+    @cached_property
+    def breakdown(self) -> ClassBreakdown:
+        codes = self.present if self.settings.labels is None else self._codes(self.settings.labels)
+        return ClassBreakdown(codes, *self.outcomes.totals[:, codes])
+
+    @cached_property
+    def confidence(self) -> Confidence | None:
+        if not self.settings.scored:
+            return None
+        scores, scored = self.column(SCORES), self._codes(self.settings.scored)
+        column_of = np.full(len(self.code_of), -1)
+        column_of[scored] = np.arange(len(scored))
+        columns = column_of[self.outcomes.truth.codes]
+        truth = np.zeros(scores.shape, dtype=bool)
+        truth[self.outcomes.row_numbers(self.outcomes.truth)[columns >= 0], columns[columns >= 0]] = True
+        multilabel = self.settings.multilabel
+        if len(scored) == 2 and not multilabel and not self.settings.probabilities:
+            scores = scores - scores[:, ::-1]  # of two logits, only the difference means anything
+        if self.positive is not None and len(scored) <= 2 and not multilabel:
+            ranked = np.flatnonzero(scored == self.positive)
+        else:
+            ranked = np.arange(len(scored)) if self._chosen is None else np.flatnonzero(self._chosen[scored])
+        return Confidence(scores, truth, ranked, self.settings.probabilities, multilabel or len(scored) == 1)
+
+    @cached_property
+    def mistakes(self) -> Ints:
+        """The wrong items, the most confident first where there are scores."""
+        rows = np.flatnonzero(~self.outcomes.correct)
+        if not self.confidence:
+            return rows
+        scores, truth = self.confidence.scores[rows], self.confidence.truth[rows]
+        if self.confidence.independent:
+            boundary = 0.5 if self.settings.threshold is None else self.settings.threshold
+            margin = np.where(truth, boundary - scores, scores - boundary).max(axis=1)
+        else:
+            margin = scores.max(axis=1) - (scores * truth).sum(axis=1)
+        return rows[np.argsort(-margin, kind="stable")]
+
+    @cached_property
+    def item_f1(self) -> Floats:
+        hits, true, given = (self.outcomes.per_item(side, self._chosen) for side in self.outcomes.tallied)
+        return ratio(2 * hits, true + given)
+
+    def _index(self, codes: Ints, name: str) -> pd.Index:
+        return label_index([self.names[code] for code in codes], name)
+
+    def per_class(self) -> pd.DataFrame:
+        each = self.breakdown
+        columns = {
+            "support": each.support,
+            "predicted": each.predicted,
+            "tp": each.tp,
+            "fp": each.predicted - each.tp,
+            "fn": each.support - each.tp,
+            "tn": len(self) - each.support - each.predicted + each.tp,
+            "precision": each.precision,
+            "recall": each.recall,
+            "f1": each.f1,
+            "gap_share": each.gap_share,
+        }
+        return pd.DataFrame(columns, index=self._index(each.codes, "label"), copy=True)
+
+    def confusion(self) -> pd.DataFrame:
+        codes = self.breakdown.codes
+        return confusion_frame(
+            self.outcomes, codes, self._index(codes, "truth"), self._index(codes, "prediction")
+        )
+
+    # What every task defines
+
+    def statistics(self) -> Sequence[Statistics]:
+        parts: list[Statistics] = [
+            ClassCounts(
+                self.outcomes,
+                self._chosen,
+                self._mask(self.settings.declared),
+                self.positive,
+                self.settings.compared_labels,
+            )
+        ]
+        if self.settings.multilabel:
+            parts.append(means({"samples_f1": self.item_f1}))
+        return parts + (self.confidence.statistics() if self.confidence else [])
+
+    def metric(self, key: str) -> Metric:
+        if key == "accuracy" and self.settings.multilabel:
+            return replace(METRICS[key], word="Subset accuracy")
+        return METRICS[key]
+
+    def default_headline(self) -> tuple[str, ...]:
+        if self.settings.multilabel:
+            return ("micro_f1", "macro_f1", "samples_f1", "accuracy")
+        if self.positive is not None:
+            return ("f1", "precision", "recall", "accuracy")
+        return ("macro_f1", "micro_f1", "macro_precision", "macro_recall")
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        keys = super().headline
+        if self.context.preset == "paraphrase" and self.positive is None:
+            return (*keys, "macro_f1")
+        return (*keys, "roc_auc") if self.confidence and not self.context.preset else keys
+
+    def sample_size(self, key: str) -> float:
+        if key in ("roc_auc", "average_precision") and self.confidence:
+            positives = self.confidence.truth[:, self.confidence.two_sided].sum(axis=0)
+            return size_of_mean(np.minimum(positives, len(self) - positives))
+        average, _, measure = key.rpartition("_")
+        if measure not in MEASURES or average in ("samples", "weighted"):
+            return len(self)
+        totals = self.outcomes.totals[:, self.breakdown.codes if average else np.array([self.positive])]
+        if average == "micro":
+            return min(float(trials(measure, *totals.sum(axis=1))), len(self))
+        size = size_of_mean(trials(measure, *totals))
+        return min(size, len(self)) if average else size  # one mistake can touch two classes
+
+    def item_columns(self) -> Mapping[str, Any]:
+        columns = {
+            TRUTH: self._labels(self.outcomes.truth),
+            PREDICTION: self._labels(self.outcomes.prediction),
+            "accuracy": self.outcomes.correct.astype(float),
+        }
+        if self.settings.multilabel:
+            columns["samples_f1"] = self.item_f1
+        if self.confidence and self.confidence.probabilities:
+            columns["log_loss"] = self.confidence.log_loss
+        return columns
+
+    def _labels(self, side: Entries) -> Any:
+        labels = self._index(np.arange(len(self.names)), "").take(side.codes)
+        if not self.settings.multilabel:
+            return labels.array
+        flat, bounds = labels.tolist(), offsets_of(self.outcomes.per_item(side)).tolist()
+        return [flat[bounds[row] : bounds[row + 1]] for row in range(len(self))]
+
+    def item_quality(self) -> tuple[str, Floats]:
+        if self.settings.multilabel:
+            return "label-set F1", np.where(self.outcomes.correct, 1.0, self.item_f1)
+        return "accuracy", self.outcomes.correct.astype(float)
+
+    def headline_contributions(self) -> Floats:
+        if self.headline[0] not in ("f1", "micro_f1") or (
+            self.positive is None and not self.settings.multilabel
+        ):
+            return super().headline_contributions()
+        # Over any items, this adds up to less than 0 exactly when their F1 is below the whole's.
+        among = (
+            self._chosen if self.headline[0] == "micro_f1" else np.arange(len(self.names)) == self.positive
+        )
+        hits, true, given = (self.outcomes.per_item(side, among) for side in self.outcomes.tallied)
+        return np.asarray(2 * hits - self.scores[self.headline[0]] * (true + given))
+
+    def described_settings(self) -> Mapping[str, str]:
+        def spelled(labels: Sequence[Label]) -> list[str]:
+            return [str(int(key) if key in (0, 1) else key) for key in map(identity, labels)]
+
+        settings = self.settings
+        described = {
+            "kind": "multi-label" if settings.multilabel else "single-label",
+            "labels": "all" if settings.labels is None else ",".join(spelled(settings.labels)),
+            "pos_label": "none" if settings.positive is None else spelled([settings.positive])[0],
+            "ignore": ",".join(sorted(spelled(settings.ignored))) or "none",
+        }
+        return (
+            described if settings.threshold is None else described | {"threshold": f"{settings.threshold:g}"}
+        )
+
+    @classmethod
+    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        return [
+            cls(*parts, each.context)
+            for each, parts in zip(evaluations, on_shared_classes(evaluations), strict=True)
+        ]
+
+    @classmethod
+    def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        # Otherwise a system could lower its Hamming loss by inventing labels.
+        count = len(np.unique(np.concatenate([each.present for each in evaluations])))
+        if not evaluations[0].settings.multilabel or all(len(each.present) == count for each in evaluations):
+            return evaluations
+        return [
+            cls(replace(each.settings, compared_labels=count), each.items, each.context)
+            for each in evaluations
+        ]
+
+    def layout(self) -> str:
+        scored = listed([quoted(label) for label in self.settings.scored], len(self.settings.scored))
+        return f"scores for {scored}" if scored else "no scores"

@@ -1,0 +1,100 @@
+"""When two spellings are one class, and the order of classes."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+
+from reporter._core.findings import EVIDENCE_LIMIT, Observation
+from reporter._core.wording import listed, shortened
+from reporter._tasks.classification.score.inputs import Label
+
+_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
+_FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
+_TRUTH_VALUES = {"true": 1, "false": 0}
+
+
+def identity(label: Label) -> Hashable:
+    """Equal for 1, 1.0, "1" and "1.0"; different for "007" and "7", or "dog" and "Dog"."""
+    if not isinstance(label, str):
+        return label
+    if whole := _WHOLE_NUMBER.fullmatch(label):
+        return int(whole[1])
+    if _FRACTION.fullmatch(label) and repr(float(label)) == label:
+        return float(label)
+    return label
+
+
+def truth_value(label: Label) -> int | None:
+    """1 or 0 for a label that spells one of them, or true or false."""
+    value = identity(label)
+    if isinstance(value, str):
+        return _TRUTH_VALUES.get(value.lower())
+    return int(value == 1) if value in (0, 1) else None
+
+
+def opposite(label: Label) -> Label:
+    """The other truth value, spelled the same way."""
+    if not isinstance(label, str):
+        return type(label)(not label)
+    if label[0] in "01":
+        return str(1 - int(label[0])) + label[1:]
+    word = "false" if truth_value(label) else "true"
+    return word.upper() if label.isupper() else word.title() if label.istitle() else word
+
+
+def in_order(labels: Iterable[Label], numerals_as_numbers: bool) -> list[Label]:
+    """Numbers, then text. Strings of digits sort as text in Python, but as numbers when read from a file."""
+
+    def key(label: Label) -> tuple[bool, object]:
+        value = identity(label) if numerals_as_numbers else label
+        return isinstance(value, str), value
+
+    return sorted(labels, key=key)
+
+
+class Vocabulary:
+    """The classes met so far, each under the first spelling seen."""
+
+    def __init__(self, labels: Sequence[Label]) -> None:
+        # "true" means 1 only where every label is a truth value.
+        self._boolean = all(truth_value(label) is not None for label in labels)
+        self._spellings: dict[Hashable, dict[str, Label]] = {}
+        for label in labels:
+            self._spellings.setdefault(self._key(label), {})[repr(label)] = label
+
+    def _key(self, label: Label) -> Hashable:
+        value = truth_value(label) if self._boolean else None
+        return identity(label) if value is None else value
+
+    def __contains__(self, label: Label) -> bool:
+        return self._key(label) in self._spellings
+
+    def __getitem__(self, label: Label) -> Label:
+        """The class that `label` spells."""
+        return next(iter(self._spellings[self._key(label)].values()))
+
+    def get(self, label: Label, default: Label) -> Label:
+        return self[label] if label in self else default  # noqa: SIM401
+
+    def add(self, label: Label) -> Label:
+        """The class that `label` spells, which is new if it is unknown."""
+        self._spellings.setdefault(self._key(label), {repr(label): label})
+        return self[label]
+
+    @property
+    def classes(self) -> list[Label]:
+        return [next(iter(spellings.values())) for spellings in self._spellings.values()]
+
+    def unified(self) -> list[Observation]:
+        groups = [spellings for spellings in self._spellings.values() if len(spellings) > 1]
+        if not groups:
+            return []
+        shown = [" = ".join(shortened(spelling, 24) for spelling in group) for group in groups]
+        return [
+            Observation(
+                "labels-unified",
+                "info",
+                "Different spellings were read as one class.",
+                f"These count as the same: {listed(shown)}. Rename them if they are different classes.",
+                {"spellings": [list(group.values()) for group in groups[:EVIDENCE_LIMIT]]},
+            )
+        ]

@@ -1,0 +1,66 @@
+"""Which class is meant by the first, second, … entry of a list that has one entry per class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reporter._core.errors import InputError
+from reporter._core.findings import EVIDENCE_LIMIT, Observation
+from reporter._core.wording import counted, listed, quoted
+from reporter._tasks.classification.score.inputs import Label, LabelColumn
+from reporter._tasks.classification.score.labels import identity, in_order
+
+
+def _is_marker(label: Label) -> bool:
+    """Such as -100, -1 or "-", which say "no label" and get no column or name."""
+    value = identity(label)
+    return value == "-" if isinstance(value, str) else isinstance(value, int) and value < 0
+
+
+@dataclass(frozen=True)
+class ClassOrder:
+    labels: Sequence[Label] | None
+    true_classes: Sequence[Label]
+    occurring: Sequence[Label]  # true or predicted
+    before_ignoring: Sequence[Label]
+    truth: LabelColumn
+
+    def of(self, size: int, argument: str, entry: str, notes: list[Observation]) -> list[Label]:
+        """The class of each of `size` entries. A reading that the data does not force is added to `notes`."""
+        if self.labels is not None and len(self.labels) == size:
+            return list(self.labels)
+        if len(self.true_classes) == size:
+            return list(self.true_classes) if self.truth.from_matrix else self._sorted(self.true_classes)
+        predicted, ignored = (
+            [label for label in side if not _is_marker(label)]
+            for side in (self.occurring, self.before_ignoring)
+        )
+        readings = [
+            self._sorted([*self.true_classes, *more]) for more in (predicted, ignored, predicted + ignored)
+        ]
+        if all(identity(label) in range(size) for label in self.true_classes):
+            spell = str if any(isinstance(label, str) for label in self.true_classes) else int
+            readings.append([spell(number) for number in range(size)])
+        readings.append(self._sorted(self.occurring))
+        classes = next((reading for reading in readings if len(reading) == size), None)
+        if classes is None:
+            raise InputError(
+                f"{argument} has {counted(size, entry)} but there are "
+                f"{counted(len(self.occurring), 'class')}. Pass labels (--labels) with the class of each "
+                f"{entry}, in order."
+            )
+        if set(classes) != set(self.occurring):
+            notes.append(
+                Observation(
+                    "input-assumption",
+                    "info",
+                    f"Each {entry} of {argument} was matched to a class by its place.",
+                    "The order was taken to be "
+                    f"{listed([quoted(label) for label in classes[:6]], 6, size)}. Pass labels (--labels) "
+                    "if it is another.",
+                    {"classes": classes[:EVIDENCE_LIMIT]},
+                )
+            )
+        return classes
+
+    def _sorted(self, labels: Sequence[Label]) -> list[Label]:
+        return in_order(set(labels), self.truth.untyped)

@@ -1,0 +1,157 @@
+"""References and generated texts as the checked input of text generation."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import pyarrow as pa
+
+from reporter._core.arrays import to_numpy, unnested
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._core.wording import agreeing, listed
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.id_columns import id_columns
+from reporter._readers.joining import prediction_rows
+from reporter._readers.names import GENERATED, ID, KNOWN_NAMES, REFERENCE, folded
+from reporter._readers.options import FileOptions
+from reporter._readers.pairing import Pair
+from reporter._readers.row_counts import cut_to
+from reporter._readers.segments import segment_lists, segments
+from reporter._readers.table import Table
+from reporter._readers.text_files import as_lists, expected_texts, one_prediction, with_numbered
+from reporter._readers.values import first_true, is_list, is_number
+from reporter._tasks.generation.score.inputs import GenerationInput
+
+_SAMPLE = 200
+
+
+def generation_input(
+    references: Sequence[Column], predictions: Column, annotations: Annotations
+) -> GenerationInput:
+    texts = segments(predictions)
+    missing = first_true(texts.is_null())
+    if missing is not None:
+        raise predictions.error(missing, 'the prediction is missing. Use "" where the system wrote nothing.')
+    lists = segment_lists(references)
+    if len(references) == 1 and is_list(references[0].array.type):
+        _check_orientation(references[0], texts)
+    check_same_length(*references, predictions)
+    lacking = first_true(to_numpy(lists.value_lengths()) == 0)
+    if lacking is not None:
+        raise references[0].error(lacking, "there is no reference. Give every segment at least one.")
+    if any(is_list(column.array.type) for column in references):
+        _check_not_tokens(lists, texts, references[0].source)
+    return GenerationInput(lists, texts, annotations)
+
+
+def reference_columns(columns: Sequence[Column]) -> Sequence[Column]:
+    """Those of a frame's columns that hold references: by name, or else all."""
+    if len(columns) == 1:
+        return columns
+    table = Table(columns[0].source, tuple(columns), columns[0].log)
+    found = with_numbered(table, table.matches(REFERENCE)[:1])
+    if not found:
+        found = table.others()
+        if not found or any(
+            folded(each.header or "") in KNOWN_NAMES or is_number(each.array.type) for each in found
+        ):
+            raise InputError(
+                f"{table.name}: cannot tell which columns hold the references. {table.description} "
+                "Pass only those, as in frame[column], or call them “ref1”, “ref2” and so on."
+            )
+    elif len(found) == len(columns):
+        return found
+    titles = listed([column.title for column in found])
+    table.log.assume(
+        f"In {table.name}, {agreeing(len(found), 'column', 'columns')} {titles} "
+        f"{agreeing(len(found), 'was', 'were')} read as the references.",
+        "To choose, pass only the columns that hold them, called “ref1”, “ref2” and so on.",
+    )
+    return found
+
+
+def generation_from_files(pair: Pair, further: Sequence[Table] = ()) -> GenerationInput:
+    """`further` are tables of other references for the same segments."""
+    found = expected_texts(pair, REFERENCE, GENERATED)
+    prediction = one_prediction(pair, GENERATED, found)
+    references = [
+        *as_lists(found, prediction),
+        *(column for table in further for column in _further(pair, table)),
+    ]
+    return generation_input(references, prediction, pair.annotations([*found, prediction]))
+
+
+def _further(pair: Pair, table: Table) -> list[Column]:
+    named = tuple(
+        name for name in pair.options.truth_col if len(table.columns) > 1 and table.get(name) is not None
+    )
+    true_ids, ids = id_columns(pair.truth, table, replace(pair.options, pred_col=named), ID)
+    if true_ids is None or ids is None:
+        table = cut_to(table, len(pair.truth))
+    columns = expected_texts(
+        Pair(table, pair.truth, FileOptions(truth_col=named), ID, ids, None), REFERENCE, GENERATED
+    )
+    if true_ids is None or ids is None:
+        return columns
+    rows = prediction_rows(true_ids, ids, extras_noted=False)
+    return [column.take(rows) for column in columns]
+
+
+def _check_orientation(column: Column, predictions: pa.Array) -> None:
+    """sacrebleu takes one list per reference set; here each item has its own list."""
+    references = column.array
+    lengths = unnested(references)[1]
+    if not len(lengths) or (lengths != len(predictions)).any():
+        return
+    if len(references) == len(predictions):
+        if len(references) > _SAMPLE:
+            return
+        rows, texts = references.to_pylist(), predictions.to_pylist()
+        if _overlap(list(zip(*rows, strict=True)), texts) <= 1.25 * _overlap(rows, texts):
+            return
+    column.refuse_whole(
+        InputError(
+            f"{column.source} looks transposed: it has {len(references)} lists of {len(predictions)} texts, "
+            "one list per reference set as in sacrebleu. Pass one list per segment: "
+            "references=list(zip(*references))."
+        )
+    )
+
+
+def _overlap(rows: Sequence[Sequence[str]], texts: Sequence[str]) -> float:
+    def trigrams(text: str) -> set[str]:
+        return {text[start : start + 3] for start in range(min(len(text), 500))}
+
+    pairs = [
+        (trigrams(str(reference)), trigrams(text))
+        for row, text in zip(rows, texts, strict=True)
+        for reference in row[:8]
+    ]
+    return fmean(len(first & second) / (len(first | second) or 1) for first, second in pairs)
+
+
+def _check_not_tokens(references: pa.Array, predictions: pa.Array, source: str) -> None:
+    rows, texts = references[:_SAMPLE].to_pylist(), predictions[:_SAMPLE].to_pylist()
+    pieces = [piece for row in rows for piece in row]
+    if len(pieces) < 2 * len(rows) or any(re.search(r"\s", piece) for piece in pieces):
+        return
+    # Tokens are much shorter than a prediction, which holds several of them; alternatives are neither.
+    held = fmean(_held_apart(row[:50], text) for row, text in zip(rows, texts, strict=True))
+    if fmean(map(len, texts)) >= 2 * fmean(map(len, pieces)) and (
+        held >= 1.5 or fmean(len(set(row)) for row in rows) >= 6
+    ):
+        raise InputError(
+            f"{source} holds lists of tokens, and each token would count as a whole reference. "
+            "Join them: references=[' '.join(tokens) for tokens in references]."
+        )
+
+
+def _held_apart(pieces: Sequence[str], text: str) -> int:
+    """How many of the pieces the text holds in separate places: "cats" holds one of "cat" and "cats"."""
+    count = 0
+    for piece in sorted(set(pieces) - {""}, key=lambda piece: (-len(piece), piece)):
+        count += piece in text
+        text = text.replace(piece, " ")
+    return count

@@ -1,0 +1,1 @@
+"""Text generation: the sections and examples of its reports."""

@@ -1,0 +1,71 @@
+"""One segment, with its tokens marked."""
+
+from collections.abc import Callable, Sequence
+
+import pyarrow as pa
+
+from reporter._core.arrays import offsets_of
+from reporter._core.text.tokens import Tokens
+from reporter._core.wording import counted, shortened
+from reporter._document.blocks import Span, Text
+from reporter._document.marks import Passage, remark
+from reporter._document.text import excerpt
+from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
+
+_SHOWN_REFERENCES = 2
+_SUBSEQUENCE_LENGTH = 200
+
+
+def segment_lines(
+    evaluation: GenerationEvaluation, row: int, baseline: GenerationEvaluation | None
+) -> list[tuple[str, Text]]:
+    """The best reference comes first, and is the one marked."""
+    texts, best = evaluation.cell(REFERENCES, row), evaluation.cell("best_reference", row)
+    numbers = [best, *(number for number in range(len(texts)) if number != best)]
+    systems = [each for each in (baseline, evaluation) if each and each.cell(PREDICTION, row) is not None]
+    predictions = [system.cell(PREDICTION, row) for system in systems]
+    passages = _passages([texts[number] for number in numbers] + predictions, evaluation.settings.tokens)
+    references, outputs = passages[: len(texts)], passages[len(texts) :]
+
+    labels = [f"Reference {number + 1}" for number in numbers] if len(texts) > 1 else ["Reference"]
+    lines = [(labels[0], references[0].covered_by(outputs[-1]))]
+    lines += [(labels[place], excerpt(references[place].text)) for place in range(1, len(texts))]
+    if len(lines) > _SHOWN_REFERENCES:
+        lines[_SHOWN_REFERENCES:] = [("", remark(counted(len(lines) - _SHOWN_REFERENCES, "more reference")))]
+    for system, output in zip(systems, outputs, strict=True):
+        lines.append(
+            (shortened(system.context.name, 24) if baseline else "Output", output.against(references))
+        )
+    if baseline is None and "rougeL" in evaluation.settings.metrics:
+        lines += _subsequence_line(evaluation, row, texts)
+    return lines
+
+
+def _subsequence_line(evaluation: GenerationEvaluation, row: int, texts: list[str]) -> list[tuple[str, Text]]:
+    common, predicted, expected = evaluation.cell("rougeL", row)
+    if common < 2 or common == predicted == expected:
+        return []
+    output, *references = _passages(
+        [evaluation.cell(PREDICTION, row), *texts], evaluation.settings.rouge_tokens
+    )
+    # ROUGE-L chose its own best reference, which the stored counts identify.
+    places = max(
+        (output.subsequence(each) for each in references if len(each.tokens) == expected), key=len, default=[]
+    )
+    count = Span(f" ({common:,} of {counted(expected, 'token')}, in order)", "muted")
+    return [("ROUGE-L", (excerpt(output.quoting(places), _SUBSEQUENCE_LENGTH), count))]
+
+
+def _passages(texts: Sequence[str], tokenize: Callable[[pa.Array], Tokens]) -> list[Passage]:
+    texts = [text.strip() for text in texts]
+    tokens = tokenize(pa.array(texts, pa.large_string()))
+    edges, passages = offsets_of(tokens.lengths), []
+    for number, prepared in enumerate(tokens.source.to_list()):
+        own, origin = slice(edges[number], edges[number + 1]), tokens.source.offsets[number]
+        spans = list(
+            zip((tokens.starts[own] - origin).tolist(), (tokens.ends[own] - origin).tolist(), strict=True)
+        )
+        # Positions hold for the text as written unless preparing it changed its length.
+        shown = texts[number] if len(texts[number]) == len(prepared) - 1 else prepared[:-1]
+        passages.append(Passage(shown, spans, tokens.ids[own].tolist()))
+    return passages

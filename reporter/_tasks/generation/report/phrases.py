@@ -1,0 +1,109 @@
+"""The n-grams that the output most often misses and adds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reporter._core.arrays import Ints
+from reporter._core.text.scripts import closed_up
+from reporter._core.wording import counted, shortened
+from reporter._document import cells
+from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Span, Table, Text
+from reporter._document.composer import Layout
+from reporter._tasks.generation.score.corpus import NgramCounts
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+
+_REPORT_TOKENS = 2_000_000  # beyond this, the most frequent n-grams are those of a sample
+_ROWS = 8
+_NOUNS = {1: "token", 2: "pair"}
+_NO_TEXT = Paragraph("Left out, since this report does not have the text of every segment.", muted=True)
+
+
+def sample_rows(evaluation: GenerationEvaluation, tokens: int) -> Ints:
+    """Evenly spaced segments with about this many tokens in all, or every segment."""
+    references = evaluation.column("first_length") * evaluation.column("reference_count")
+    total = max(int(evaluation.column("length").sum() + references.sum()), 1)
+    size = min(len(evaluation), len(evaluation) * tokens // total + 1)
+    return np.arange(size) * len(evaluation) // size
+
+
+def written(phrase: str) -> str:
+    return shortened(closed_up(phrase), 40)
+
+
+def most(values: Ints, limit: int) -> Ints:
+    """The entries with the largest positive values, largest first."""
+    positive = np.flatnonzero(values > 0)
+    return positive[np.argsort(-values[positive], kind="stable")[:limit]]
+
+
+def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Section:
+    title = "N-grams most often missed and added"
+    if not evaluation.has_all_texts:
+        return Section(title, (_NO_TEXT,))
+    rows = sample_rows(evaluation, _REPORT_TOKENS)
+    corpus, limit = evaluation.take(rows).corpus(), min(_ROWS, layout.max_rows)
+    blocks: list[Block] = []
+    for order, noun in _NOUNS.items():
+        counts = corpus.ngram_counts(order)
+        blocks += _side_by_side(
+            _top(
+                counts, counts.missing, counts.reference, (f"Missed {noun}", "Missed", "In reference"), limit
+            ),
+            _top(counts, counts.extra, counts.predicted, (f"Added {noun}", "Added", "In output"), limit),
+        )
+    if not blocks:
+        return Section(title, (Paragraph("The output misses no token and adds none."),))
+    note = f"Up to {limit} of each kind, counted segment by segment. result.ngrams(order) has them all."
+    return Section(title, (*blocks, Paragraph(note + _sample_note(rows, evaluation), muted=True)))
+
+
+def changed_tokens(
+    baseline: GenerationEvaluation, system: GenerationEvaluation, layout: Layout
+) -> list[Section]:
+    if not (baseline.has_all_texts and system.has_all_texts):
+        return []
+    rows, limit = sample_rows(system, _REPORT_TOKENS), min(_ROWS, layout.max_rows)
+    old, new = (each.take(rows).ngrams(1)["matches"] for each in (baseline, system))
+    old, new = old.align(new, fill_value=0)
+    gains = (new - old).to_numpy()
+
+    def table(title: str, entries: Ints) -> Table:
+        body = tuple(
+            (
+                _name(new.index[entry]),
+                cells.count(new.iloc[entry]),
+                cells.number(gains[entry], 0, signed=True),
+            )
+            for entry in entries
+        )
+        return Table((cells.words(title), Column("Matches"), Column("Change")), body)
+
+    tables = _side_by_side(
+        table("Matched more", most(gains, limit)), table("Matched less", most(-gains, limit))
+    )
+    note = Paragraph(f"The largest changes, up to {limit} each way.{_sample_note(rows, system)}", muted=True)
+    return [Section("Tokens gained and lost", (*tables, note))] if tables else []
+
+
+def _top(counts: NgramCounts, values: Ints, totals: Ints, titles: tuple[str, str, str], limit: int) -> Table:
+    entries = most(values, limit)
+    rows = tuple(
+        (_name(phrase), cells.count(values[entry]), cells.count(totals[entry]))
+        for entry, phrase in zip(entries, counts.phrases(entries).to_pylist(), strict=True)
+    )
+    return Table((cells.words(titles[0]), *map(Column, titles[1:])), rows, sortable=False)
+
+
+def _name(phrase: str) -> Text:
+    return (Span(written(phrase), "name"),)
+
+
+def _side_by_side(*tables: Table) -> Sequence[Block]:
+    filled = tuple(table for table in tables if table.rows)
+    return (Row(filled),) if len(filled) > 1 else filled
+
+
+def _sample_note(rows: Ints, evaluation: GenerationEvaluation) -> str:
+    sampled = len(rows) < len(evaluation)
+    return f" Counted in an even sample of {len(rows):,} of {counted(len(evaluation), 'segment')}." * sampled

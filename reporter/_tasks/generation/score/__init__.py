@@ -1,0 +1,1 @@
+"""Text generation: per-item statistics and scores."""

@@ -1,0 +1,114 @@
+"""A whole test set as tokens of one vocabulary, for questions about particular n-grams."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Bools, Ints, offsets_of, owners
+from reporter._core.chunks import map_chunks
+from reporter._core.text.batches import Batch, Pairing, text_chunks
+from reporter._core.text.ngrams import overlaps
+from reporter._core.text.tokens import numbered
+from reporter._tasks.generation.score.settings import GenerationSettings
+
+
+@dataclass(frozen=True)
+class NgramCounts:
+    """One entry for each distinct n-gram. `reference` and `missing` go by each segment's best reference."""
+
+    corpus: "Corpus"
+    order: int
+    position: Ints  # of one copy
+    predicted: Ints
+    reference: Ints
+    matches: Ints
+    missing: Ints
+
+    @property
+    def extra(self) -> Ints:
+        return self.predicted - self.matches
+
+    def phrases(self, entries: Ints) -> pa.Array:
+        starts = self.position[entries]
+        words = [self.corpus.words.take(self.corpus.ids[starts + shift]) for shift in range(self.order)]
+        return pc.binary_join_element_wise(*words, pa.scalar(" ", pa.large_string()))
+
+    def frame(self) -> pd.DataFrame:
+        seen = np.flatnonzero(self.predicted + self.reference)
+        entries = seen[np.lexsort([-self.extra[seen], -self.missing[seen]])]
+        names = ("predicted", "reference", "matches", "missing", "extra")
+        index = pd.Index(self.phrases(entries).to_pandas(), name="ngram")
+        return pd.DataFrame({name: getattr(self, name)[entries] for name in names}, index=index)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    ids: Ints
+    lengths: Ints  # per text, in the order that `Pairing` describes
+    words: pa.Array
+    pairing: Pairing
+    best: Ints  # for each segment, its best reference
+
+    @classmethod
+    def of(
+        cls, references: pa.Array, predictions: pa.Array, best: Ints, settings: GenerationSettings
+    ) -> Self:
+        batch = Batch.of(references, predictions)
+
+        def tokenize(rows: slice) -> tuple[Ints, Ints, list[str]]:
+            tokens = settings.tokens(batch.texts[rows])
+            return tokens.ids, tokens.lengths, tokens.vocabulary.to_list()
+
+        ids, lengths, vocabularies = zip(*map_chunks(tokenize, text_chunks(batch.texts)), strict=True)
+        numbers, words = numbered([word for vocabulary in vocabularies for word in vocabulary])
+        starts = offsets_of(np.array([len(vocabulary) for vocabulary in vocabularies]))
+        joined = np.concatenate(
+            [numbers[start:].take(part) for start, part in zip(starts, ids, strict=False)]
+        )
+        return cls(joined, np.concatenate(lengths), words, batch.pairing, batch.pairing.first + best)
+
+    @cached_property
+    def _text_at(self) -> Ints:
+        return owners(self.lengths).astype(np.int32)
+
+    def ngram_counts(self, order: int) -> NgramCounts:
+        text_at, items = self._text_at, self.pairing.items
+        position = np.flatnonzero(text_at[: max(len(text_at) - order + 1, 0)] == text_at[order - 1 :])
+        gram = np.zeros(len(position), np.int64)
+        for shift in range(order):
+            gram = pd.factorize(gram * len(self.words) + self.ids[position + shift])[0]
+        size, text = int(gram.max(initial=-1)) + 1, text_at[position]
+        # With each n-gram as one token, the kernel's first order does the clipping.
+        shared = next(overlaps(gram, np.bincount(text, minlength=len(self.lengths)), self.pairing))
+        is_best = np.zeros(len(self.lengths), dtype=bool)
+        is_best[self.best + items] = True
+
+        def tally(grams: Ints, weights: Ints | Bools) -> Ints:
+            return np.bincount(grams, weights, size).astype(np.int64)
+
+        one_copy = np.zeros(size, np.int64)
+        one_copy[gram] = position
+        reference = tally(gram, is_best[text])
+        covered = tally(gram[shared.position], shared.copies * is_best[shared.reference + items])
+        matches = tally(gram[shared.position[shared.opens]], shared.clipped())
+        predicted = tally(gram, text < items)
+        return NgramCounts(self, order, one_copy, predicted, reference, matches, reference - covered)
+
+    def shortfall(self, phrase: str) -> tuple[Ints, Ints]:
+        """For each segment: how often its best reference has this n-gram, and how many copies are missed."""
+        wanted = (
+            pc.index_in(pa.array(phrase.split(" "), pa.large_string()), self.words).fill_null(-1).to_pylist()
+        )
+        starts = np.flatnonzero(self.ids[: max(len(self.ids) - len(wanted) + 1, 0)] == wanted[0])
+        for shift, word in enumerate(wanted[1:], 1):
+            starts = starts[
+                (self.ids[starts + shift] == word) & (self._text_at[starts + shift] == self._text_at[starts])
+            ]
+        copies = np.bincount(self._text_at[starts], minlength=len(self.lengths))
+        reference = copies[self.best + self.pairing.items]
+        return reference, np.maximum(reference - copies[: self.pairing.items], 0)

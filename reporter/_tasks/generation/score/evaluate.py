@@ -1,0 +1,44 @@
+"""Score generated text against its references."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import list_column, offsets_of, owners, to_numpy, unnested
+from reporter._core.text.batches import score_batches
+from reporter._core.text.strings import is_blank
+from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
+from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions
+from reporter._tasks.generation.score.segments import segment_columns
+from reporter._tasks.generation.score.settings import GenerationSettings, profile, resolve
+
+
+def evaluate(data: GenerationInput, options: GenerationOptions) -> GenerationEvaluation:
+    return score(data, resolve(options, profile(data.references)))
+
+
+def score(data: GenerationInput, settings: GenerationSettings) -> GenerationEvaluation:
+    """Score a test set, or one partition of it, with settings that are already resolved."""
+    columns = _reference_columns(data.references) | {PREDICTION: data.predictions}
+    columns |= score_batches(
+        partial(segment_columns, settings=settings), columns[REFERENCES], data.predictions
+    )
+    return GenerationEvaluation(settings, pa.table(columns)).annotated(data.annotations)
+
+
+def _reference_columns(references: pa.Array) -> dict[str, Any]:
+    """Leave out blank references. A segment that has no other keeps one empty one."""
+    texts, counts = unnested(references)
+    blank, item = is_blank(texts), owners(counts)
+    kept = np.bincount(item[~blank], minlength=len(counts))
+    had_blank = np.bincount(item[blank & to_numpy(texts.is_valid())], minlength=len(counts)) > 0
+    if blank.any() or not kept.all():
+        rows = np.insert(np.flatnonzero(~blank), offsets_of(kept)[:-1][kept == 0], -1)
+        texts = texts.take(pa.array(rows, mask=rows < 0)).fill_null("")
+    return {
+        REFERENCES: list_column(texts, np.maximum(kept, 1)),
+        "no_reference": kept == 0,
+        "blank_left_out": had_blank & (kept > 0),
+    }

@@ -1,0 +1,190 @@
+"""The results of a text generation system."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reporter._core.arrays import Floats, Ints, contiguous, ratio
+from reporter._core.errors import InputError
+from reporter._core.evaluation import TEXT_LENGTH, Evaluation
+from reporter._core.metric import Metric
+from reporter._core.presets import Preset
+from reporter._core.stats.statistics import Additive, Scores, Statistics, means
+from reporter._core.text.ngrams import ngram_totals
+from reporter._core.text.strings import as_lists
+from reporter._core.unit import Unit
+from reporter._messages import msg, msgn
+from reporter._tasks.generation.score.bleu import Bleu
+from reporter._tasks.generation.score.chrf import chrf, chrf_counts
+from reporter._tasks.generation.score.corpus import Corpus
+from reporter._tasks.generation.score.metrics import generation_metric
+from reporter._tasks.generation.score.rouge import rouge_scores
+from reporter._tasks.generation.score.settings import MAX_ORDER, GenerationSettings
+
+REFERENCES = "truth"
+PREDICTION = "prediction"
+
+# A source this many times as long as its reference, in characters, is being summarized.
+_SUMMARY_RATIO = 4
+_UNSPACED_SUMMARY_RATIO = 8
+
+
+_PRESETS = {
+    "translation": Preset(
+        ("bleu", "chrf"),
+        msg(
+            "BLEU rewards matching word sequences; chrF also credits partly right words and weighs coverage."
+        ),
+    ),
+    "summarization": Preset(
+        ("rouge1", "rouge2", "rougeL", "rouge1_recall", "rouge2_recall", "rougeL_recall"),
+        msg("A summary should cover its reference, so ROUGE recall stands beside each F score."),
+    ),
+}
+
+
+class GenerationEvaluation(Evaluation[GenerationSettings]):
+    """`segments.py` says what the columns hold."""
+
+    task = "generation"
+    unit = Unit(
+        msg("segment"),
+        msg("segments"),
+        msgn("{count} segment", "{count} segments"),
+        msgn("segment {names}", "segments {names}"),
+    )
+    presets = _PRESETS
+    settings_type = GenerationSettings
+    truth_columns = (REFERENCES,)
+    text_columns = (REFERENCES, PREDICTION)
+
+    def statistics(self) -> Sequence[Statistics]:
+        parts: list[Statistics] = []
+        if self.settings.has_bleu:
+            keys = ("bleu", "brevity_penalty", "length_ratio")
+            parts.append(Additive(keys, self._bleu_columns, lambda totals: self._bleu_of(totals).scores()))
+        parts += [self._chrf_statistics(key) for key in self.settings.chrf_keys]
+        return [*parts, means(self._rouge)] if self._rouge else parts
+
+    def metric(self, key: str) -> Metric:
+        return generation_metric(key)
+
+    def default_headline(self) -> tuple[str, ...]:
+        settings = self.settings
+        rouge = tuple(key for key in settings.rouge_keys if key != "rougeLsum")[:4] or settings.rouge_keys
+        if rouge and (not settings.has_bleu or self.is_summarization):
+            return rouge + (() if settings.has_bleu else settings.chrf_keys)
+        bleu = ("bleu",) if settings.has_bleu else ()
+        # References without the longest n-grams leave BLEU near 0 whatever the output is.
+        if np.median(self.column("first_length")) < settings.orders:
+            return settings.chrf_keys + rouge[-1:] + bleu
+        return bleu + settings.chrf_keys + rouge[-1:]
+
+    def item_columns(self) -> Mapping[str, Any]:
+        texts = {REFERENCES: as_lists(self.items[REFERENCES]), PREDICTION: self.items[PREDICTION].to_pandas()}
+        return texts | self.item_scores
+
+    def item_quality(self) -> tuple[str, Floats]:
+        key = self.headline[0]
+        return f"segment {self.metric(key).label}", self.item_scores[key]
+
+    def described_settings(self) -> Mapping[str, str]:
+        return self.settings.described()
+
+    def sample_size(self, key: str) -> float:
+        # A reference without the longest n-grams says nothing of BLEU, whatever the output is.
+        return (
+            int(np.count_nonzero(self.column("first_length") >= self.settings.orders))
+            if key == "bleu"
+            else len(self)
+        )
+
+    def natural_slices(self) -> Mapping[str, pa.Array]:
+        return {"reference_length": contiguous(self.items["first_length"]), **super().natural_slices()}
+
+    @property
+    def is_summarization(self) -> bool:
+        if TEXT_LENGTH not in self.items.column_names:
+            return False
+        unspaced = (self.column("suited_tokenizer") > 0).mean() > 0.5
+        needed = _UNSPACED_SUMMARY_RATIO if unspaced else _SUMMARY_RATIO
+        return bool((self.column(TEXT_LENGTH) > needed * self.column("reference_letters")).mean() > 0.5)
+
+    @cached_property
+    def bleu(self) -> Bleu:
+        """The steps of corpus BLEU."""
+        return self._bleu_of(np.array([[column.sum(dtype=np.float64) for column in self._bleu_columns]]))
+
+    @cached_property
+    def item_scores(self) -> Scores:
+        scores: Scores = {}
+        if self.settings.has_bleu:
+            counts = self.column("matches").T, self._totals, self.column("closest_length")
+            scores |= Bleu.of(*counts, self.settings, per_segment=True).scores()
+        return (
+            scores
+            | {key: chrf(chrf_counts(self.column(key))) for key in self.settings.chrf_keys}
+            | self._rouge
+        )
+
+    @cached_property
+    def chrf_totals(self) -> dict[str, Ints]:
+        return {
+            key: chrf_counts(self.column(key)).sum(axis=2, keepdims=True) for key in self.settings.chrf_keys
+        }
+
+    def per_ngram(self) -> pd.DataFrame:
+        matches, predicted = self.column("matches").sum(axis=0), self._totals.sum(axis=1)
+        reference = ngram_totals(self.column("best_length"), self.settings.orders).sum(axis=1)
+        columns = {
+            "matches": matches,
+            "predicted": predicted,
+            "reference": reference,
+            "precision": ratio(matches, predicted),
+            "recall": ratio(self.column("best_matches").sum(axis=0), reference),
+        }
+        return pd.DataFrame(columns, index=pd.RangeIndex(1, self.settings.orders + 1, name="order"))
+
+    def ngrams(self, order: int) -> pd.DataFrame:
+        if isinstance(order, bool) or not isinstance(order, Integral) or not 1 <= int(order) <= MAX_ORDER:
+            raise InputError(f"order must be a whole number from 1 to {MAX_ORDER}, not {order!r}.")
+        return self.corpus().ngram_counts(int(order)).frame()
+
+    def corpus(self) -> Corpus:
+        if not self.has_all_texts:
+            raise InputError(
+                "N-gram counts need the full text, which a result saved with texts=False or computed on "
+                "Dask does not keep. Evaluate the segments again in memory, or use per_ngram()."
+            )
+        references, predictions = (contiguous(self.items[name]) for name in self.text_columns)
+        return Corpus.of(references, predictions, self.column("best_reference"), self.settings)
+
+    @property
+    def has_all_texts(self) -> bool:
+        return not self.items[PREDICTION].null_count
+
+    @cached_property
+    def _totals(self) -> Ints:
+        return ngram_totals(self.column("length"), self.settings.orders)
+
+    @property
+    def _bleu_columns(self) -> list[Ints]:
+        return [*self.column("matches").T, *self._totals, self.column("closest_length")]
+
+    def _bleu_of(self, totals: Floats) -> Bleu:
+        matches, predicted = np.split(totals.T[:-1], 2)
+        return Bleu.of(matches, predicted, totals[:, -1], self.settings)
+
+    def _chrf_statistics(self, key: str) -> Additive:
+        columns = list(chrf_counts(self.column(key)).reshape(-1, len(self)))
+        return Additive((key,), columns, lambda totals: {key: chrf(totals.T.reshape(3, -1, len(totals)))})
+
+    @cached_property
+    def _rouge(self) -> Scores:
+        kinds = [rouge_scores(key, self.column(key)) for key in self.settings.rouge_keys]
+        return {key: values for kind in kinds for key, values in kind.items()}

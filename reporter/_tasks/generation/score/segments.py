@@ -1,0 +1,93 @@
+"""The row of numbers that stands for a segment: all that scores, slices and findings need of its text."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Ints, offsets_of, ratio, to_numpy
+from reporter._core.text.batches import Batch, Pairing
+from reporter._core.text.ngrams import matches_per_reference, ngram_totals, overlaps
+from reporter._core.text.scripts import Letters
+from reporter._core.text.sketches import repeats, sketches
+from reporter._core.text.strings import containing, is_blank
+from reporter._core.text.tokens import Tokens, stretches
+from reporter._tasks.generation.score.chrf import chrf_columns
+from reporter._tasks.generation.score.rouge import rouge_columns, rouge_order
+from reporter._tasks.generation.score.settings import GenerationSettings, suited_tokenizers
+
+_SUBWORD_MARKS = ("@@ ", "▁")
+
+
+def segment_columns(batch: Batch, settings: GenerationSettings) -> dict[str, Any]:
+    pairing, tokens = batch.pairing, settings.tokens(batch.texts)
+    rouge_orders = max([1, *map(rouge_order, settings.rouge_keys)])
+    orders = max(settings.orders, rouge_orders if settings.counts_rouge_tokens else 1)
+    shared = list(islice(overlaps(tokens.ids, tokens.lengths, pairing), orders))
+    matches = np.stack([overlap.per_reference() for overlap in shared])
+
+    columns = _word_columns(tokens.lengths, matches[: settings.orders], pairing)
+    columns["matches"] = columns["best_matches"]
+    if not pairing.is_one_to_one:
+        columns["matches"] = np.column_stack([overlap.per_item() for overlap in shared[: settings.orders]])
+    columns |= _token_signs(tokens, pairing) | _text_signs(batch)
+    if settings.chrf_keys:
+        columns |= chrf_columns(batch, settings)
+    if settings.rouge_keys:
+        if not settings.counts_rouge_tokens:
+            tokens = settings.rouge_tokens(batch.texts)
+            matches = matches_per_reference(tokens.ids, tokens.lengths, pairing, rouge_orders)
+        columns |= rouge_columns(tokens, pairing, matches, settings.rouge_keys)
+    return columns
+
+
+def _word_columns(lengths: Ints, matches: Ints, pairing: Pairing) -> dict[str, Any]:
+    predicted, reference = pairing.sides(lengths)
+    # The brevity penalty takes the reference closest in length, the shorter of two.
+    closest = pairing.best(-2 * np.abs(reference - predicted) - (reference > predicted))
+    ngrams = ngram_totals(predicted, len(matches)) + ngram_totals(reference, len(matches))
+    best = pairing.best(ratio(matches.sum(axis=0), ngrams.sum(axis=0)))
+    columns = {
+        "length": lengths[: pairing.items],
+        "closest_length": reference[closest],
+        "first_length": reference[pairing.first],
+        "reference_count": pairing.reference_counts,
+        "best_reference": best - pairing.first,
+        "best_length": reference[best],
+        "best_matches": matches.T[best],
+    }
+    return {name: values.astype(np.int32) for name, values in columns.items()}
+
+
+def _token_signs(tokens: Tokens, pairing: Pairing) -> dict[str, Any]:
+    items, starts = pairing.items, offsets_of(tokens.lengths)
+    repeated = repeats(tokens.ids[: starts[items]], tokens.lengths[:items])
+    # A reference may repeat itself too, like a refrain. Only what goes beyond it counts.
+    suspects = np.flatnonzero(repeated)
+    if len(suspects):
+        texts = pairing.first[suspects] + items
+        lengths = tokens.lengths[texts]
+        repeated[suspects] -= repeats(tokens.ids[stretches(starts[texts], lengths)], lengths)
+    sketch = sketches(tokens)
+    return {
+        "repeated": np.maximum(repeated, 0).astype(np.int32),
+        "sketch": sketch[:items],
+        "reference_sketch": sketch[items:][pairing.first],
+    }
+
+
+def _text_signs(batch: Batch) -> dict[str, Any]:
+    items, first = batch.pairing.items, batch.pairing.first
+    letters = Letters(Letters.of(batch.references).counts[first])
+    detached = to_numpy(pc.or_(pc.ends_with(batch.texts, " ."), pc.ends_with(batch.texts, " . ")))
+    subwords = containing(batch.texts, *_SUBWORD_MARKS)
+    return {
+        "empty": is_blank(batch.predictions),
+        "tokenized": detached[:items],
+        "reference_tokenized": detached[items:][first],
+        "subwords": subwords[:items] | subwords[items:][first],
+        "reference_letters": letters.counts.sum(axis=1).astype(np.int32),
+        "non_ascii": letters.non_ascii.astype(np.float32),
+        "suited_tokenizer": suited_tokenizers(letters),
+    }

@@ -1,0 +1,171 @@
+"""Gold and predicted answers as the checked input of question answering."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Bools, Ints, kept_lists, list_column, owners, to_numpy, unnested
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._core.text.strings import is_blank
+from reporter._core.wording import agreeing, counted
+from reporter._readers.annotations import annotations_of, at_rows
+from reporter._readers.answer_records import (
+    ANSWER_KEYS,
+    PREDICTION_KEYS,
+    is_keyed,
+    record_fields,
+    without_records,
+)
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.formats import Content, read_table
+from reporter._readers.log import Log
+from reporter._readers.memory import check_indexes, column_of, is_frame, table_of
+from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
+from reporter._readers.options import FileOptions
+from reporter._readers.pairing import Pair, paired
+from reporter._readers.paths import InputPath, is_path
+from reporter._readers.segments import segment_lists, segments
+from reporter._readers.table import Table
+from reporter._readers.text_files import as_lists, expected_texts, one_prediction
+from reporter._readers.values import first_true, is_list, is_text
+from reporter._tasks.qa.score.inputs import QAInput
+
+_FLOAT = r"^(-?\d+\.\d+)?$"
+_WHOLE_FLOAT = r"^(-?\d+)\.0$"
+
+
+def qa_input(
+    answers: Sequence[Column], predictions: Column, annotations: Annotations, rows: Ints | None = None
+) -> QAInput:
+    """`rows` gives each question's row among the predictions, or -1, when some are missing."""
+    check_same_length(*answers, *([predictions] if rows is None else []))
+    plain_answers = [without_records(column, ANSWER_KEYS) for column in answers]
+    lists = segment_lists(plain_answers)
+    _check_absent(plain_answers, lists)
+    lists = _without_padding(lists, answers)
+    texts = segments(without_records(predictions, PREDICTION_KEYS))
+    floats = next(filter(_was_written_as_floats, [*answers, predictions]), None)
+    if floats is not None:
+        floats.log.assume(
+            "Answers and predictions such as 1990.0 were read as 1990.",
+            f"{floats.name} holds only such decimals, as pandas writes whole numbers beside a gap.",
+        )
+        members, lengths = unnested(lists)
+        lists, texts = list_column(_as_whole(members), lengths), _as_whole(texts)
+    return QAInput(lists, texts if rows is None else at_rows(texts, rows), annotations)
+
+
+def qa_pair(truth: Table, predictions: Table, options: FileOptions) -> Pair:
+    return paired(truth, predictions, options, QUESTION_ID, blanks_count=True, missing_allowed=True)
+
+
+def qa_from_tables(pair: Pair) -> QAInput:
+    answers = expected_texts(pair, ANSWER, PREDICTED_ANSWER)
+    prediction = one_prediction(pair, PREDICTED_ANSWER, answers)
+    lists = as_lists(answers, prediction, records=True)
+    return qa_input(lists, prediction, pair.annotations([*answers, prediction]), pair.rows)
+
+
+def qa_from_memory(
+    answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any
+) -> QAInput:
+    """Each side is a sequence, a dict keyed by id, a table of records or a path."""
+    truth, predicted = answer_table(answers, "answers", log), answer_table(predictions, "predictions", log)
+    joined = bool(truth.matches(QUESTION_ID) and predicted.matches(QUESTION_ID))
+    check_indexes(
+        answers=answers, predictions=None if joined else predictions, texts=texts, metadata=metadata, ids=ids
+    )
+    if ids is not None:
+        if truth.matches(QUESTION_ID):
+            raise InputError("answers has ids of its own. Leave out ids.")
+        id_column = replace(column_of(ids, "ids", log), header="id")
+        check_same_length(truth.columns[0], id_column)
+        truth = replace(truth, columns=(id_column, *truth.columns), is_lines=False)
+    if is_keyed(predictions) and not truth.matches(QUESTION_ID):
+        raise InputError(
+            "predictions is keyed by id, but answers has no ids. Pass ids, or key answers by id too."
+        )
+    data = qa_from_tables(qa_pair(truth, predicted, FileOptions()))
+    items = Column(data.answers, "answers", log)
+    given = annotations_of(items, ids=data.annotations.ids, texts=texts, metadata=metadata)
+    return replace(
+        data, annotations=given if texts is not None else replace(given, texts=data.annotations.texts)
+    )
+
+
+def answer_table(values: Any, name: str, log: Log) -> Table:
+    if is_path(values):
+        path = InputPath(values)
+        if isinstance(values, str) and not path.exists():
+            raise InputError(
+                f"{name} is a string, but no such file exists. Pass a path, or a list: {name}=[text]."
+            )
+        return read_table(path, "truth" if name == "answers" else name, FileOptions(), log, Content.ANSWERS)
+    if is_keyed(values):
+        ids, column = Column(list(values), name, log, "id"), Column(list(values.values()), name, log)
+    elif is_frame(values) or isinstance(values, Mapping):
+        return table_of(values, name, log)
+    else:
+        ids, column = None, column_of(values, name, log)
+    check_same_length(ids or column)
+    return Table(name, tuple(record_fields(column, ids)), log)
+
+
+def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:
+    """A blank beside a real answer is no answer: it would reward a blank prediction."""
+    members, lengths = unnested(lists)
+    rows, blank = owners(lengths), is_blank(members)
+    padding = blank & (np.bincount(rows[~blank], minlength=len(lengths)) > 0)[rows]
+    if not padding.any():
+        return lists
+    if len(columns) == 1:
+        questions = counted(len(np.unique(rows[padding])), "question")
+        columns[0].log.assume(
+            f"A blank answer beside others was left out for {questions}.",
+            "A blank prediction is wrong there. Use [] for an unanswerable question.",
+        )
+    return kept_lists(members, lengths, ~padding)
+
+
+def _was_written_as_floats(column: Column) -> bool:
+    if not column.untyped or column.header is None or column.typed is None or not is_text(column.array.type):
+        return False
+    return bool(
+        pc.all(pc.match_substring_regex(column.array, _FLOAT)).as_py()
+        and pc.any(pc.match_substring_regex(column.array, _WHOLE_FLOAT)).as_py()
+    )
+
+
+def _as_whole(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, _WHOLE_FLOAT, r"\1")
+
+
+def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
+    """An empty list says "unanswerable". A null may only be a gap in the data."""
+    column = columns[0]
+    absent: Bools = np.logical_and.reduce([to_numpy(each.array.is_null()) for each in columns])
+    if absent.any() and (not column.in_file or absent.all()):
+        problem = column.error(
+            int(absent.argmax()), "the answer is missing. Use [] for an unanswerable question."
+        )
+        if not column.in_file:
+            raise problem
+        column.refuse_whole(problem)
+    lengths = to_numpy(lists.value_lengths())
+    declared = (
+        to_numpy(column.array.value_lengths().fill_null(1)) == 0 if is_list(column.array.type) else False
+    )
+    blank = (lengths == 0) & ~np.asarray(declared)
+    first = first_true(blank)
+    if first is not None and column.in_file:
+        count = int(blank.sum())
+        column.log.assume(
+            f"{counted(count, 'question')} with a null answer {agreeing(count, 'was', 'were')} read as "
+            "unanswerable.",
+            f"The first is at {column.where(first)}. Fill in or remove those that are gaps in the data.",
+        )

@@ -1,0 +1,1 @@
+"""Question answering: the sections and examples of its reports."""

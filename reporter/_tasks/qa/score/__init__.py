@@ -1,0 +1,1 @@
+"""Question answering: per-item statistics and scores."""

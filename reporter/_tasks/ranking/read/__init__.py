@@ -1,0 +1,1 @@
+"""Ranking and candidate selection: tables to checked input."""

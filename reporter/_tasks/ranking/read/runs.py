@@ -1,0 +1,107 @@
+"""Judgments and a run from whatever holds them, with the texts and metadata of the queries."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._readers.annotations import annotations_of, at_rows, joined_texts, keyed_annotations, keyed_rows
+from reporter._readers.column import Column
+from reporter._readers.file_annotations import side_annotations, slice_columns
+from reporter._readers.joining import rows_of
+from reporter._readers.log import Log
+from reporter._readers.memory import column_of
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath
+from reporter._readers.table import Table
+from reporter._tasks.ranking.read import roles
+from reporter._tasks.ranking.read.queries import first_change, first_rows, numbered, query_metadata
+from reporter._tasks.ranking.read.rivals import check_rivals, grades_along
+from reporter._tasks.ranking.read.roles import ColumnFlags
+from reporter._tasks.ranking.read.sides import Side, side_of_file, side_of_object
+from reporter._tasks.ranking.score.inputs import Listing
+
+
+@dataclass(frozen=True)
+class RunInput:
+    qrels: Listing
+    run: Listing
+    annotations: Annotations  # follow `qrels.queries`
+
+
+def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids: Any) -> RunInput:
+    """From nested dicts, frames, records or paths."""
+    judgments = side_of_object(qrels, "qrels", log, judged=True)
+    results = side_of_object(run, "run", log, judged=False)
+    _check_score_column(judgments, results)
+    given = query_annotations(judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids)
+    return RunInput(judgments.listing, results.listing, given)
+
+
+def query_annotations(queries: pa.Array, log: Log, *, texts: Any, metadata: Any, ids: Any) -> Annotations:
+    if ids is None:
+        given = keyed_annotations(queries, log, texts=texts, metadata=metadata, role=roles.QUERY_KEY)
+    elif texts is None and metadata is None:
+        raise InputError(
+            "In ranking, ids only says which queries the texts and metadata belong to. Leave it out; to "
+            "score some of the queries, use select() on the result."
+        )
+    else:
+        keys = column_of(ids, "ids", log)
+        listed = annotations_of(keys, ids=keys, texts=texts, metadata=metadata)
+        rows = keyed_rows(queries, keys)
+        given = Annotations(
+            texts=None if listed.texts is None else at_rows(listed.texts, rows),
+            metadata={name: at_rows(array, rows) for name, array in listed.metadata.items()},
+        )
+    return given
+
+
+def read_run(
+    qrels: InputPath, run: InputPath, options: FileOptions, flags: ColumnFlags, log: Log
+) -> RunInput:
+    judgments = side_of_file(qrels, options, replace(flags, score=None, rank=None), log, judged=True)
+    results = side_of_file(run, options, replace(flags, grade=None), log, judged=False)
+    roles.check_flags_found(flags, judgments.table, results.table)
+    if flags.score is None and flags.rank is None:
+        _check_score_column(judgments, results)
+    keys = judgments.listing.queries
+    given = side_annotations(options, log, len(keys), keys, flags.query_key, keyed_only=True)
+    if judgments.table is not None and judgments.queries is not None:
+        given = with_own_columns(given, judgments.table, judgments.queries, keys, options)
+    elif options.text_col:
+        raise InputError(
+            f"{qrels.label} has no columns for --text-col. Give the queries’ texts with --texts."
+        )
+    return RunInput(judgments.listing, results.listing, given)
+
+
+def _check_score_column(judgments: Side, results: Side) -> None:
+    if results.table is not None and results.documents is not None:
+        grades = partial(grades_along, results.listing, judgments.listing)
+        check_rivals(results.table, [results.queries, results.documents], grades)
+
+
+def with_own_columns(
+    given: Annotations, table: Table, queries: Column, keys: pa.Array, options: FileOptions
+) -> Annotations:
+    """Add the texts and metadata that stand beside the judgments."""
+    distinct, owners = numbered(queries)
+    rows = rows_of(keys, distinct)
+    metadata = query_metadata(slice_columns(table, options, given.metadata), owners)
+    named = [table.pick(name, "--text-col") for name in options.text_col]
+    columns = named or table.matches(roles.QUERY_TEXT, [queries])[:1]
+    texts = given.texts
+    if texts is None and columns:
+        texts = joined_texts(columns)
+        if named and (row := first_change(texts, owners)) is not None:
+            raise named[0].error(
+                row, "the text changes within a query. Give --text-col the queries’ own text."
+            )
+        texts = texts.take(first_rows(owners)[rows])
+    return Annotations(
+        None, texts, {**given.metadata, **{name: array.take(rows) for name, array in metadata.items()}}
+    )

@@ -1,0 +1,1 @@
+"""Ranking and candidate selection: the sections and examples of its reports."""

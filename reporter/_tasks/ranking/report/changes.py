@@ -1,0 +1,69 @@
+"""Why one system ranks differently from another."""
+
+import numpy as np
+
+from reporter._core.arrays import Floats
+from reporter._core.wording import counted
+from reporter._document import cells
+from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
+from reporter._tasks.ranking.report.charts import change_plot, paired_histogram
+from reporter._tasks.ranking.report.tables import FEW_QUERIES, loss_keys, query_cell, rank_move
+from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
+
+
+def change_sections(
+    baseline: RankingEvaluation, evaluation: RankingEvaluation, max_rows: int
+) -> list[Section]:
+    measure, after = evaluation.item_quality()
+    changes = np.round(after - baseline.item_quality()[1], 12)
+    if not changes.any():
+        return [Section("What changed", (Paragraph(f"Every query has the same {measure} in both systems."),))]
+    charts = Row((paired_histogram(baseline, evaluation), change_plot(changes, measure)))
+    sections = [Section("What changed", (charts,))]
+    if not isinstance(evaluation, CandidatesEvaluation):
+        sections.append(Section("Ordering or retrieval?", (_sources_of_change(baseline, evaluation),)))
+    return [
+        *sections,
+        Section("Queries that moved most", (_largest_moves(baseline, evaluation, changes, max_rows),)),
+    ]
+
+
+def _sources_of_change(baseline: RankingEvaluation, evaluation: RankingEvaluation) -> Table:
+    before, after = baseline.hits.reranked(), evaluation.hits.reranked()
+    rows: list[tuple[Cell, ...]] = []
+    for key in loss_keys(evaluation):
+        metric, change = evaluation.metric(key), evaluation.scores[key] - baseline.scores[key]
+        retrieval = after.mean(key) - before.mean(key)
+        parts = (round(part, 12) for part in (change, change - retrieval, retrieval))
+        rows.append((metric.label, *(cells.change(metric, part) for part in parts)))
+    return Table(
+        (cells.words("Metric"), Column("Change"), Column("From ordering"), Column("From retrieval")),
+        tuple(rows),
+        "Retrieval is the change that would remain if both systems’ results were re-ranked perfectly.",
+        sortable=False,
+    )
+
+
+def _largest_moves(
+    baseline: RankingEvaluation, evaluation: RankingEvaluation, changes: Floats, max_rows: int
+) -> Table:
+    order, each = np.argsort(changes, kind="stable"), max(min(max_rows, FEW_QUERIES) // 2, 1)
+    losses, gains = order[changes[order] < 0][:each], order[changes[order] > 0][-each:]
+    (measure, after), before = evaluation.item_quality(), baseline.item_quality()[1]
+    rows = tuple(
+        (
+            query_cell(evaluation, row),
+            rank_move(baseline, evaluation, row),
+            cells.number(before[row]),
+            cells.number(after[row]),
+            cells.change(evaluation.metric("map"), changes[row]),
+        )
+        for row in [*losses, *gains]
+    )
+    short = "AP" if measure == "AP" else "RR"
+    titles = ("First rank", f"{short} before", f"{short} now", "Change")
+    caption = (
+        f"The largest losses and gains in {measure}: {len(rows)} of the "
+        f"{counted(int(np.count_nonzero(changes)), 'query')} that changed."
+    )
+    return Table((cells.words("Query"), *map(Column, titles)), rows, caption)

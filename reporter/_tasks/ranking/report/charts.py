@@ -1,0 +1,107 @@
+"""The rank histogram, scores against the cut-off, and changes per query."""
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.wording import agreeing, counted, decimal, shortened
+from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
+from reporter._tasks.ranking.report.buckets import Buckets
+from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
+
+_MOST_POINTS = 120
+_MOST_MARKED = 20
+
+
+def rank_histogram(evaluation: RankingEvaluation, mask: Bools) -> Histogram:
+    buckets = Buckets.of(evaluation)
+    counts = buckets.counts(evaluation.hits.first_rank[mask])
+    tones: list[Tone] = ["good" if code < len(buckets.tops) else "bad" for code in range(len(counts))]
+    first, mrr = int(counts[0]), float(evaluation.query_scores["mrr"][mask].mean())
+    caption = "No query has a relevant result at rank 1."
+    if first:
+        caption = (
+            f"{counted(first, 'query')} at rank 1 {agreeing(first, 'supplies', 'supply')} "
+            f"{decimal(first / counts.sum())} of the {decimal(mrr)} MRR."
+        )
+    return _histogram(evaluation, buckets, (_bars(counts, tones),), caption)
+
+
+def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation) -> Histogram:
+    buckets = Buckets.of(baseline, evaluation)
+    before, after = (buckets.counts(system.hits.first_rank) for system in (baseline, evaluation))
+    series = (
+        _bars(before, ["neutral"] * len(before), shortened(baseline.context.name, 24)),
+        _bars(after, ["good"] * len(after), shortened(evaluation.context.name, 24)),
+    )
+    caption = f"Queries with a relevant result at rank 1: {before[0]:,} before, {after[0]:,} now."
+    return _histogram(evaluation, buckets, series, caption)
+
+
+def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None = None) -> Plot:
+    hits, count = evaluation.hits, int(mask.sum())
+    depth = max(int(evaluation.retrieved.max()), 2)
+    cutoffs = np.unique(np.geomspace(1, depth, _MOST_POINTS).round().astype(np.int64))
+
+    def curve(per_rank: Floats, label: str, tone: Tone, *, guide: bool = False) -> Series:
+        values = np.cumsum(np.pad(per_rank, (0, depth - len(per_rank))))[cutoffs - 1]
+        x, y = tuple(cutoffs.tolist()), tuple(values.tolist())
+        return Series(
+            x, y, "guide" if guide else "marked line" if depth <= _MOST_MARKED else "line", tone, label
+        )
+
+    series = [curve(np.bincount(hits.first_rank[mask])[1:] / count, "Success@k", "good")]
+    caption = f"With one relevant {evaluation.document} each, recall equals success."
+    if evaluation.recall_differs:
+        found = hits.relevant_found
+        worth = ratio(mask, hits.relevant)[found.queries]
+        series.append(curve(np.bincount(found.ranks, worth)[1:] / count, "Recall@k", "bad"))
+        caption = f"Success needs one relevant {evaluation.document}; recall needs all."
+    if isinstance(evaluation, CandidatesEvaluation) and mask.all():
+        label = "Random success@k" if evaluation.recall_differs else "Random order"
+        series.append(curve(evaluation.chance.first_rank_shares, label, "neutral", guide=True))
+    if marked is not None:
+        series.append(Series((marked, marked), (0.0, 1.0), "guide", "neutral"))
+    return Plot(
+        Axis("Cut-off k", log=depth > _MOST_MARKED), Axis("Score", (0.0, 1.0)), tuple(series), caption
+    )
+
+
+def change_plot(changes: Floats, measure: str) -> Plot:
+    ordered = np.sort(changes)[::-1]
+    places = np.unique(np.linspace(0, len(ordered) - 1, _MOST_POINTS).round().astype(np.int64))
+    series = [Series((0.5, len(ordered) + 0.5), (0.0, 0.0), "guide", "neutral")]
+    groups: tuple[tuple[Bools, Tone, str], ...] = (
+        (ordered[places] > 0, "good", "better"),
+        (ordered[places] == 0, "neutral", ""),
+        (ordered[places] < 0, "bad", "worse"),
+    )
+    for chosen, tone, label in groups:
+        if chosen.any():
+            x, y = (places[chosen] + 1).tolist(), ordered[places[chosen]].tolist()
+            series.append(Series(tuple(x), tuple(y), "points", tone, label))
+    gained, lost = (
+        float(part.sum()) / len(changes) for part in (changes[changes > 0], -changes[changes < 0])
+    )
+    caption = f"Gains add {decimal(gained)} to the mean; losses take away {decimal(lost)}."
+    return Plot(
+        Axis("Queries, from most gained to most lost"), Axis(f"Change in {measure}"), tuple(series), caption
+    )
+
+
+def _bars(counts: Ints, tones: list[Tone], label: str = "") -> HistogramSeries:
+    return HistogramSeries(tuple(counts.tolist()), tuple(map(_short, counts.tolist())), tuple(tones), label)
+
+
+def _short(count: int) -> str:
+    """Narrow enough to stand above a bar."""
+    for size, suffix in ((10**6, "M"), (10**3, "k")):
+        if count >= size:
+            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{suffix}"
+    return str(count)
+
+
+def _histogram(
+    evaluation: RankingEvaluation, buckets: Buckets, series: tuple[HistogramSeries, ...], caption: str
+) -> Histogram:
+    x = Axis(f"Rank of the first relevant {evaluation.document}")
+    return Histogram(x, Axis("Queries"), buckets.labels, series, caption)

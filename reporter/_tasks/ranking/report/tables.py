@@ -1,0 +1,164 @@
+"""The tables of ranking reports."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Ints
+from reporter._core.evaluation import TEXT
+from reporter._core.wording import shortened
+from reporter._document import cells
+from reporter._document.blocks import Cell, Column, Number, Span, Table, Text
+from reporter._tasks.ranking.report.buckets import Buckets
+from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
+from reporter._tasks.ranking.score.hits import AT_CUTOFF, NOT_FOUND, split_key
+from reporter._tasks.ranking.score.summary import TOP
+
+FEW_QUERIES = 8
+_OPENING = 52  # characters of a query's text in a table
+
+
+def query_cell(evaluation: RankingEvaluation, row: int) -> Text:
+    name = Span(shortened(evaluation.item_name(row), 32), "name")
+    text = query_opening(evaluation, row)
+    return (name, " · ", Span(text, "muted")) if text else (name,)
+
+
+def query_opening(evaluation: RankingEvaluation, row: int) -> str:
+    text = " ".join((evaluation.cell(TEXT, row) or "")[: 4 * _OPENING].split())
+    return text if len(text) <= _OPENING else text[: _OPENING - 1].rstrip() + "…"
+
+
+def rank_cell(evaluation: RankingEvaluation, row: int) -> Number:
+    rank = int(evaluation.hits.first_rank[row])
+    if rank != NOT_FOUND:
+        return cells.count(rank)
+    return Number(math.inf, "not found" if evaluation.retrieved[row] else "not in run")
+
+
+def rank_move(baseline: RankingEvaluation, evaluation: RankingEvaluation, row: int) -> Number:
+    before, after = rank_cell(baseline, row), rank_cell(evaluation, row)
+    return Number(after.value, f"{before.shown} → {after.shown}")
+
+
+def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
+    rows = evaluation.worst_first[: min(max_rows, FEW_QUERIES)]
+    hits, key = evaluation.hits, f"ndcg@{evaluation.page_cutoff}"
+
+    def counts(values: Ints) -> list[Cell]:
+        return [cells.count(value) for value in values[rows]]
+
+    columns: dict[str, Sequence[Cell]] = {"Relevant": counts(hits.relevant)}
+    first_ranks = [rank_cell(evaluation, row) for row in rows]
+    if isinstance(evaluation, CandidatesEvaluation):
+        sizes = {} if evaluation.list_size else {"Candidates": counts(evaluation.retrieved)}
+        columns = {**sizes, **columns, "First rank": first_ranks}
+    else:
+        columns |= {"Found": counts(hits.relevant_found.lengths), "First rank": first_ranks}
+        unjudged, shown = evaluation.unjudged_in_top(), np.minimum(evaluation.retrieved, TOP)
+        if unjudged.any():
+            judged = [cells.share(1 - unjudged[row] / shown[row] if shown[row] else math.nan) for row in rows]
+            columns[f"Judged@{TOP}"] = judged
+        columns[evaluation.metric(key).label] = [
+            cells.number(value) for value in evaluation.query_scores[key][rows]
+        ]
+    columns["AP"] = [cells.number(value) for value in evaluation.query_scores["map"][rows]]
+    body = zip([query_cell(evaluation, row) for row in rows], *columns.values(), strict=True)
+    caption = f"Lowest average precision (AP) first. {cells.cut(len(rows), len(evaluation), 'query')}".strip()
+    if not hits.relevant.all():
+        caption += f" Those with no relevant {evaluation.document} are not listed."
+    return Table((cells.words("Query"), *map(Column, columns)), tuple(body), caption)
+
+
+def mrr_shares(evaluation: RankingEvaluation) -> Table:
+    buckets, total = Buckets.of(evaluation), len(evaluation)
+    codes, size = buckets.codes(evaluation.hits.first_rank), len(buckets.labels)
+    counts = np.bincount(codes, minlength=size)
+    earned = np.bincount(codes, evaluation.query_scores["mrr"], size) / total
+
+    def line(label: Text, count: int, share: float) -> tuple[Cell, ...]:
+        return (
+            label,
+            cells.count(count),
+            cells.share(count / total),
+            cells.number(share),
+            cells.number(count / total - share),
+        )
+
+    rows = [line(*entry) for entry in zip(buckets.labels, counts, earned, strict=True) if entry[1]]
+    titles = ("Queries", "Share", "MRR earned", "MRR lost")
+    return Table(
+        (cells.words("First relevant rank"), *map(Column, titles)),
+        (*rows, line((Span("All", "strong"),), total, evaluation.scores["mrr"])),
+        "Lost is what these queries would add with a relevant result at rank 1.",
+        sortable=False,
+    )
+
+
+def loss_keys(evaluation: RankingEvaluation) -> tuple[str, ...]:
+    return ("map", "mrr", f"ndcg@{evaluation.page_cutoff}")
+
+
+def losses(evaluation: RankingEvaluation) -> Table:
+    reranked, perfect = evaluation.hits.reranked(), evaluation.hits.perfect()
+    titles = ["Score", "Lost to ordering", "Lost to retrieval"]
+    unreachable = not evaluation.hits.relevant.all()
+    rows: list[tuple[Cell, ...]] = []
+    for key in loss_keys(evaluation):
+        score, ceiling, best = evaluation.scores[key], reranked.mean(key), perfect.mean(key)
+        ordering, retrieval = ceiling - score, best - ceiling
+        rows.append(
+            (
+                evaluation.metric(key).label,
+                cells.number(score),
+                *(cells.score(evaluation.metric(key), loss, bar="bad") for loss in (ordering, retrieval)),
+                *[cells.number(1 - best)] * unreachable,
+            )
+        )
+    columns = (cells.words("Metric"), *map(Column, titles + ["Nothing relevant"] * unreachable))
+    caption = (
+        "Each row adds up to 1." + " No system can score on a query with nothing relevant." * unreachable
+    )
+    return Table(columns, tuple(rows), caption, sortable=False)
+
+
+def at_cutoffs(
+    evaluation: RankingEvaluation, cutoffs: Sequence[int], mask: Bools, caption: str = ""
+) -> Table:
+    names = sorted(AT_CUTOFF, key=("success", "recall", "precision", "ndcg", "map", "mrr").index)
+    titles = {"map": "MAP", "mrr": "MRR", "ndcg": "nDCG"}
+    rows = tuple(
+        (cells.count(k), *(cells.number(evaluation.at(f"{name}@{k}")[mask].mean()) for name in names))
+        for k in cutoffs
+    )
+    columns = (Column("k"), *(Column(f"{titles.get(name, name.capitalize())}@k") for name in names))
+    return Table(columns, rows, caption, sortable=False)
+
+
+def against_chance(evaluation: RankingEvaluation) -> Table:
+    names = ("success", "recall") if evaluation.recall_differs else ("success",)
+    keys = [*(f"{name}@{k}" for k in evaluation.reply_cutoffs for name in names), "map", "mrr"]
+    lines = {"This system": evaluation.scores.__getitem__, "Random order": evaluation.chance.mean}
+    perfect = evaluation.hits.perfect()
+    if any(perfect.mean(key) < 1 - 1e-9 for key in keys):
+        lines["Perfect order"] = perfect.mean
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
+        (label, *(cells.number(value(key)) for key in keys)) for label, value in lines.items()
+    )
+    size = evaluation.list_size
+    success = f"R{size}@k (success@k)" if size else "Success@k"
+    caption = (
+        f"{success} is the share of queries with a relevant candidate in the top "
+        f"k{f' of {size:,}' if size else ''}."
+    )
+    if any(split_key(key)[0] == "recall" for key in keys):
+        caption += (
+            " Recall@k is the share of a query’s relevant candidates there; papers give either as Recall_n@k."
+        )
+    return Table(
+        (cells.words(""), *(Column(evaluation.metric(key).label) for key in keys)),
+        rows,
+        caption,
+        sortable=False,
+    )

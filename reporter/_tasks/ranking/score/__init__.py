@@ -1,0 +1,1 @@
+"""Ranking and candidate selection: per-item statistics and scores."""

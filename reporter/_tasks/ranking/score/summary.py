@@ -1,0 +1,105 @@
+"""Reduce ranked lists to one small row per query: all that scores, findings and examples need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reporter._core.arrays import Floats, Ints, list_column, offsets_of, owners, places
+from reporter._tasks.ranking.score.ordering import ordered
+from reporter._tasks.ranking.score.settings import RankingSettings
+
+TOP = 10  # how many of a query's first documents are kept
+WANTED = 3  # and how many of its relevant ones
+UNJUDGED = -1
+
+
+@dataclass(frozen=True)
+class Results:
+    """What was retrieved for some queries, query after query."""
+
+    lengths: Ints
+    scores: Floats
+    ids: pa.Array | None
+    names: pa.Array | None  # what examples show; None numbers the documents
+
+
+@dataclass(frozen=True)
+class Judgments:
+    """What was judged for the same queries, query after query."""
+
+    lengths: Ints
+    grades: Ints  # 0 or more
+    rows: Ints  # each document's row in the results, or -1
+    names: pa.Array | None
+    digests: NDArray[np.uint64]
+
+
+def summarized(results: Results, judgments: Judgments, settings: RankingSettings) -> pa.Table:
+    count = len(results.lengths)
+    starts = offsets_of(results.lengths)[:-1]
+    judged_by = owners(judgments.lengths)
+    retrieved = judgments.rows >= 0
+    grades = np.full(len(results.scores), UNJUDGED, dtype=np.int32)
+    grades[judgments.rows[retrieved]] = judgments.grades[retrieved]
+
+    top_lengths = np.minimum(results.lengths, TOP)
+    top = np.repeat(starts, top_lengths) + places(top_lengths)
+    ordering = ordered(results.lengths, results.scores, grades, results.ids, settings.ties, top)
+    ranked_grades = grades[ordering.rows]
+
+    hits = np.flatnonzero(ranked_grades > 0)
+    hit_lengths = np.diff(np.searchsorted(hits, offsets_of(results.lengths)))
+    before = np.repeat(starts, hit_lengths)
+    tie_start, tie_stop = ordering.tie_around(hits)
+
+    gaining = np.flatnonzero(judgments.grades > 0)
+    ideal = gaining[np.lexsort((-judgments.grades[gaining], judged_by[gaining]))]
+    wanted = _wanted(judgments, ideal, ordering.rows[hits], hits, len(grades), settings.relevance_level)
+    running_digest = np.concatenate([np.zeros(1, np.uint64), np.cumsum(judgments.digests, dtype=np.uint64)])
+
+    def tally(queries: Ints) -> Ints:
+        return np.bincount(queries, minlength=count).astype(np.int32)
+
+    def per_hit(values: Ints) -> pa.Array:
+        return list_column(values.astype(np.int32), hit_lengths)
+
+    return pa.table(
+        {
+            "judgments": np.diff(running_digest[offsets_of(judgments.lengths)]),
+            "retrieved": results.lengths.astype(np.int32),
+            "judged": judgments.lengths.astype(np.int32),
+            "judged_retrieved": tally(judged_by[retrieved]),
+            "ideal_grades": list_column(judgments.grades[ideal].astype(np.int32), tally(judged_by[ideal])),
+            # A hit is a retrieved document with a positive grade. Its tie spans the ranks first to last.
+            "hit_ranks": per_hit(hits - before + 1),
+            "hit_grades": per_hit(ranked_grades[hits]),
+            "tie_first": per_hit(tie_start - before + 1),
+            "tie_last": per_hit(tie_stop - before),
+            "top_grades": list_column(ranked_grades[top], top_lengths),
+            "top_documents": _named(results.names, ordering.rows[top], results.lengths, top_lengths),
+            "relevant_documents": _named(
+                judgments.names, wanted, judgments.lengths, tally(judged_by[wanted])
+            ),
+        }
+    )
+
+
+def _wanted(judgments: Judgments, ideal: Ints, hit_rows: Ints, hits: Ints, rows: int, level: int) -> Ints:
+    """Each query's first few relevant judgments: the retrieved by rank, then the missed by grade."""
+    relevant = ideal[judgments.grades[ideal] >= level]
+    position = np.full(rows + 1, rows)  # the spare last entry is for row -1
+    position[hit_rows] = hits
+    query = owners(judgments.lengths)[relevant]
+    relevant = relevant[np.lexsort((position[judgments.rows[relevant]], query))]
+    return relevant[places(np.bincount(query)) < WANTED]
+
+
+def _named(names: pa.Array | None, rows: Ints, list_lengths: Ints, lengths: Ints) -> pa.Array:
+    if names is None:
+        rows = rows - np.repeat(offsets_of(list_lengths)[:-1], lengths)
+        numbers = pa.array(np.arange(1, list_lengths.max(initial=0) + 1)).cast(pa.string())
+        names = pc.binary_join_element_wise("#", numbers, "")
+    return list_column(names.take(rows).cast(pa.large_string()), lengths)

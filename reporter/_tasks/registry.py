@@ -1,0 +1,26 @@
+"""Every task, by the name that commands and saved files use. A task's code loads on first use."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._document.composer import Composer, Layout
+from reporter._tasks.task import AnyTask
+
+TASKS = {
+    "classification": "reporter._tasks.classification.task:CLASSIFICATION",
+    "ranking": "reporter._tasks.ranking.task:RANKING",
+    "candidates": "reporter._tasks.ranking.task:CANDIDATES",
+    "generation": "reporter._tasks.generation.task:GENERATION",
+    "qa": "reporter._tasks.qa.task:QA",
+    "similarity": "reporter._tasks.similarity.task:SIMILARITY",
+}
+
+
+def task_named(name: str) -> AnyTask:
+    task: AnyTask = resolve_name(TASKS[name])
+    return task
+
+
+def composer_for(evaluation: Evaluation[Any], layout: Layout) -> Composer[Any]:
+    return task_named(evaluation.task).composer(evaluation, layout)

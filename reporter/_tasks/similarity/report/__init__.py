@@ -1,0 +1,1 @@
+"""Similarity: the sections and examples of its reports."""

@@ -1,0 +1,170 @@
+"""What a similarity report says."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints
+from reporter._core.evaluation import TEXT
+from reporter._core.wording import decimal, shortened
+from reporter._document import cells
+from reporter._document.blocks import Cell, Column, Example, Row, Section, Table, Text
+from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
+from reporter._document.composer import Composer, ExampleGroup
+from reporter._document.views import Choice, Drawing, State, View
+from reporter._tasks.similarity.checks import scale_mismatch
+from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation
+
+_MOST_POINTS = 500
+_LARGEST = 10
+_BANDS = 5
+
+
+def _value(number: float) -> str:
+    return f"{number:.4g}".replace("-", "−")
+
+
+class SimilarityComposer(Composer[SimilarityEvaluation]):
+    kicker = "Similarity"
+
+    def facts(self) -> Sequence[str]:
+        truth = self.evaluation.truth
+        return [f"truth from {_value(truth.min())} to {_value(truth.max())}"]
+
+    @cached_property
+    def _rescaled(self) -> bool:
+        """On another scale, raw differences would only list the pairs with the highest truth."""
+        return scale_mismatch(self.evaluation) is not None
+
+    @cached_property
+    def _misses(self) -> Floats:
+        return (
+            self.evaluation.rescaled if self._rescaled else self.evaluation.prediction
+        ) - self.evaluation.truth
+
+    @cached_property
+    def _worst_first(self) -> Ints:
+        order = np.argsort(-np.abs(self._misses), kind="stable")
+        return order[: np.count_nonzero(self._misses)]
+
+    def sections(self) -> Sequence[Section]:
+        sections = [
+            Section("Prediction against truth", (Row((self._scatter(), self._error_by_band([self]))),))
+        ]
+        if len(self._worst_first):
+            sections.append(Section("Largest disagreements", (self._disagreements(),)))
+        return sections
+
+    def _scatter(self, mask: Bools | None = None) -> Plot:
+        truth, prediction = self.evaluation.truth, self.evaluation.prediction
+        rows = np.arange(len(truth)) if mask is None else np.flatnonzero(mask)
+        drawn = np.random.default_rng(0).choice(rows, min(len(rows), _MOST_POINTS), replace=False)
+        worst = self._worst_first[np.isin(self._worst_first, rows)][:_LARGEST]
+        groups: list[tuple[Ints, Tone]] = [(np.setdiff1d(drawn, worst), "good"), (worst, "bad")]
+        series = [
+            Series(tuple(truth[each].tolist()), tuple(prediction[each].tolist()), "points", tone)
+            for each, tone in groups
+            if len(each)
+        ]
+        caption = "Triangles disagree most." if len(worst) else ""
+        if not self._rescaled:
+            span = (float(truth.min()), float(truth.max()))
+            series.insert(0, Series(span, span, "guide", "neutral"))
+            caption += " On the dashes, prediction equals truth."
+        caption += " " + cells.cut(
+            len(np.union1d(drawn, worst)), len(rows), "pair", "The rest are left out at random."
+        )
+        return Plot(Axis("Truth"), Axis("Prediction"), tuple(series), caption.strip())
+
+    def _error_by_band(self, systems: Sequence[Self]) -> Histogram:
+        truth = self.evaluation.truth
+        edges = np.linspace(truth.min(), truth.max(), _BANDS + 1)
+        band = np.searchsorted(edges[1:-1], truth, side="right")
+        filled = np.unique(band)
+        series = []
+        for system in systems:
+            misses = system._misses if len(systems) == 1 else system.evaluation.prediction - truth
+            errors = (np.bincount(band, np.abs(misses))[filled] / np.bincount(band)[filled]).tolist()
+            tone: Tone = "good" if system is self else "neutral"
+            label = "" if len(systems) == 1 else shortened(system.evaluation.context.name, 40)
+            series.append(
+                HistogramSeries(
+                    tuple(errors),
+                    tuple(f"{e:.2g}" if e < 0.1 else decimal(e, 2) for e in errors),
+                    (tone,) * len(filled),
+                    label,
+                )
+            )
+        bands = tuple(f"{edges[i]:.3g} to {edges[i + 1]:.3g}" for i in filled)
+        caption = (
+            "With each prediction read as the true score of the same rank."
+            if self._rescaled and len(systems) == 1
+            else "Where on the scale the misses are."
+        )
+        return Histogram(Axis("Truth"), Axis("Mean absolute error"), bands, tuple(series), caption)
+
+    def _disagreements(self) -> Table:
+        evaluation = self.evaluation
+        values = {"Truth": evaluation.truth, "Prediction": evaluation.prediction}
+        if self._rescaled:
+            values["On the truth’s scale"] = evaluation.rescaled
+        rows: list[tuple[Cell, ...]] = [
+            (
+                shortened(evaluation.item_name(row), 60),
+                *(cells.number(column[row]) for column in values.values()),
+                cells.number(self._misses[row], signed=True),
+            )
+            for row in self._worst_first[: min(_LARGEST, self.layout.max_rows)]
+        ]
+        columns = (cells.words("Pair"), *map(Column, (*values, "Difference")))
+        return Table(columns, tuple(rows), cells.cut(len(rows), len(evaluation), "pair"))
+
+    def _missed(self, direction: int) -> Ints:
+        return self._worst_first[self._misses[self._worst_first] * direction > 0]
+
+    def example_groups(self) -> Sequence[ExampleGroup]:
+        if not self.evaluation.text_kept.any():
+            return []
+        return [
+            ExampleGroup("Scored too high", self._missed(1)),
+            ExampleGroup("Scored too low", self._missed(-1)),
+        ]
+
+    def example(self, row: int, baseline: Self | None = None) -> Example | None:
+        return (
+            Example(self.outline(row, baseline), self.input_line(row))
+            if self.evaluation.cell(TEXT, row)
+            else None
+        )
+
+    def outline(self, row: int, baseline: Self | None = None) -> Text:
+        systems = [
+            (shortened(each.evaluation.context.name, 40), each)
+            for each in (baseline, self)
+            if baseline and each
+        ]
+        scores = [
+            f"{name} {_value(each.evaluation.prediction[row])}"
+            for name, each in systems or [("predicted", self)]
+        ]
+        return self.item_title(row, f"truth {_value(self.evaluation.truth[row])}", *scores)
+
+    def conventions(self) -> Sequence[str]:
+        return [
+            "The correlations do not depend on the predictions’ scale; MSE and MAE do.",
+            "For Spearman, tied values share their mean rank.",
+        ]
+
+    def change_sections(self, baseline: Self) -> Sequence[Section]:
+        return [Section("Where the errors moved", (self._error_by_band([baseline, self]),))]
+
+    def views(self) -> Sequence[View]:
+        def draw(state: State, mask: Bools) -> Drawing:
+            rows = self._missed(state["Scored"])
+            return Drawing((self._scatter(mask),) if mask.any() else (), rows[mask[rows]])
+
+        return [
+            View("Disagreements", (Choice("Scored", lambda state: [("too high", 1), ("too low", -1)]),), draw)
+        ]

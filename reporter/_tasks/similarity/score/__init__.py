@@ -1,0 +1,1 @@
+"""Similarity: per-item statistics and scores."""

@@ -1,0 +1,121 @@
+"""A similarity result: each pair's true and predicted score."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Floats
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._core.evaluation import Evaluation
+from reporter._core.metric import Metric
+from reporter._core.stats.ranks import percentiles
+from reporter._core.stats.statistics import Statistics, linearized, means
+from reporter._core.unit import Unit
+from reporter._messages import msg, msgn
+from reporter._tasks.similarity.score.correlation import pearson, scale_free, spearman
+
+TRUTH = "truth"
+PREDICTION = "prediction"
+_LARGEST_VALUE = 1e50  # the variance of squared errors must not overflow
+
+_METRICS = {
+    "pearson": Metric(
+        "Pearson",
+        "How close the pairs lie to one straight line, whatever its scale.",
+        "cov(truth, prediction) ÷ (sd(truth)·sd(prediction))",
+        low=-1,
+    ),
+    "spearman": Metric(
+        "Spearman", "How well the predictions put the pairs in order.", "Pearson of the ranks", low=-1
+    ),
+    "mse": Metric(
+        "MSE",
+        "The mean squared error; large misses count most.",
+        "mean of (prediction − truth)²",
+        high=math.inf,
+        higher_is_better=False,
+    ),
+    "mae": Metric(
+        "MAE",
+        "The mean size of a miss, in the truth’s units.",
+        "mean of |prediction − truth|",
+        high=math.inf,
+        higher_is_better=False,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class SimilaritySettings:
+    pass
+
+
+class SimilarityEvaluation(Evaluation[SimilaritySettings]):
+    task = "similarity"
+    unit = Unit(
+        msg("pair"),
+        msg("pairs"),
+        msgn("{count} pair", "{count} pairs"),
+        msgn("pair {names}", "pairs {names}"),
+    )
+    settings_type = SimilaritySettings
+    truth_columns = (TRUTH,)
+
+    @property
+    def truth(self) -> Floats:
+        return self.column(TRUTH)
+
+    @property
+    def prediction(self) -> Floats:
+        return self.column(PREDICTION)
+
+    @cached_property
+    def rescaled(self) -> Floats:
+        """Each prediction as the true score of the same rank."""
+        return np.sort(self.truth)[(percentiles(self.prediction) * len(self)).astype(np.int64)]
+
+    def _errors(self) -> dict[str, Floats]:
+        miss = self.prediction - self.truth
+        return {"mse": miss**2, "mae": np.abs(miss)}
+
+    def statistics(self) -> Sequence[Statistics]:
+        pair = self.truth, self.prediction
+        return [
+            linearized({"pearson": pearson(*pair), "spearman": spearman(*pair)}, lambda: scale_free(*pair)),
+            means(self._errors()),
+        ]
+
+    def metric(self, key: str) -> Metric:
+        return _METRICS[key]
+
+    def default_headline(self) -> tuple[str, ...]:
+        return tuple(_METRICS)
+
+    def item_columns(self) -> Mapping[str, Any]:
+        return {TRUTH: self.truth, PREDICTION: self.prediction, **self._errors()}
+
+    def item_quality(self) -> tuple[str, Floats]:
+        return "absolute error", -self._errors()["mae"]
+
+    def headline_contributions(self) -> Floats:
+        return -((percentiles(self.prediction) - percentiles(self.truth)) ** 2)
+
+    def described_settings(self) -> Mapping[str, str]:
+        return {}
+
+
+def evaluate(truth: Floats, scores: Floats, annotations: Annotations) -> SimilarityEvaluation:
+    columns = {TRUTH: np.array(truth, dtype=np.float64), PREDICTION: np.array(scores, dtype=np.float64)}
+    for name, values in columns.items():
+        if np.abs(values).max() > _LARGEST_VALUE:
+            row = int(np.abs(values).argmax())
+            raise InputError(
+                f"The {name} of pair {row + 1} is {values[row]:g}, too large to score. Rescale it."
+            )
+    return SimilarityEvaluation(SimilaritySettings(), pa.table(columns)).annotated(annotations)

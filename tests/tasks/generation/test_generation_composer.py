@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+
+from reporter import compare
+from reporter._document.blocks import Card, Table, plain
+from reporter._document.charts import Bars, Plot
+from reporter._tasks.generation.report import phrases
+from tests.support.blocks import composer_of, marks, within, wording
+from tests.support.texts import awkward_pairs, generation, sentences
+
+REFERENCE = "I will leave Beijing for home next Friday ."
+CANDIDATE = "I will leave Beijing next Friday , Alex ."
+
+
+def example_lines(references, prediction, **options):
+    return dict(composer_of(generation([references], [prediction], **options)).example(0).lines)
+
+
+def test_bleu_is_built_from_this_runs_numbers():
+    result = generation([REFERENCE], [CANDIDATE], punctuation=False)
+    steps = wording(next(within(composer_of(result).sections(), Table)))
+    for arithmetic in ("6/7 · 4/6 · 2/5 · 1/4", "exp(1 − 8 ÷ 7)", "48.89 × 0.867", "42.38"):
+        assert arithmetic in steps
+
+
+def test_the_arithmetic_is_shown_when_there_is_no_penalty():
+    assert "9 output tokens ≥ 9" in wording(composer_of(generation([REFERENCE], [CANDIDATE])).sections())
+
+
+@pytest.mark.parametrize(
+    ("options", "first", "has_bleu"),
+    [
+        ({}, "How BLEU", True),
+        ({"preset": "summarization"}, "How much", True),
+        ({"metrics": "rouge"}, "How much", False),
+    ],
+)
+def test_what_leads(options, first, has_bleu):
+    sections = composer_of(generation(*sentences(20), **options)).sections()
+    assert sections[0].title.startswith(first)
+    assert any(within(sections, Plot)) == has_bleu
+
+
+def test_tokens_are_marked_in_the_text_as_written():
+    lines = example_lines("The cat sat, on a Mat.", "the the cat  dog sat.", lowercase=True)
+    assert plain(lines["Output"]) == "the the cat  dog sat."
+    assert sorted(marks(lines["Output"]))[:2] == [("clipped", "the"), ("extra", "dog")]
+    assert marks(lines["Reference"]) == [
+        ("matched", "The cat sat"),
+        ("missing", ", on a Mat"),
+        ("matched", "."),
+    ]
+
+
+def test_the_common_subsequence_is_quoted():
+    line = plain(example_lines(REFERENCE, "I will soon leave Beijing next Friday")["ROUGE-L"])
+    assert line == "I will … leave Beijing next Friday (6 of 8 tokens, in order)"
+
+
+def test_a_token_may_match_any_reference_and_the_best_comes_first():
+    lines = example_lines(["one dog", "a cat sat here", "x", "y"], "a cat sat dog")
+    assert list(lines)[:2] == ["Reference 2", "Reference 1"]
+    assert marks(lines["Output"]) == [("matched", "a cat sat dog")]
+    assert "2 more references" in wording(list(lines.values()))
+
+
+def test_chinese_is_not_spaced_out():
+    result = generation(["我们今天去公园"], ["我们明天去公园"])
+    composer = composer_of(result)
+    assert marks(dict(composer.example(0).lines)["Output"]) == [
+        ("matched", "我们"),
+        ("extra", "明"),
+        ("matched", "天去公园"),
+    ]
+    assert "今天" in wording(composer.sections()[-1])
+
+
+def test_a_long_text_is_cut_and_says_so():
+    text = " ".join(f"w{number}" for number in range(50_000))
+    lines = example_lines(text, text[100:])
+    assert all(len(plain(line)) < 500 and "more characters" in plain(line) for line in lines.values())
+
+
+def test_without_examples_no_text_is_shown():
+    composer = composer_of(generation(["secret words here now"], ["other hidden text now"]), examples=0)
+    shown = wording([composer.sections(), composer.change_sections(composer), composer.outline(0)])
+    assert "secret" not in shown
+    assert "hidden" not in shown
+    assert "Left out" in shown
+    assert composer.example(0) is None
+    assert [view.title for view in composer.views()] == ["Output length"]
+
+
+def test_a_sample_of_a_large_set_is_stated(monkeypatch):
+    monkeypatch.setattr(phrases, "_REPORT_TOKENS", 1000)
+    assert "even sample of" in wording(composer_of(generation(*sentences(100))).sections()[-1])
+
+
+def test_the_drawn_parts_add_up_to_the_change():
+    references, predictions = sentences(50)
+    old = generation(references, predictions, name="old")
+    new = generation(references, [text.partition(" ")[2] for text in references], name="new")
+    sections = composer_of(new).change_sections(composer_of(old))
+    bars = next(within(sections, Bars)).bars
+    assert sum(bar.value for bar in bars) == pytest.approx(100 * (new.scores["bleu"] - old.scores["bleu"]))
+    assert "gains most on 4-grams and loses most on brevity" in wording(sections)
+    assert [series.x[0] for series in next(within(sections, Plot)).series[1:]] == [
+        new.scores["length_ratio"],
+        1,
+    ]
+
+
+def test_an_ngram_leads_to_the_segments_that_miss_it():
+    result = generation(
+        ["of the sea", "x of", "the y", "of the of the", "of the"], ["of a sea", "x", "y", "z", "of the"]
+    )
+    view = composer_of(result).views()[0]
+    assert view.controls[1].options({"Order": 2})[0] == ("of the", "of the")
+    state = {"Order": 2, "N-gram": "of the"}
+    drawing = view.draw(state, np.ones(5, dtype=bool))
+    assert drawing.rows.tolist() == [3, 0]
+    assert "misses 3 of them" in wording(drawing.blocks)
+    assert view.draw(state, np.arange(5) < 2).rows.tolist() == [0]
+
+
+@pytest.mark.parametrize(("length", "bleu"), [(100, "28.7"), (150, "60.7"), (50, "3.0")])
+def test_the_length_what_if(length, bleu):
+    view = composer_of(generation([REFERENCE], ["I will leave Beijing"])).views()[1]
+    card = next(within(view.draw({"Output length, %": length}, np.ones(1, dtype=bool)).blocks, Card))
+    assert (card.label, card.value) == ("What-if BLEU", bleu)
+
+
+@pytest.mark.parametrize("tokenize", ["13a", "intl", "zh", "char", "none"])
+def test_every_awkward_segment_can_be_shown(tokenize):
+    references, predictions = awkward_pairs(tokenize, 25)
+    composer = composer_of(generation(references, predictions, tokenize=tokenize, stem=True))
+    for row, prediction in enumerate(predictions):
+        shown = plain(dict(composer.example(row).lines)["Output"])
+        rewritten = tokenize == "13a" and any(markup in prediction for markup in ("&", "<skipped>", "-\n"))
+        assert rewritten or shown == (prediction.strip() or "(empty)")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("metrics", ["bleu", "chrf++", "rougeLsum", "rouge3,bleu"])
+@pytest.mark.parametrize(("reference", "prediction"), [("", ""), ("a b", ""), ("", "a"), ("😀", "😀")])
+def test_degenerate_results_still_give_reports(reference, prediction, metrics):
+    result = generation([reference], [prediction], metrics=metrics)
+    composer = composer_of(result)
+    shown = wording([composer.sections(), composer.change_sections(composer), composer.example(0, composer)])
+    assert "nan" not in shown.split()
+    assert "BLEU" in compare({"a": result, "b": result}, resamples=100).to_markdown() or "bleu" not in metrics
