@@ -42,6 +42,8 @@ class Observation:
     evidence: Mapping[str, Any] = field(default_factory=dict)
     stake: float = 0.0  # how much of a 0–1 score it concerns; 1 when the scores cannot be trusted
     items: tuple[int, ...] = ()  # rows that show it, best illustration first, at most EVIDENCE_LIMIT
+    of_all_rows: bool = False  # true of the whole input only if it is true of every partition
+    error_if_partial: str = ""  # with `of_all_rows`: raised when only some partitions have the note
 
     @property
     def message(self) -> str:
@@ -72,6 +74,9 @@ class Code:
         return Observation(
             self.name, severity, found.lead, found.detail, found.evidence, found.stake, found.items
         )
+
+
+INPUT_ASSUMPTION = Code("input-assumption", "info")
 
 
 @dataclass(frozen=True)

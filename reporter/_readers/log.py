@@ -2,11 +2,12 @@
 
 import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reporter._core.context import Context, Source
-from reporter._core.findings import Observation, Severity
+from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation, Severity
+from reporter._messages import Text
 
 
 @dataclass
@@ -24,10 +25,20 @@ class Log:
         if observation not in self.notes:
             self.notes.append(observation)
 
-    def assume(self, lead: str, detail: str = "", severity: Severity = "info", **evidence: Any) -> None:
-        """Record a decision. Neither sentence may quote item text."""
+    def assume(
+        self,
+        lead: Text,
+        detail: Text = "",
+        severity: Severity = "info",
+        *,
+        of_all_rows: bool = False,
+        error_if_partial: str = "",
+        **evidence: Any,
+    ) -> None:
+        """Record a decision. Neither sentence may quote item text. `Observation` explains the keywords."""
         stake = 0.5 if severity == "warning" else 0.0
-        self.note(Observation("input-assumption", severity, lead, detail, evidence, stake))
+        note = INPUT_ASSUMPTION.observed(Found(lead, detail, evidence, stake, severity=severity))
+        self.note(replace(note, of_all_rows=of_all_rows, error_if_partial=error_if_partial))
 
     def context(self, name: str | None, preset: str | None) -> Context:
         sources = tuple(Source(role, file, digest.result()) for role, file, digest in self._sources)

@@ -33,11 +33,14 @@ def system_entry(evaluation: Evaluation[Any]) -> dict[str, Any]:
         "settings": plain_value(asdict(evaluation.settings)),
         "scores": plain_value(evaluation.scores),
         "sources": [asdict(source) for source in context.sources],
-        "notes": [
-            plain_value(vars(note) | {"lead": plain(note.lead), "detail": plain(note.detail), "items": ()})
-            for note in context.notes
-        ],
+        "notes": [_note_entry(note) for note in context.notes],
     }
+
+
+def _note_entry(note: Observation) -> Any:
+    words = {"lead": plain(note.lead), "detail": plain(note.detail)}
+    facts = {"evidence": note.evidence, "stake": note.stake, "items": ()}
+    return plain_value({"code": note.code, "severity": note.severity} | words | facts)
 
 
 def system_from(task: str, entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:

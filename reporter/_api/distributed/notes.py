@@ -32,9 +32,9 @@ def merged(by_piece: Sequence[Sequence[Observation]], sizes: Sequence[int], vote
         first, unanimous = group[0][0], len(group) >= voters
         if first.code == _DOUBT and unanimous:
             raise InputError(first.lead)
-        if first.lead.endswith(_READ_AS_RANK) and not unanimous:
+        if str(first.lead).endswith(_READ_AS_RANK) and not unanimous:
             raise InputError(
-                f"{first.lead.removesuffix(_READ_AS_RANK)} counts up like a rank for some queries only. "
+                f"{str(first.lead).removesuffix(_READ_AS_RANK)} counts up like a rank for some queries only. "
                 "Name it with --score-col or --rank-col or, in a frame, call it “score” or “rank”."
             )
         if first.code != _DOUBT and (unanimous or not _OF_EVERY_QUERY.search(first.message)):
