@@ -8,13 +8,13 @@ from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import ClassificationResult, result_of
 from reporter._core.context import Context
-from reporter._readers.annotations import annotations_of
 from reporter._readers.formats import Content
+from reporter._readers.join.annotations import annotations_of
+from reporter._readers.join.pairing import paired, read_tables
 from reporter._readers.log import Log
-from reporter._readers.memory import check_indexes, columns_of
 from reporter._readers.options import Job
-from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
+from reporter._readers.tables.memory import check_indexes, columns_of
 from reporter._tasks.classification.read.files import classification_from_files
 from reporter._tasks.classification.read.inputs import classification_input, classification_options
 from reporter._tasks.classification.read.label_names import names_from_file

@@ -7,13 +7,13 @@ from reporter._api.distributed import holds_dask
 from reporter._api.progress import showing_progress
 from reporter._api.results import GenerationResult, result_of
 from reporter._core.context import Context
-from reporter._readers.annotations import annotations_of
 from reporter._readers.formats import Content, read_table
+from reporter._readers.join.annotations import annotations_of
+from reporter._readers.join.pairing import paired, read_tables
 from reporter._readers.log import Log
-from reporter._readers.memory import check_indexes, column_of, columns_of
 from reporter._readers.options import Job
-from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
+from reporter._readers.tables.memory import check_indexes, column_of, columns_of
 from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
 from reporter._tasks.generation.score.evaluate import evaluate
 from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions

@@ -7,9 +7,9 @@ from reporter._api.progress import showing_progress
 from reporter._api.results import QAResult, result_of
 from reporter._core.context import Context
 from reporter._readers.formats import Content
+from reporter._readers.join.pairing import read_tables
 from reporter._readers.log import Log
 from reporter._readers.options import Job
-from reporter._readers.pairing import read_tables
 from reporter._tasks.qa.read import qa_from_memory, qa_from_tables, qa_pair
 from reporter._tasks.qa.score.evaluate import evaluate
 from reporter._tasks.qa.score.inputs import QAInput

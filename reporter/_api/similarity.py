@@ -5,12 +5,12 @@ from typing import Any
 from reporter._api.distributed import holds_dask
 from reporter._api.results import SimilarityResult, result_of
 from reporter._core.context import Context
-from reporter._readers.annotations import annotations_of
 from reporter._readers.formats import Content
+from reporter._readers.join.annotations import annotations_of
+from reporter._readers.join.pairing import paired, read_tables
 from reporter._readers.log import Log
-from reporter._readers.memory import check_indexes, column_of
 from reporter._readers.options import Job
-from reporter._readers.pairing import paired, read_tables
+from reporter._readers.tables.memory import check_indexes, column_of
 from reporter._tasks.similarity.read import SimilarityInput, similarity_from_files, similarity_input
 from reporter._tasks.similarity.score.evaluation import evaluate
 

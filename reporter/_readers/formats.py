@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from reporter._readers.binary_tables import npy_table, parquet_table
-from reporter._readers.delimited import delimited_table
-from reporter._readers.delimiters import SPACES, find_delimiter, head_of, raw_rows
-from reporter._readers.dialects import ordinary_table
-from reporter._readers.files import File, read_file
-from reporter._readers.headers import count_names
-from reporter._readers.json_tables import json_table
-from reporter._readers.lines import segment_table, value_table
 from reporter._readers.log import Log
 from reporter._readers.names import KNOWN_NAMES, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.source.files import File, read_file
+from reporter._readers.source.text import head_of
 from reporter._readers.table import Table
-from reporter._readers.workbooks import workbook_table
+from reporter._readers.tables.binary_tables import npy_table, parquet_table
+from reporter._readers.tables.delimited import delimited_table
+from reporter._readers.tables.delimiters import SPACES, find_delimiter, raw_rows
+from reporter._readers.tables.dialects import ordinary_table
+from reporter._readers.tables.headers import count_names
+from reporter._readers.tables.json_tables import json_table
+from reporter._readers.tables.lines import segment_table, value_table
+from reporter._readers.tables.workbooks import workbook_table
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{"\d-])')
 _NUMBERS_ONLY = re.compile(r"[-+\d.eE\s,]+")

@@ -8,11 +8,11 @@ import threading
 import pytest
 
 from reporter import InputError
-from reporter._readers.files import read_file
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.source.files import read_file
 
 CHINESE = "体育\n财经新闻，很好。\n"
 WESTERN = "Größe\ncafé – déjà vu\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from reporter import InputError
-from reporter._readers.file_annotations import side_annotations
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.options import FileOptions
 from tests.support.reading import labels_of
 

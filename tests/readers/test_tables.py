@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from reporter import InputError
-from reporter._readers.files import read_file
+from reporter._readers.cells.numbers import numbers
 from reporter._readers.formats import Content
-from reporter._readers.json_text import arrow_records
-from reporter._readers.numbers import numbers
 from reporter._readers.options import FileOptions
+from reporter._readers.source.files import read_file
+from reporter._readers.tables.json_text import arrow_records
 from tests.support.forms import workbook
 
 PAIRS = {"gold": ["a", "b"], "pred": ["a", "c"]}

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from reporter._readers.formats import Content, read_table
+from reporter._readers.join.pairing import paired, read_tables
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.pairing import paired, read_tables
 from reporter._readers.paths import InputPath
 from reporter._tasks.classification.read.files import classification_from_files
 from reporter._tasks.classification.score.inputs import ClassificationOptions

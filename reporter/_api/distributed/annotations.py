@@ -10,9 +10,9 @@ from reporter._core.arrays import Ints, contiguous
 from reporter._core.context import Annotations
 from reporter._core.evaluation import ID, POSITION, Evaluation
 from reporter._readers import names
-from reporter._readers.annotations import annotations_of
 from reporter._readers.column import Column
-from reporter._readers.file_annotations import side_annotations
+from reporter._readers.join.annotations import annotations_of
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 

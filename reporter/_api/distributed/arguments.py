@@ -16,12 +16,12 @@ from reporter._api.distributed.stringified import Converter, guarded
 from reporter._api.distributed.tasks import task
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.annotations import annotations_of
+from reporter._readers.cells.values import first_true
 from reporter._readers.column import Column
+from reporter._readers.join.annotations import annotations_of
 from reporter._readers.log import Log
-from reporter._readers.memory import columns_of, table_of
 from reporter._readers.table import Table
-from reporter._readers.values import first_true
+from reporter._readers.tables.memory import columns_of, table_of
 
 Outcome = TypeVar("Outcome")
 

@@ -32,13 +32,13 @@ from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations
 from reporter._core.evaluation import ID
 from reporter._readers import names
-from reporter._readers.annotations import annotations_of, keyed_annotations
+from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
-from reporter._readers.file_annotations import side_annotations
+from reporter._readers.join.annotations import annotations_of, keyed_annotations
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.table import Table
-from reporter._readers.values import is_list
 from reporter._tasks.ranking.read.list_columns import ListColumns, both_sides, labels_side, scores_side
 from reporter._tasks.ranking.read.list_files import lists_from_tables
 from reporter._tasks.ranking.read.list_joining import scored_rows

@@ -26,11 +26,11 @@ from reporter._api.results import ClassificationResult
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.evaluation import POSITION, Evaluation
+from reporter._readers.cells.ids import unique_identifiers
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import Job
-from reporter._readers.values import unique_identifiers
 from reporter._tasks.classification.read.files import classification_from_files, named_columns
 from reporter._tasks.classification.read.inputs import classification_input
 from reporter._tasks.classification.score.evaluate import evaluate

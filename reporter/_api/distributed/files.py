@@ -13,11 +13,11 @@ from reporter._api.distributed.tasks import gathered, task
 from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.wording import counted, listed, quoted
-from reporter._readers.files import read_file
 from reporter._readers.formats import Content, parse_table, read_table
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.source.files import read_file
 from reporter._readers.table import Table
 
 Headers = tuple[str | None, ...]

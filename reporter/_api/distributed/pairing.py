@@ -19,16 +19,18 @@ from reporter._api.distributed.tasks import task
 from reporter._core.arrays import Ints
 from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
+from reporter._readers.cells.ids import identifiers, rows_of
+from reporter._readers.cells.values import is_number, is_text
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
-from reporter._readers.id_columns import check_order, id_columns
-from reporter._readers.joining import prediction_rows, rows_of
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.join.by_position import check_order
+from reporter._readers.join.pairing import Pair, contents
 from reporter._readers.log import Log
 from reporter._readers.names import ID, Role
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.pairing import Pair, contents
+from reporter._readers.roles.id_columns import id_columns
 from reporter._readers.table import Table
-from reporter._readers.values import identifiers, is_number, is_text
 
 TRUTH, PREDICTIONS = "truth", "predictions"
 

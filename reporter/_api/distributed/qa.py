@@ -25,13 +25,13 @@ from reporter._api.results import QAResult
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
-from reporter._readers.annotations import annotations_of
-from reporter._readers.answer_records import is_keyed
 from reporter._readers.column import Column
 from reporter._readers.formats import Content
+from reporter._readers.join.annotations import annotations_of
 from reporter._readers.log import Log
 from reporter._readers.names import QUESTION_ID
 from reporter._readers.options import FileOptions, Job
+from reporter._tasks.qa.answer_records import is_keyed
 from reporter._tasks.qa.read import answer_table, qa_from_tables, qa_pair
 from reporter._tasks.qa.score.evaluate import score
 from reporter._tasks.qa.score.evaluation import QUESTION_KIND

@@ -22,12 +22,11 @@ from reporter._api.distributed.routing import Partitioned, Rows, by_target, chan
 from reporter._core.arrays import Ints, contiguous, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID, TEXT, TEXT_LENGTH
-from reporter._readers.annotations import at_rows, joined_texts, keyed_columns, keyed_rows
+from reporter._readers.cells.ids import identifiers, rows_of
 from reporter._readers.column import Column
-from reporter._readers.joining import rows_of
+from reporter._readers.join.annotations import at_rows, item_texts, keyed_columns, keyed_rows
 from reporter._readers.log import Log
 from reporter._readers.table import Table
-from reporter._readers.values import identifiers
 from reporter._tasks.ranking.read.queries import numbered
 from reporter._tasks.ranking.read.roles import QUERY_KEY
 
@@ -121,7 +120,7 @@ def _selected(column: QueryColumn, queries: pa.Array, targets: Ints, piece: Piec
 
 def _keyed_texts(example: pa.Array, values: Any, name: str, log: Log) -> Table:
     ids, columns = keyed_columns(values, name, example, QUERY_KEY, log)
-    return Table(name, (ids, Column(joined_texts(columns), name, log)), log)
+    return Table(name, (ids, Column(item_texts(columns), name, log)), log)
 
 
 def _wanted_texts(wanted: pa.Array, piece: Piece) -> tuple[Column, pa.Array, pa.Array]:

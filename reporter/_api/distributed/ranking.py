@@ -22,9 +22,9 @@ from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations, Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import ID
+from reporter._readers.cells.ids import rows_of
 from reporter._readers.column import Column
-from reporter._readers.file_annotations import side_annotations
-from reporter._readers.joining import rows_of
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath

@@ -21,9 +21,9 @@ from reporter._core.evaluation import ID, POSITION, Evaluation
 from reporter._core.findings import Observation
 from reporter._core.joining import stacked
 from reporter._core.wording import quoted
+from reporter._readers.cells.values import first_true, is_number
 from reporter._readers.log import Log
 from reporter._readers.table import Table
-from reporter._readers.values import first_true, is_number
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 

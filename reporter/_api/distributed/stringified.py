@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from dask import config
 
 from reporter._core.errors import InputError
+from reporter._readers.cells.values import first_true, is_text
 from reporter._readers.log import Log
 from reporter._readers.table import Table
-from reporter._readers.values import first_true, is_text
 
 Converter = Callable[[Any, str, Log], Table]
 

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Bools, Floats, Ints, owners, to_numpy, unnested
+from reporter._readers.cells.matrices import holds_fractions, matrix_of
+from reporter._readers.cells.numbers import looks_numeric
+from reporter._readers.cells.values import is_number
 from reporter._readers.column import Column
-from reporter._readers.matrices import holds_fractions, matrix_of
-from reporter._readers.numbers import looks_numeric
-from reporter._readers.values import is_number
 from reporter._tasks.classification.read.labels import holds_lists, label_column
 from reporter._tasks.classification.score.inputs import Label, LabelColumn
 from reporter._tasks.classification.score.labels import Vocabulary

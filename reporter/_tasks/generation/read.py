@@ -11,17 +11,18 @@ from reporter._core.arrays import to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import agreeing, listed
+from reporter._readers.cells.segments import segment_lists, segments
+from reporter._readers.cells.values import first_true, is_list, is_number
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.id_columns import id_columns
-from reporter._readers.joining import prediction_rows
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.join.by_position import cut_to
+from reporter._readers.join.pairing import Pair
+from reporter._readers.join.texts import expected_texts, one_prediction
 from reporter._readers.names import GENERATED, ID, KNOWN_NAMES, REFERENCE, folded
 from reporter._readers.options import FileOptions
-from reporter._readers.pairing import Pair
-from reporter._readers.row_counts import cut_to
-from reporter._readers.segments import segment_lists, segments
+from reporter._readers.roles.id_columns import id_columns
+from reporter._readers.roles.texts import as_lists, with_numbered
 from reporter._readers.table import Table
-from reporter._readers.text_files import as_lists, expected_texts, one_prediction, with_numbered
-from reporter._readers.values import first_true, is_list, is_number
 from reporter._tasks.generation.score.inputs import GenerationInput
 
 _SAMPLE = 200

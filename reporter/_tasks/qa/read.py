@@ -13,26 +13,27 @@ from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.text.strings import is_blank
 from reporter._core.wording import agreeing, counted
-from reporter._readers.annotations import annotations_of, at_rows
-from reporter._readers.answer_records import (
+from reporter._readers.cells.segments import segment_lists, segments
+from reporter._readers.cells.values import first_true, is_list, is_text
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.formats import Content, read_table
+from reporter._readers.join.annotations import annotations_of, at_rows
+from reporter._readers.join.pairing import Pair, paired
+from reporter._readers.join.texts import expected_texts, one_prediction
+from reporter._readers.log import Log
+from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath, is_path
+from reporter._readers.roles.texts import as_lists
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import check_indexes, column_of, is_frame, table_of
+from reporter._tasks.qa.answer_records import (
     ANSWER_KEYS,
     PREDICTION_KEYS,
     is_keyed,
     record_fields,
     without_records,
 )
-from reporter._readers.column import Column, check_same_length
-from reporter._readers.formats import Content, read_table
-from reporter._readers.log import Log
-from reporter._readers.memory import check_indexes, column_of, is_frame, table_of
-from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
-from reporter._readers.options import FileOptions
-from reporter._readers.pairing import Pair, paired
-from reporter._readers.paths import InputPath, is_path
-from reporter._readers.segments import segment_lists, segments
-from reporter._readers.table import Table
-from reporter._readers.text_files import as_lists, expected_texts, one_prediction
-from reporter._readers.values import first_true, is_list, is_text
 from reporter._tasks.qa.score.inputs import QAInput
 
 _FLOAT = r"^(-?\d+\.\d+)?$"

@@ -3,11 +3,11 @@
 from reporter._core.arrays import Floats
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
+from reporter._readers.cells.matrices import matrix_of
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.matrices import matrix_of
+from reporter._readers.join.pairing import Pair
+from reporter._readers.join.texts import one_prediction
 from reporter._readers.names import PREDICTED_SIMILARITY, TRUE_SIMILARITY
-from reporter._readers.pairing import Pair
-from reporter._readers.text_files import one_prediction
 
 SimilarityInput = tuple[Floats, Floats, Annotations]
 

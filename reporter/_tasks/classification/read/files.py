@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
+from reporter._readers.cells.values import is_number, is_text
+from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
+from reporter._readers.join.pairing import Pair
 from reporter._readers.names import PREDICTED_LABEL, SCORE, TRUE_LABEL, folded
-from reporter._readers.pairing import Pair
-from reporter._readers.values import is_number, is_text
-from reporter._readers.written_lists import with_lists_parsed
 from reporter._tasks.classification.read.inputs import are_scores, classification_input
 from reporter._tasks.classification.read.labels import split_labels
 from reporter._tasks.classification.read.score_columns import found_scores

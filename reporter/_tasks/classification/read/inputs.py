@@ -10,8 +10,8 @@ from reporter._core.arrays import Floats
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
+from reporter._readers.cells.matrices import holds_fractions, matrix_of
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.matrices import holds_fractions, matrix_of
 from reporter._readers.objects import plain
 from reporter._readers.table import holds_records
 from reporter._tasks.classification.read.labels import holds_lists, label_column

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 
 from reporter._core.errors import InputError
-from reporter._readers.files import File, read_file
+from reporter._readers.cells.values import strings, trimmed
 from reporter._readers.formats import is_json, parse_table
-from reporter._readers.json_text import json_values
 from reporter._readers.log import Log
 from reporter._readers.objects import mended
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
-from reporter._readers.values import strings, trimmed
+from reporter._readers.source.files import File, read_file
+from reporter._readers.tables.json_text import json_values
 from reporter._tasks.classification.score.inputs import Label
 
 Names = Mapping[Label, str] | Sequence[str]

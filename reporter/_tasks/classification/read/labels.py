@@ -13,11 +13,8 @@ from reporter._core.arrays import Floats, Ints, kept_lists, owners, to_numpy, un
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers import limits
-from reporter._readers.column import Column
-from reporter._readers.matrices import matrix_of
-from reporter._readers.objects import COLLECTIONS, spelled
-from reporter._readers.table import holds_records
-from reporter._readers.values import (
+from reporter._readers.cells.matrices import matrix_of
+from reporter._readers.cells.values import (
     PADDING,
     first_true,
     is_empty_cell,
@@ -27,6 +24,9 @@ from reporter._readers.values import (
     strings,
     trimmed,
 )
+from reporter._readers.column import Column
+from reporter._readers.objects import COLLECTIONS, spelled
+from reporter._readers.table import holds_records
 from reporter._tasks.classification.score.inputs import Label, LabelColumn
 
 _SAVED_BY_NUMPY = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")

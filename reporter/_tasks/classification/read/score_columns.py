@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from reporter._readers.cells.matrices import holds_fractions, matrix_of
+from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
-from reporter._readers.id_columns import is_row_index
-from reporter._readers.matrices import holds_fractions, matrix_of
 from reporter._readers.names import SCORE, folded
-from reporter._readers.numbers import looks_numeric, numbers
+from reporter._readers.roles.id_columns import is_row_index
 from reporter._readers.table import holds_records
-from reporter._readers.written_lists import with_lists_parsed
 from reporter._tasks.classification.read.labels import holds_lists, label_column
 from reporter._tasks.classification.score.inputs import ClassificationOptions, Label, LabelColumn
 from reporter._tasks.classification.score.labels import identity, truth_value

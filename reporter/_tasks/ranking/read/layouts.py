@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 from enum import Enum
 
-from reporter._readers.headers import are_column_numbers
+from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.names import folded
-from reporter._readers.numbers import NUMBER_PATTERN
 from reporter._readers.table import Table
+from reporter._readers.tables.headers import are_column_numbers
 from reporter._tasks.ranking.read.roles import HEADERS, ColumnFlags
 
 _NUMBER = re.compile(rf"{NUMBER_PATTERN}|^[-+]?(nan|inf|infinity)$", re.IGNORECASE)

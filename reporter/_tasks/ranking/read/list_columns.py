@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import owners
+from reporter._readers.cells.ids import pair_ids
+from reporter._readers.cells.matrices import holds_fractions
+from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
-from reporter._readers.id_columns import is_row_index
-from reporter._readers.joining import pair_ids
-from reporter._readers.matrices import holds_fractions
 from reporter._readers.names import ID, Role
-from reporter._readers.numbers import looks_numeric, numbers
+from reporter._readers.roles.id_columns import is_row_index
 from reporter._readers.table import Table
-from reporter._readers.values import is_list
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._tasks.ranking.read.lists import unrolled_pair

@@ -9,16 +9,16 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, list_column, matrix_column, places, unnested
 from reporter._core.context import Annotations
+from reporter._readers.cells.numbers import NUMBER_PATTERN, looks_numeric, numbers
 from reporter._readers.column import Column
-from reporter._readers.delimiters import head_of
-from reporter._readers.file_annotations import side_annotations, slice_columns
-from reporter._readers.files import File, read_file
 from reporter._readers.formats import parse_table
-from reporter._readers.lines import split_lines
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
-from reporter._readers.numbers import NUMBER_PATTERN, looks_numeric, numbers
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.roles.texts import slice_columns
+from reporter._readers.source.files import File, read_file
+from reporter._readers.source.text import head_of, split_lines
 from reporter._readers.table import Table
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.layouts import without_column_numbers

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints
 from reporter._core.wording import quoted
+from reporter._readers.cells.ids import identifiers, pair_ids
+from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.values import first_true, is_text, trimmed
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.id_columns import check_order
-from reporter._readers.joining import pair_ids, prediction_rows
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.join.by_position import check_order
 from reporter._readers.names import ID
-from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.options import FileOptions
-from reporter._readers.values import first_true, identifiers, is_text, trimmed
 from reporter._tasks.ranking.read.list_columns import ListColumns
 from reporter._tasks.ranking.read.queries import first_change, numbered
 from reporter._tasks.ranking.read.ranks import only_rises

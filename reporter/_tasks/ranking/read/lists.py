@@ -14,12 +14,13 @@ from reporter._core.arrays import Ints, owners
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import counted
-from reporter._readers.annotations import joined_texts, keyed_annotations, metadata_arrays
+from reporter._readers.cells.ids import identifiers, unique_identifiers
+from reporter._readers.cells.numbers import numbers
+from reporter._readers.cells.values import first_true, is_list
 from reporter._readers.column import Column, check_same_length
+from reporter._readers.join.annotations import item_texts, keyed_annotations, metadata_arrays
 from reporter._readers.log import Log
-from reporter._readers.memory import check_indexes, column_of, columns_of, is_frame, table_of
-from reporter._readers.numbers import numbers
-from reporter._readers.values import first_true, identifiers, is_list, unique_identifiers
+from reporter._readers.tables.memory import check_indexes, column_of, columns_of, is_frame, table_of
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.queries import (
     first_change,
@@ -79,11 +80,9 @@ def grouped(rows: Column, queries: Column | None, size: int | None) -> Groups:
 
 def split_texts(columns: Sequence[Column], groups: Groups) -> tuple[pa.Array | None, pa.Array | None]:
     """The queries' texts, from the columns that never change within one; and the candidates'."""
-    varying = [
-        column for column in columns if first_change(joined_texts([column]), groups.owners) is not None
-    ]
+    varying = [column for column in columns if first_change(item_texts([column]), groups.owners) is not None]
     constant = [column.take(first_rows(groups.owners)) for column in columns if column not in varying]
-    return joined_texts(constant) if constant else None, joined_texts(varying) if varying else None
+    return item_texts(constant) if constant else None, item_texts(varying) if varying else None
 
 
 def candidate_ids(column: Column | None) -> pa.Array | None:
@@ -212,10 +211,10 @@ def _texts(texts: Any, groups: Groups, log: Log) -> tuple[pa.Array | None, pa.Ar
         return keyed_annotations(_keys(groups), log, texts=texts, role=roles.QUERY_KEY).texts, None
     columns = columns_of(texts, "texts", log)
     if len(flat := _flat(columns[0])) == len(groups.owners) != len(columns[0]):
-        return None, joined_texts([flat])
+        return None, item_texts([flat])
     if _is_per_row(columns[0], groups):
         return split_texts(columns, groups)
-    return joined_texts(columns), None
+    return item_texts(columns), None
 
 
 def _metadata(metadata: Any, groups: Groups, log: Log) -> Mapping[str, pa.Array]:

@@ -12,12 +12,12 @@ import pyarrow as pa
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._readers.cells.ids import identifiers
+from reporter._readers.cells.numbers import numbers
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.names import ID, Role, folded
-from reporter._readers.numbers import numbers
 from reporter._readers.objects import COLLECTIONS, mended, plain
-from reporter._readers.values import identifiers
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.queries import numbered
 from reporter._tasks.ranking.read.roles import ColumnFlags

@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, owners, to_numpy, unnested
-from reporter._readers.annotations import metadata_arrays
+from reporter._readers.cells.ids import identifiers
+from reporter._readers.cells.values import first_true, is_text
 from reporter._readers.column import Column, places_at
-from reporter._readers.values import first_true, identifiers, is_text
+from reporter._readers.join.annotations import metadata_arrays
 
 # Three words, or six characters of a script without spaces.
 _SENTENCE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"

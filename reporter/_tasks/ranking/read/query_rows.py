@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
+from reporter._readers.cells.values import is_list, is_number
 from reporter._readers.column import Column
 from reporter._readers.table import Table, holds_records
-from reporter._readers.values import is_list, is_number
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.roles import ColumnFlags
 

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from reporter._core.arrays import Floats
 from reporter._core.wording import listed
+from reporter._readers.cells.ids import pair_ids, rows_of
+from reporter._readers.cells.matrices import holds_fractions
+from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.column import Column
-from reporter._readers.copies import refuse_copy
-from reporter._readers.joining import pair_ids, rows_of
-from reporter._readers.matrices import holds_fractions
 from reporter._readers.names import ID
-from reporter._readers.numbers import looks_numeric, numbers
+from reporter._readers.roles.copies import refuse_copy
 from reporter._readers.table import Table
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.score.inputs import Listing

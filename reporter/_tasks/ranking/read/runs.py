@@ -8,15 +8,22 @@ import pyarrow as pa
 
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.annotations import annotations_of, at_rows, joined_texts, keyed_annotations, keyed_rows
+from reporter._readers.cells.ids import rows_of
 from reporter._readers.column import Column
-from reporter._readers.file_annotations import side_annotations, slice_columns
-from reporter._readers.joining import rows_of
+from reporter._readers.join.annotations import (
+    annotations_of,
+    at_rows,
+    item_texts,
+    keyed_annotations,
+    keyed_rows,
+)
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
-from reporter._readers.memory import column_of
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.roles.texts import slice_columns
 from reporter._readers.table import Table
+from reporter._readers.tables.memory import column_of
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.queries import first_change, first_rows, numbered, query_metadata
 from reporter._tasks.ranking.read.rivals import check_rivals, grades_along
@@ -96,7 +103,7 @@ def with_own_columns(
     columns = named or table.matches(roles.QUERY_TEXT, [queries])[:1]
     texts = given.texts
     if texts is None and columns:
-        texts = joined_texts(columns)
+        texts = item_texts(columns)
         if named and (row := first_change(texts, owners)) is not None:
             raise named[0].error(
                 row, "the text changes within a query. Give --text-col the queries’ own text."

@@ -9,15 +9,15 @@ import pandas as pd
 
 from reporter._core.errors import InputError
 from reporter._readers.column import Column
-from reporter._readers.files import File, read_file
 from reporter._readers.formats import is_json, parse_table
-from reporter._readers.json_text import json_values
 from reporter._readers.log import Log
-from reporter._readers.memory import column_of, is_frame, table_of
 from reporter._readers.names import ID
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
+from reporter._readers.source.files import File, read_file
 from reporter._readers.table import Table
+from reporter._readers.tables.json_text import json_values
+from reporter._readers.tables.memory import column_of, is_frame, table_of
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.layouts import Trec, without_column_numbers
 from reporter._tasks.ranking.read.nested import is_nested, nested_listing

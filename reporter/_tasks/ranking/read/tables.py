@@ -9,11 +9,12 @@ import pyarrow as pa
 from reporter._core.arrays import Floats, owners
 from reporter._core.errors import InputError
 from reporter._core.wording import listed
+from reporter._readers.cells.ids import identifiers
+from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
 from reporter._readers.names import ID, Role
-from reporter._readers.numbers import looks_numeric, numbers
 from reporter._readers.table import Table
-from reporter._readers.values import identifiers, is_list
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._tasks.ranking.read.queries import numbered, row_place, unrolled

@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
 from reporter._core.chunks import map_chunks
 from reporter._core.wording import agreeing, counted
+from reporter._readers.cells.numbers import NUMBER_PATTERN, numbers
+from reporter._readers.cells.values import PADDING, first_true, trimmed
 from reporter._readers.column import Column
-from reporter._readers.files import File
-from reporter._readers.lines import split_lines
-from reporter._readers.numbers import NUMBER_PATTERN, numbers
-from reporter._readers.values import PADDING, first_true, trimmed
+from reporter._readers.source.files import File
+from reporter._readers.source.text import split_lines
 from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, QUERY_FIELD, Trec, trec_layout
 from reporter._tasks.ranking.score.inputs import Listing
 

@@ -7,10 +7,11 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from reporter._core.errors import InputError
-from reporter._readers.delimiters import SPACES, find_delimiter, head_of, raw_rows
-from reporter._readers.files import File
-from reporter._readers.headers import count_names
-from reporter._readers.numbers import NUMBER_PATTERN
+from reporter._readers.cells.numbers import NUMBER_PATTERN
+from reporter._readers.source.files import File
+from reporter._readers.source.text import head_of
+from reporter._readers.tables.delimiters import SPACES, find_delimiter, raw_rows
+from reporter._readers.tables.headers import count_names
 
 _COMMENTS = re.compile(rb"((?:#[^\n]*\n)*)# ([^\n]*)\n")
 _R_TEXT = r'"(?:[^"\\\n]|\\.)*"'

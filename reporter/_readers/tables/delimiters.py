@@ -7,22 +7,14 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from reporter._readers import limits
-from reporter._readers.headers import HEAD_ROWS, count_names
+from reporter._readers.source.text import HEAD_ROWS
+from reporter._readers.tables.headers import count_names
 
 SPACES = " "  # any run of spaces and tabs
 _CANDIDATES = {"csv": ",;\t|", "tsv": "\t,;", None: "\t;,| "}
 _UNFIT = (-1, 0.0)
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
-
-
-def head_of(data: bytes) -> str:
-    end = 0
-    for _ in range(HEAD_ROWS):
-        end = data.find(b"\n", end) + 1
-        if not end:
-            return data.decode()
-    return data[:end].decode()
 
 
 def raw_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:

@@ -12,12 +12,13 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._core.wording import listed, quoted
 from reporter._readers import limits
-from reporter._readers.files import File
-from reporter._readers.grids import grid_table, note_start
-from reporter._readers.headers import HEAD_ROWS, count_names, find_start
 from reporter._readers.paths import too_large
 from reporter._readers.records import check_density
+from reporter._readers.source.files import File
+from reporter._readers.source.text import HEAD_ROWS
 from reporter._readers.table import Table
+from reporter._readers.tables.grids import grid_table, note_start
+from reporter._readers.tables.headers import count_names, find_start
 
 Sheet = list[list[str]]
 

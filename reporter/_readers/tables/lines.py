@@ -3,22 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import to_numpy
 from reporter._readers.column import Column
-from reporter._readers.encodings import as_one_value
-from reporter._readers.files import File
-from reporter._readers.grids import grid_table, note_start
-from reporter._readers.headers import HEAD_ROWS, find_start
+from reporter._readers.source.files import File
+from reporter._readers.source.text import HEAD_ROWS, split_lines
 from reporter._readers.table import Table
-
-
-def split_lines(data: bytes) -> pa.Array:
-    """Only LF ends a line, and the last line needs none."""
-    content = memoryview(data)[: len(data) - data.endswith(b"\n")]
-    return pc.split_pattern(as_one_value(content), b"\n").flatten().view(pa.large_string())
+from reporter._readers.tables.grids import grid_table, note_start
+from reporter._readers.tables.headers import find_start
 
 
 def segment_table(file: File, header: bool | None) -> Table:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from reporter._core.errors import InputError
+from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.objects import COLLECTIONS, plain
 from reporter._readers.table import Table
-from reporter._readers.written_lists import with_lists_parsed
 
 _SAMPLE = 50
 

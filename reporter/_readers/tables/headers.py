@@ -6,11 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from reporter._readers.cells.numbers import NUMBER_PATTERN
+from reporter._readers.cells.values import PADDING
 from reporter._readers.names import LIKELY_VALUES, folded
-from reporter._readers.numbers import NUMBER_PATTERN
-from reporter._readers.values import PADDING
 
-HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 30
 _MAX_DROPPED_COLUMNS = 5
 _NUMBER = re.compile(NUMBER_PATTERN)

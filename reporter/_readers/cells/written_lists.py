@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import to_numpy
+from reporter._readers.cells.values import is_text, trimmed
 from reporter._readers.column import Column
-from reporter._readers.values import is_text, trimmed
 
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMBER = r"-?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+|True|False|true|false"

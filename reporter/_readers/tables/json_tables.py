@@ -6,13 +6,13 @@ from typing import Any
 from reporter._core.errors import InputError
 from reporter._core.wording import listed, quoted
 from reporter._readers.column import Column
-from reporter._readers.files import File
-from reporter._readers.json_text import arrow_records, json_values
 from reporter._readers.layouts.squad import squad_records
 from reporter._readers.names import ID, KNOWN_NAMES, folded
 from reporter._readers.objects import mended
 from reporter._readers.records import record_columns
+from reporter._readers.source.files import File
 from reporter._readers.table import Table
+from reporter._readers.tables.json_text import arrow_records, json_values
 
 Columns = Mapping[Any, Any]  # cells by header; the header None marks a column that has none
 

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, to_numpy
 from reporter._core.wording import quoted
+from reporter._readers.cells.values import first_true, is_empty_cell, is_number, is_text, strings, trimmed
 from reporter._readers.column import Column
-from reporter._readers.values import first_true, is_empty_cell, is_number, is_text, strings, trimmed
 
 _NOT_FINITE = "^[-+]?(?i:inf|infinity|nan)$"
 _EXPONENT = r"([eE][-+]?\d+)?"

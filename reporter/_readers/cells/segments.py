@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, list_column, owners, unnested
 from reporter._readers import limits
+from reporter._readers.cells.values import as_strings, first_true, is_list, strings
 from reporter._readers.column import Column
 from reporter._readers.table import holds_records
-from reporter._readers.values import as_strings, first_true, is_list, strings
 
 
 def segments(column: Column) -> pa.Array:

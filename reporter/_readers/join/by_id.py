@@ -2,34 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, to_numpy
+from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._core.findings import EVIDENCE_LIMIT, Observation
 from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._readers.cells.ids import rows_of, unique_identifiers
 from reporter._readers.column import Column
-from reporter._readers.values import unique_identifiers
-
-
-def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
-    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", not "007"."""
-    if not (pa.types.is_integer(wanted.type) and wanted.type == ids.type):
-        wanted, ids = _spelled(wanted), _spelled(ids)
-    return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
-
-
-def pair_ids(queries: pa.Array, ids: pa.Array) -> pa.Array:
-    """One id for each query and document."""
-    text = pa.large_string()
-    return pc.binary_join_element_wise(queries.cast(text), ids.cast(text), pa.scalar(" › ", text))
-
-
-def _spelled(ids: pa.Array) -> pa.Array:
-    """Pandas writes whole numbers as "7.0" once their column has been of floats."""
-    text = ids.cast(pa.large_string())
-    as_floats = all(pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (text[:10], text))
-    return pc.utf8_slice_codeunits(text, 0, -2) if as_floats else text
 
 
 def prediction_rows(

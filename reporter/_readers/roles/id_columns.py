@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
+from reporter._readers.cells.ids import rows_of
+from reporter._readers.cells.values import is_text, strings, trimmed
 from reporter._readers.column import Column
-from reporter._readers.joining import rows_of
 from reporter._readers.names import KNOWN_NAMES, Role, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.table import Table
-from reporter._readers.values import is_text, strings, trimmed
 
 Ids = tuple[Column | None, Column | None]
 
@@ -47,83 +47,25 @@ def id_columns(truth: Table, predictions: Table, options: FileOptions, role: Rol
     return found if truth is predictions else _by_content(truth, predictions, found, options)
 
 
-def check_order(truth: Table, predictions: Table, used: Collection[Column], options: FileOptions) -> None:
-    """Before pairing by position: refuse keys that are in different orders, and warn of any that differ."""
-    if truth is predictions or options.id_col == "none":
-        return
-    by_header = {column.header: column for column in predictions.columns if column.header}
-    alike = [(column, by_header[column.header]) for column in truth.columns if column.header in by_header]
-    scored = set(used)
-    differing, agreed = [], False
-    for first, second in dict.fromkeys([(truth.columns[0], predictions.columns[0]), *alike]):
-        if first in scored or second in scored:
-            continue
-        ours, theirs = _distinct(first), _distinct(second)
-        if ours is None or theirs is None:
-            continue
-        rows = rows_of(ours, theirs)
-        in_place = rows == np.arange(len(rows))
-        moved = int(((rows >= 0) & ~in_place).sum())
-        # Rows that were numbered afresh say nothing about what they hold.
-        renumbered = _counts_rows(theirs)
-        if moved and ((rows >= 0).all() or (2 * moved > len(rows) and not renumbered)):
-            unusual = second if second.header and folded(first.header or "") in KNOWN_NAMES else first
-            raise InputError(
-                f"{first.name} holds {'the same' if (rows >= 0).all() else 'many of the same'} values as "
-                f"{second.name}, in another order. Pass "
-                f"--id-col {unusual.header or unusual.position} to join by it, "
-                "or --id-col none to join by position."
-            )
-        if in_place.all():
-            agreed = agreed or not renumbered
-        elif renumbered:
-            differing += [second] if _counts_rows(ours) and first.header == second.header else []
-        elif moved or (first.header is not None and first.header == second.header and _are_ids(ours)):
-            differing.append(second)
-    index = predictions.unnamed_index
-    if index is not None and index not in scored and truth.unnamed_index is None and _is_shuffled(index):
-        differing.append(index)
-    if differing and not agreed:
-        truth.log.assume(
-            f"{predictions.name} was paired with {truth.name} by position, although its column "
-            f"{differing[0].title} does not match the truth’s rows.",
-            "If they are in another order, the scores are wrong: give both files the same ids. If not, pass "
-            "--id-col none.",
-            "warning",
-        )
-
-
 def is_row_index(column: Column) -> bool:
     """Whether a table without a header starts with what pandas writes as its index."""
     leads = column.header is None and column.position == 1 and len(column) > 2
-    values = _distinct(column) if leads else None
-    return values is not None and _whole_numbers(values) is not None
+    values = distinct_values(column) if leads else None
+    return values is not None and whole_numbers(values) is not None
 
 
 def _numbers_rows(column: Column) -> bool:
     """GLUE's predictions have an "index" that counts from 0, whatever ids the truth has."""
-    values = _distinct(column) if folded(column.header or "") in ("index", "idx") else None
+    values = distinct_values(column) if folded(column.header or "") in ("index", "idx") else None
     return values is not None and bool(values.equals(pa.array(np.arange(len(column))).cast(values.type)))
 
 
-def _whole_numbers(values: pa.Array) -> Ints | None:
+def whole_numbers(values: pa.Array) -> Ints | None:
     whole = pc.all(pc.match_substring_regex(values, r"^[0-9]{1,18}$"), skip_nulls=False).as_py()
     return to_numpy(values.cast(pa.int64())) if whole else None
 
 
-def _counts_rows(values: pa.Array) -> bool:
-    numbers = _whole_numbers(values)
-    return numbers is not None and bool((np.diff(numbers) == 1).all())
-
-
-def _is_shuffled(index: Column) -> bool:
-    """Whether it holds the numbers of all rows, out of order."""
-    values = _distinct(index)
-    numbers = None if values is None else _whole_numbers(values)
-    return numbers is not None and bool(np.ptp(numbers) < len(numbers) and (np.diff(numbers) != 1).any())
-
-
-def _are_ids(values: pa.Array) -> bool:
+def are_ids(values: pa.Array) -> bool:
     return not pc.any(pc.match_substring_regex(values, _NOT_AN_ID)).as_py()
 
 
@@ -137,8 +79,8 @@ def _by_content(truth: Table, predictions: Table, found: Ids, options: FileOptio
     second = found[1] or _leading(predictions, (*options.pred_col, *options.score_col))
     if first is None or second is None:
         return found
-    ours, theirs = _distinct(first), _distinct(second)
-    if ours is None or theirs is None or not _are_ids(ours):
+    ours, theirs = distinct_values(first), distinct_values(second)
+    if ours is None or theirs is None or not are_ids(ours):
         return found
     if (rows_of(ours, theirs) >= 0).sum() < 0.9 * min(len(ours), len(theirs)):
         return found
@@ -156,7 +98,7 @@ def _leading(table: Table, flags: Collection[str]) -> Column | None:
     return column if usable and not has_role else None
 
 
-def _distinct(column: Column) -> pa.Array | None:
+def distinct_values(column: Column) -> pa.Array | None:
     """The values as strings, if they are words or whole numbers and none repeats."""
     if not (is_text(column.array.type) or pa.types.is_integer(column.array.type)):
         return None

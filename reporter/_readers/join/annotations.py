@@ -11,24 +11,23 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints, contiguous
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.column import Column, check_same_length
-from reporter._readers.joining import no_shared_ids, rows_of
-from reporter._readers.log import Log
-from reporter._readers.memory import column_of, columns_of, is_frame, table_of
-from reporter._readers.names import ID, Role
-from reporter._readers.numbers import numbers
-from reporter._readers.table import Table
-from reporter._readers.values import (
+from reporter._readers.cells.ids import identifiers, rows_of, unique_identifiers
+from reporter._readers.cells.numbers import numbers
+from reporter._readers.cells.values import (
     as_strings,
-    identifiers,
     is_empty_cell,
     is_list,
     is_number,
     is_text,
     strings,
     trimmed,
-    unique_identifiers,
 )
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.join.by_id import no_shared_ids
+from reporter._readers.log import Log
+from reporter._readers.names import ID, Role
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import column_of, columns_of, is_frame, table_of
 
 TEXT_SEPARATOR = " ‖ "
 _PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"
@@ -47,7 +46,7 @@ def annotations_of(items: Column, *, ids: Any = None, texts: Any = None, metadat
     elif texts is not None:
         text_columns = columns_of(texts, "texts", log)
         check_same_length(items, *text_columns)
-        text_array = joined_texts(text_columns)
+        text_array = item_texts(text_columns)
     if keys is not None and isinstance(metadata, Mapping) and _is_keyed(metadata):
         columns = dict(keyed_annotations(keys, log, metadata=metadata).metadata)
     elif metadata is not None and not (isinstance(metadata, Mapping) and not metadata):
@@ -68,7 +67,7 @@ def keyed_annotations(
     text_array = None
     if texts is not None:
         ids, columns = keyed_columns(texts, "texts", keys, role, log)
-        text_array = at_rows(joined_texts(columns), keyed_rows(keys, ids))
+        text_array = at_rows(item_texts(columns), keyed_rows(keys, ids))
     arrays: dict[str, pa.Array] = {}
     for name, part in _metadata_parts(metadata, keys, log):
         ids, columns = keyed_columns(part, name, keys, role, log)
@@ -96,7 +95,7 @@ def at_rows(array: pa.Array, rows: Ints) -> pa.Array:
     return array.take(pa.array(rows, mask=rows < 0))
 
 
-def joined_texts(columns: Sequence[Column]) -> pa.Array:
+def item_texts(columns: Sequence[Column]) -> pa.Array:
     """One string per item. The parts of a pair are joined."""
     separator = pa.scalar(TEXT_SEPARATOR, pa.large_string())
     parts = [_flat_text(column, separator) for column in columns]

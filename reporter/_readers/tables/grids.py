@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Bools, Ints, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.wording import agreeing, counted
+from reporter._readers.cells.numbers import NUMBER_PATTERN
+from reporter._readers.cells.values import PADDING, is_empty_cell, trimmed
 from reporter._readers.column import Column
-from reporter._readers.files import File
-from reporter._readers.headers import Start
-from reporter._readers.numbers import NUMBER_PATTERN
+from reporter._readers.source.files import File
 from reporter._readers.table import Table
-from reporter._readers.values import PADDING, is_empty_cell, trimmed
+from reporter._readers.tables.headers import Start
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|合计|总计|平均值?):?")
 

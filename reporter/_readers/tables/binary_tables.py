@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 
 from reporter._core.errors import InputError
 from reporter._readers import limits
+from reporter._readers.cells.values import is_text
 from reporter._readers.column import Column
-from reporter._readers.files import File
-from reporter._readers.memory import array_cells
 from reporter._readers.paths import too_large
+from reporter._readers.source.files import File
 from reporter._readers.table import Table
-from reporter._readers.values import is_text
+from reporter._readers.tables.memory import array_cells
 
 _USUAL_EXPANSION = 20
 

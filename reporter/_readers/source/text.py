@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reporter._core.errors import InputError
 from reporter._readers.log import Log
 
+HEAD_ROWS = 200
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -159,3 +161,18 @@ def _with_line_feeds(data: bytes) -> bytes:
     if b"\n" not in data:
         return data.replace(b"\r", b"\n")
     return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").removesuffix(b"\r")
+
+
+def split_lines(data: bytes) -> pa.Array:
+    """Only LF ends a line, and the last line needs none."""
+    content = memoryview(data)[: len(data) - data.endswith(b"\n")]
+    return pc.split_pattern(as_one_value(content), b"\n").flatten().view(pa.large_string())
+
+
+def head_of(data: bytes) -> str:
+    end = 0
+    for _ in range(HEAD_ROWS):
+        end = data.find(b"\n", end) + 1
+        if not end:
+            return data.decode()
+    return data[:end].decode()

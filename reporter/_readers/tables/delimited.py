@@ -12,13 +12,13 @@ import pyarrow.csv
 from reporter._core.arrays import Ints, contiguous, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.wording import agreeing, counted
-from reporter._readers.delimiters import SPACES, Row, head_of, head_rows, quoted_rows, raw_rows
-from reporter._readers.encodings import as_one_value
-from reporter._readers.files import File
-from reporter._readers.grids import grid_table, note_start
-from reporter._readers.headers import find_start
 from reporter._readers.records import check_density
+from reporter._readers.source.files import File
+from reporter._readers.source.text import as_one_value, head_of
 from reporter._readers.table import Table
+from reporter._readers.tables.delimiters import SPACES, Row, head_rows, quoted_rows, raw_rows
+from reporter._readers.tables.grids import grid_table, note_start
+from reporter._readers.tables.headers import find_start
 
 Body = tuple[list[pa.Array], Sequence[int] | Ints]  # columns, and each row's line
 

@@ -13,8 +13,8 @@ import pyarrow.json
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers import limits
-from reporter._readers.files import File
 from reporter._readers.objects import mended
+from reporter._readers.source.files import File
 
 _ARROW_FROM_BYTES = 2**18
 _SCHEMA_LINES = 200

@@ -1,6 +1,5 @@
 """Texts and metadata from files: columns of the truth, --texts and --metadata."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import pyarrow as pa
@@ -9,32 +8,16 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.annotations import at_rows, joined_texts, keyed_rows, metadata_arrays
 from reporter._readers.column import Column
-from reporter._readers.files import File, read_file
 from reporter._readers.formats import Content, parse_table
+from reporter._readers.join.annotations import at_rows, item_texts, keyed_rows, metadata_arrays
+from reporter._readers.join.by_position import cut_to
 from reporter._readers.log import Log
-from reporter._readers.names import ID, TEXT, TEXT_PAIRS, Role
+from reporter._readers.names import ID, Role
 from reporter._readers.options import FileOptions
-from reporter._readers.row_counts import cut_to
+from reporter._readers.roles.texts import slice_columns, text_columns
+from reporter._readers.source.files import File, read_file
 from reporter._readers.table import Table
-
-
-def text_columns(table: Table, options: FileOptions, taken: Collection[Column | None] = ()) -> list[Column]:
-    """Those that --text-col names, or else the ones with usual names."""
-    if options.text_col:
-        return [table.pick(name, TEXT.flag) for name in options.text_col]
-    for names in TEXT_PAIRS:
-        pair = [column for name in names if (column := table.get(name)) is not None and column not in taken]
-        if len(pair) == 2:
-            return pair
-    return table.matches(TEXT, taken)[:1]
-
-
-def slice_columns(table: Table, options: FileOptions, found: Collection[str] = ()) -> list[Column]:
-    """The columns that --by names and this table has, each under the name by which it was asked for."""
-    named = {name: table.get(name) for name in options.by if name not in found and not table.is_lines}
-    return [replace(column, header=name) for name, column in named.items() if column is not None]
 
 
 def side_annotations(
@@ -60,7 +43,7 @@ def side_annotations(
         columns = text_columns(table, replace(options, text_col=()), [ids]) or table.others([ids])
         if not columns:
             raise InputError(f"{table.name} has ids but no texts. Add a column of texts.")
-        texts = _aligned(joined_texts(columns), _rows(table, ids, count, keys))
+        texts = _aligned(item_texts(columns), _rows(table, ids, count, keys))
     if options.metadata is not None:
         table = _side_table(
             read_file(options.metadata, "metadata", plain, log), plain, Content.COLUMNS, role, count

@@ -1,31 +1,21 @@
 """Which columns of a file hold the expected texts, and which the system's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from reporter._core.errors import InputError
+from reporter._readers.cells.values import is_empty_cell, is_text
+from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
-from reporter._readers.names import Role, folded
-from reporter._readers.pairing import Pair
+from reporter._readers.names import TEXT, TEXT_PAIRS, folded
+from reporter._readers.options import FileOptions
 from reporter._readers.table import Table, holds_records
-from reporter._readers.values import is_empty_cell, is_text
-from reporter._readers.written_lists import with_lists_parsed
 
 _NUMBERED = re.compile(r"(ref|reference|answer|参考|答案)(\d+|[a-d])")
 # JSON or a Python literal, unlike "[no answer]" and "[Music] ...".
 _STRUCTURED = r"""(?s)^\s*[\[{]\s*([-"'\d\[{].*)?[\]}]\s*$"""
-
-
-def expected_texts(pair: Pair, role: Role, prediction_role: Role) -> list[Column]:
-    """One column, or several such as "ref1" and "ref2"."""
-    found = pair.truth_columns(role, prediction_role)
-    if not pair.options.truth_col:
-        found = with_numbered(pair.truth, found)
-    if not found:
-        raise pair.lacks(role, prediction_role)
-    return found
 
 
 def with_numbered(table: Table, found: list[Column]) -> list[Column]:
@@ -38,15 +28,6 @@ def with_numbered(table: Table, found: list[Column]) -> list[Column]:
     if found and folded(found[0].header or "") not in stems.values():
         return found
     return list(dict.fromkeys([*found, *stems]))
-
-
-def one_prediction(pair: Pair, role: Role, truth: Sequence[Column]) -> Column:
-    found = pair.prediction_columns(role, truth)
-    if not found:
-        raise pair.predictions.lacks(role)
-    if len(found) > 1:
-        raise InputError(f"{role.flag} was given more than once, but a system has one column. Name that one.")
-    return found[0]
 
 
 def as_lists(columns: Sequence[Column], prediction: Column, *, records: bool = False) -> list[Column]:
@@ -71,3 +52,20 @@ def _is_mostly_structured(column: Column) -> bool:
         return False
     written = pc.sum(pc.match_substring_regex(column.array, _STRUCTURED)).as_py() or 0
     return bool(written and 2 * written > (~is_empty_cell(column.array)).sum())
+
+
+def text_columns(table: Table, options: FileOptions, taken: Collection[Column | None] = ()) -> list[Column]:
+    """Those that --text-col names, or else the ones with usual names."""
+    if options.text_col:
+        return [table.pick(name, TEXT.flag) for name in options.text_col]
+    for names in TEXT_PAIRS:
+        pair = [column for name in names if (column := table.get(name)) is not None and column not in taken]
+        if len(pair) == 2:
+            return pair
+    return table.matches(TEXT, taken)[:1]
+
+
+def slice_columns(table: Table, options: FileOptions, found: Collection[str] = ()) -> list[Column]:
+    """The columns that --by names and this table has, each under the name by which it was asked for."""
+    named = {name: table.get(name) for name in options.by if name not in found and not table.is_lines}
+    return [replace(column, header=name) for name, column in named.items() if column is not None]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from reporter._core.errors import InputError
-from reporter._readers.encodings import as_utf8
 from reporter._readers.log import Log
 from reporter._readers.options import FORMATS, FileOptions
 from reporter._readers.paths import InputPath, unpacked
+from reporter._readers.source.text import as_utf8
 
 _EXTENSIONS = {name: name for name in FORMATS if name != "lines"} | {"tab": "tsv", "ndjson": "jsonl"}
 _BINARY_STARTS = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"\x93NUMPY": "npy"}

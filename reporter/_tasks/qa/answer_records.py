@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence, Sized
 from functools import cache
 from typing import Any
 
+from reporter._readers.cells.values import is_list, is_text
 from reporter._readers.column import Column
-from reporter._readers.memory import table_of
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID, folded
 from reporter._readers.objects import COLLECTIONS, plain, spelled
 from reporter._readers.table import holds_records
-from reporter._readers.values import is_list, is_text
+from reporter._readers.tables.memory import table_of
 
 # Folded; the earlier wins. Beside a key that says "answer", "text" is the passage.
 ANSWER_KEYS = ("goldanswers", "goldanswer", "answers", "answer", "answertext", "text", "aliases", "inputtext")

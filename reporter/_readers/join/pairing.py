@@ -10,13 +10,13 @@ from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
-from reporter._readers.annotations import at_rows, joined_texts, metadata_arrays
+from reporter._readers.cells.ids import unique_identifiers
 from reporter._readers.column import Column
-from reporter._readers.copies import holds_numbers, is_copy, refuse_copy
-from reporter._readers.file_annotations import side_annotations, slice_columns, text_columns
 from reporter._readers.formats import Content, read_table
-from reporter._readers.id_columns import check_order, id_columns
-from reporter._readers.joining import prediction_rows
+from reporter._readers.join.annotations import at_rows, item_texts, metadata_arrays
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.join.by_position import check_order, equally_long
+from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.names import (
     GENERATED,
@@ -29,9 +29,10 @@ from reporter._readers.names import (
     folded,
 )
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.row_counts import equally_long
+from reporter._readers.roles.copies import holds_numbers, is_copy, refuse_copy
+from reporter._readers.roles.id_columns import id_columns
+from reporter._readers.roles.texts import slice_columns, text_columns
 from reporter._readers.table import Table
-from reporter._readers.values import unique_identifiers
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Pair:
         side = side_annotations(self.options, self.truth.log, len(self.truth), ids, self.role)
         texts: pa.Array | None = side.texts
         if texts is None and (shown := text_columns(self.truth, self.options, {*used, self.truth_ids})):
-            texts = joined_texts(shown)
+            texts = item_texts(shown)
         metadata = dict(side.metadata)
         metadata |= metadata_arrays(slice_columns(self.truth, self.options, metadata))
         for name, array in metadata_arrays(slice_columns(self.predictions, self.options, metadata)).items():

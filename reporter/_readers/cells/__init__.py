@@ -1,0 +1,1 @@
+"""Checked strings, ids, numbers and lists from the cells of a column."""

@@ -1,0 +1,68 @@
+"""Ids: checking them, and finding them among others."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import Ints, to_numpy
+from reporter._core.wording import quoted
+from reporter._readers.cells.values import as_strings, first_true, is_number, trimmed
+from reporter._readers.column import Column
+
+
+def identifiers(column: Column) -> pa.Array:
+    """Integers if they were given as whole numbers, otherwise strings. None is missing; they may repeat."""
+    array = column.array
+    if is_number(array.type):
+        array = _whole(array)
+    if pa.types.is_int64(array.type):
+        missing = first_true(array.is_null())
+    else:
+        array = as_strings(array, column)
+        array = trimmed(array) if column.untyped else array
+        missing = first_true(pc.equal(pc.binary_length(array), 0).fill_null(True))
+    if missing is not None:
+        raise column.error(missing, "the id is empty. Give every row an id.")
+    return array
+
+
+def unique_identifiers(column: Column) -> pa.Array:
+    ids = identifiers(column)
+    codes = to_numpy(ids.dictionary_encode().indices)
+    repeat = first_true(codes != np.arange(len(codes)))
+    if repeat is not None:
+        earlier = column.place(int(codes[repeat]))
+        escape = ", or pass --id-col with another column or “none”" if column.in_file else ""
+        raise column.error(
+            repeat,
+            f"duplicate id {quoted(ids[repeat].as_py())}, first seen at {earlier} "
+            f"({len(codes) - int(codes.max()) - 1:,} repeated in all). Give each item its own id{escape}.",
+        )
+    return ids
+
+
+def _whole(numbers: pa.Array) -> pa.Array:
+    try:
+        return numbers.cast(pa.int64())
+    except pa.ArrowException:
+        return pc.if_else(pc.is_null(numbers, nan_is_null=True), None, numbers)
+
+
+def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
+    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", not "007"."""
+    if not (pa.types.is_integer(wanted.type) and wanted.type == ids.type):
+        wanted, ids = _spelled(wanted), _spelled(ids)
+    return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
+
+
+def pair_ids(queries: pa.Array, ids: pa.Array) -> pa.Array:
+    """One id for each query and document."""
+    text = pa.large_string()
+    return pc.binary_join_element_wise(queries.cast(text), ids.cast(text), pa.scalar(" › ", text))
+
+
+def _spelled(ids: pa.Array) -> pa.Array:
+    """Pandas writes whole numbers as "7.0" once their column has been of floats."""
+    text = ids.cast(pa.large_string())
+    as_floats = all(pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (text[:10], text))
+    return pc.utf8_slice_codeunits(text, 0, -2) if as_floats else text

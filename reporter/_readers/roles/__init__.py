@@ -1,0 +1,1 @@
+"""The third stage: which column of a table plays which role."""

@@ -1,0 +1,1 @@
+"""The first stage: a path becomes unpacked, decoded bytes."""
