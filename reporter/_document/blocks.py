@@ -18,7 +18,7 @@ class Number:
     """A table cell: `value` sorts, `shown` is read."""
 
     value: float
-    shown: str
+    shown: Text
     tone: Tone | None = None
     strong: bool = False  # the best of its column
     mark: str = ""  # a significance mark, such as "*", that the caption explains
@@ -30,7 +30,7 @@ Cell: TypeAlias = Text | Number
 
 @dataclass(frozen=True)
 class Column:
-    title: str
+    title: Text
     numeric: bool = True  # right-aligned and never wrapped
 
 
@@ -62,10 +62,10 @@ class Notes:
 
 @dataclass(frozen=True)
 class Card:
-    label: str
-    value: str
-    note: str = ""  # the interval
-    change: str = ""  # against a baseline: "▲ 1.3"
+    label: Text
+    value: Text
+    note: Text = ""  # the interval
+    change: Text = ""  # against a baseline: "▲ 1.3"
     tone: Tone = "neutral"  # of the change
 
 
@@ -86,7 +86,7 @@ class Callout:
 @dataclass(frozen=True)
 class Example:
     title: Text  # "Segment 368 · 7 tokens against 25"
-    lines: tuple[tuple[str, Text], ...]  # ("Reference", marked tokens)
+    lines: tuple[tuple[Text, Text], ...]  # ("Reference", marked tokens)
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,9 @@ class Section:
 
 @dataclass(frozen=True)
 class Heading:
-    kicker: str  # "Classification report"
-    title: str
-    subtitle: str
+    kicker: Text  # "Classification report"
+    title: Text
+    subtitle: Text
 
 
 @dataclass(frozen=True)

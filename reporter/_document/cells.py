@@ -6,11 +6,13 @@ from reporter._core.metric import Metric
 from reporter._core.wording import counted, decimal, percent
 from reporter._document.blocks import Column, Number
 from reporter._document.charts import Tone
+from reporter._messages import Message, Text, msg, sentences
 
-TOO_FEW = "too few to tell"
+TOO_FEW = msg("too few to tell")
+INTERVAL = msg("95% interval")
 
 
-def words(title: str) -> Column:
+def words(title: Text) -> Column:
     return Column(title, numeric=False)
 
 
@@ -50,6 +52,11 @@ def tone_of(gain: float) -> Tone:
     return "good" if gain > 0 else "bad" if gain < 0 else "neutral"
 
 
-def cut(shown: int, total: int, noun: str, rest: str = "") -> str:
-    """The caption of a table that leaves rows out; `rest` says where to find them."""
-    return f"{shown:,} of {counted(total, noun)}. {rest}".strip() if shown < total else ""
+def cut(shown: int, total: Message, rest: Text = "", old: str = "") -> Text:
+    """The caption of a table that leaves rows out. `total` counts them all; `rest` says where they are."""
+    if not isinstance(total, Message):
+        return f"{shown:,} of {counted(total, rest)}. {old}".strip() if shown < total else ""
+    # Translators: "20 of 150 classes." The field total is a number with its noun.
+    return (
+        sentences(msg("{shown} of {total}.", shown=shown, total=total), rest) if shown < total.count else ""
+    )

@@ -7,13 +7,15 @@ users' names, so they are laid out as text, where any script and any length work
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from reporter._messages import Text
+
 # Blue, orange and grey. Renderers pair each with a shape or a dash, so colour never stands alone.
 Tone: TypeAlias = Literal["good", "bad", "neutral"]
 
 
 @dataclass(frozen=True)
 class Axis:
-    label: str
+    label: Text
     limits: tuple[float, float] | None = None
     log: bool = False
 
@@ -24,7 +26,7 @@ class Series:
     y: tuple[float, ...]
     kind: Literal["line", "points", "marked line", "guide"] = "line"  # a guide is thin and dashed
     tone: Tone = "good"
-    label: str = ""
+    label: Text = ""
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,15 @@ class Plot:
     x: Axis
     y: Axis
     series: tuple[Series, ...]
-    caption: str = ""
+    caption: Text = ""
 
 
 @dataclass(frozen=True)
 class HistogramSeries:
     values: tuple[float, ...]
-    shown: tuple[str, ...]  # written above the bars
+    shown: tuple[Text, ...]  # written above the bars
     tones: tuple[Tone, ...]
-    label: str = ""
+    label: Text = ""
 
 
 @dataclass(frozen=True)
@@ -49,33 +51,33 @@ class Histogram:
 
     x: Axis
     y: Axis
-    categories: tuple[str, ...]
+    categories: tuple[Text, ...]
     series: tuple[HistogramSeries, ...]
-    caption: str = ""
+    caption: Text = ""
 
 
 @dataclass(frozen=True)
 class Bar:
-    label: str
+    label: Text
     value: float  # may be negative
-    shown: str
+    shown: Text
     tone: Tone = "good"
 
 
 @dataclass(frozen=True)
 class Bars:
-    title: str  # what the values are
+    title: Text  # what the values are
     bars: tuple[Bar, ...]
-    caption: str = ""
+    caption: Text = ""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    label: str
+    label: Text
     value: float
     low: float  # NaN when there is no interval
     high: float
-    shown: str
+    shown: Text
     tone: Tone = "neutral"
 
 
@@ -83,21 +85,21 @@ class Estimate:
 class Forest:
     """Estimates with intervals on one scale, around a line at zero."""
 
-    title: str
+    title: Text
     estimates: tuple[Estimate, ...]
-    caption: str = ""
+    caption: Text = ""
 
 
 @dataclass(frozen=True)
 class Heatmap:
     """Up to 20 by 20 cells, with the same labels on both sides. The diagonal is good, the rest bad."""
 
-    row_title: str
-    column_title: str
-    labels: tuple[str, ...]
+    row_title: Text
+    column_title: Text
+    labels: tuple[Text, ...]
     shades: tuple[tuple[float, ...], ...]  # 0 to 1
-    shown: tuple[tuple[str, ...], ...]
-    caption: str = ""
+    shown: tuple[tuple[Text, ...], ...]
+    caption: Text = ""
 
 
 Chart: TypeAlias = Plot | Histogram | Bars | Forest | Heatmap

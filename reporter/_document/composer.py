@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from reporter._core.arrays import Ints
 from reporter._core.evaluation import TEXT, Evaluation
-from reporter._document.blocks import Block, Card, Example, Section, Text
+from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.text import excerpt
 from reporter._document.views import View
+from reporter._messages import Text, capitalized, dotted, msg
 
 E = TypeVar("E", bound=Evaluation[Any])
+_TEXT = msg("Text")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class ExampleGroup:
 
 
 class Composer(ABC, Generic[E]):
-    kicker: ClassVar[str]  # "Ranking"
+    task_name: ClassVar[Text]  # "Ranking"
 
     def __init__(self, evaluation: E, layout: Layout) -> None:
         # With no examples the composer never sees the text, so none can reach a private report.
@@ -36,7 +38,7 @@ class Composer(ABC, Generic[E]):
         self.layout = layout
 
     @abstractmethod
-    def facts(self) -> Sequence[str]:
+    def facts(self) -> Sequence[Text]:
         """For the subtitle, after the item count: "20 classes"."""
 
     @abstractmethod
@@ -52,7 +54,7 @@ class Composer(ABC, Generic[E]):
         """One item, beside the baseline's output if given. None if nothing of it can be shown."""
 
     @abstractmethod
-    def conventions(self) -> Sequence[str]:
+    def conventions(self) -> Sequence[Text]:
         """Where tools differ, what was done here."""
 
     @abstractmethod
@@ -63,7 +65,7 @@ class Composer(ABC, Generic[E]):
     def views(self) -> Sequence[View]:
         """The explorer's tabs for this task."""
 
-    def label(self, key: str) -> str:
+    def label(self, key: str) -> Text:
         """A headline score's name on the scorecard."""
         return self.evaluation.metric(key).label
 
@@ -75,7 +77,7 @@ class Composer(ABC, Generic[E]):
         """What the marks in the examples mean."""
         return ()
 
-    def worked(self, key: str) -> str:
+    def worked(self, key: str) -> Text:
         """A score's formula with this run's numbers, where that helps."""
         return ""
 
@@ -83,11 +85,11 @@ class Composer(ABC, Generic[E]):
         """One line for an item that has no example."""
         return self.item_title(row)
 
-    def item_title(self, row: int, *facts: str) -> str:
+    def item_title(self, row: int, *facts: Text) -> Text:
         name = excerpt(self.evaluation.item_name(row), 80)
-        return " · ".join([f"{str(self.evaluation.unit).capitalize()} {name}", *facts])
+        return dotted(capitalized(self.evaluation.unit.named(name)), *facts)
 
-    def input_line(self, row: int, label: str = "Text") -> tuple[tuple[str, Text], ...]:
+    def input_line(self, row: int, label: Text = _TEXT) -> tuple[tuple[Text, Text], ...]:
         """The example's line for `texts`, or no line."""
         text = self.evaluation.cell(TEXT, row)
         return ((label, excerpt(text)),) if text else ()

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from reporter._document.blocks import Paragraph, Span, Style, Text
+from reporter._document.blocks import Paragraph
 from reporter._document.text import EXCERPT_LENGTH, excerpt
+from reporter._messages import Span, Style, Text, dotted, msg
 
 _ALIGNED_TOKENS = 2_000  # well past what an excerpt shows
 
@@ -30,7 +31,7 @@ class Passage:
             parts += [shown[done:start], Span(shown[start:end], style)]
             done = end
         parts += [shown[done:limit], Span(shown[limit:], "muted") if shown[limit:] else ""]
-        return tuple(part for part in parts if part) or remark("empty")
+        return tuple(part for part in parts if part) or remark(msg("empty"))
 
     def against(self, references: Sequence["Passage"]) -> Text:
         """Marked as a prediction: a token may match as often as any one reference has it."""
@@ -72,17 +73,23 @@ class Passage:
         return matched
 
 
-def remark(note: str) -> Text:
-    return (Span(f"({note})", "muted"),)
+def remark(note: Text) -> Text:
+    # Translators: around a remark of ours that stands in a user's text.
+    return (Span(msg("({remark})", remark=note), "muted"),)
 
 
-def marks_key(truth: str, prediction: str) -> Paragraph:
-    meanings = (
-        Span("matched", "matched"),
-        Span(f"missing from the {prediction}", "missing"),
-        Span(f"not in the {truth}", "extra"),
-        Span(f"more often than in the {truth}", "clipped"),
+def marks_key(missing: Text, extra: Text, clipped: Text = "") -> Paragraph:
+    """What the marks mean. The task words the three that name its texts."""
+    if not clipped:
+        missing, extra, clipped = (
+            f"missing from the {extra}",
+            f"not in the {missing}",
+            f"more often than in the {missing}",
+        )
+    meanings = dotted(
+        Span(msg("matched"), "matched"),
+        Span(missing, "missing"),
+        Span(extra, "extra"),
+        Span(clipped, "clipped"),
     )
-    return Paragraph(
-        ("Marks: ", *(part for meaning in meanings for part in (meaning, " · ")))[:-1], muted=True
-    )
+    return Paragraph(msg("Marks: {meanings}", meanings=meanings), muted=True)

@@ -26,7 +26,7 @@ def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Tex
     metric = composer.evaluation.metric(key)
     arithmetic = composer.worked(key) if worked else ""
     formula = (
-        f"{metric.formula} = {arithmetic.replace(' ÷ ', _UNBROKEN_DIVISION)}"
+        f"{metric.formula} = {str(arithmetic).replace(' ÷ ', _UNBROKEN_DIVISION)}"
         if arithmetic
         else metric.formula
     )

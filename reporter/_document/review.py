@@ -27,6 +27,7 @@ from reporter._document.composer import ComposerFor, Layout
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
 from reporter._document.views import Explorer
+from reporter._messages import dotted
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _heading(part: Part, title: str) -> Heading:
     if not title or title == heading.title:
         return heading
     names = heading.title if part.named and heading.title not in title else ""
-    return Heading(heading.kicker, title, " · ".join(filter(None, [names, heading.subtitle])))
+    return Heading(heading.kicker, title, dotted(names, heading.subtitle))
 
 
 def _summary(parts: Sequence[Part], headings: Sequence[Heading]) -> Table:

@@ -30,6 +30,7 @@ from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.slices import interval_cell, slices_section
 from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
+from reporter._messages import dotted
 
 
 class SinglePart:
@@ -42,11 +43,14 @@ class SinglePart:
         self._composer = composer_for(analysis.evaluation, layout)
 
     def heading(self) -> Heading:
-        evaluation, kicker = self._evaluation, self._composer.kicker
+        evaluation, kicker = (
+            self._evaluation,
+            getattr(self._composer, "kicker", "") or self._composer.task_name,
+        )
         facts = [counted(len(evaluation), evaluation.unit), *self._composer.facts()]
         facts += [scale_note(evaluation, evaluation.headline), "95% intervals"]
         title = shortened(evaluation.context.name, 120) or f"{kicker} results"
-        return Heading(f"{kicker} report", title, " · ".join(filter(None, facts)))
+        return Heading(f"{kicker} report", title, dotted(*facts))
 
     def opening(self) -> Sequence[Block]:
         evaluation = self._evaluation

@@ -6,20 +6,21 @@ from typing import Any, TypeAlias
 
 from reporter._core.arrays import Bools, Ints
 from reporter._document.blocks import Block, Heading
+from reporter._messages import Text
 
-State: TypeAlias = Mapping[str, Any]  # each control's value, by its name
+State: TypeAlias = Mapping[Text, Any]  # each control's value, by its name
 
 
 @dataclass(frozen=True)
 class Choice:
-    name: str  # also its label
+    name: Text  # also its label
     # (label, value) pairs, a few hundred at most, given the values of the controls before this one
-    options: Callable[[State], Sequence[tuple[str, Any]]]
+    options: Callable[[State], Sequence[tuple[Text, Any]]]
 
 
 @dataclass(frozen=True)
 class Slider:
-    name: str
+    name: Text
     low: float
     high: float
     step: float  # integers throughout give an integer slider
@@ -34,7 +35,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class View:
-    title: str
+    title: Text
     controls: tuple[Choice | Slider, ...]
     draw: Callable[[State, Bools], Drawing]  # the mask holds the items that pass the slice and search
 

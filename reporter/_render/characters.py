@@ -5,6 +5,8 @@ import unicodedata
 
 import regex
 
+from reporter._messages import Text, plain
+
 BREAK = "\0"  # free to use, since `visible` leaves none
 
 # Controls, direction overrides, line separators, surrogates and non-characters. Joiners stay: they spell.
@@ -18,12 +20,12 @@ _KANA = re.compile("[\u3041-\u30fa]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-def visible(text: str) -> str:
+def visible(text: Text) -> str:
     r"""Spell out, as `\x1b` or `\u202e`, each character that would act instead of showing."""
-    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], plain(text).replace("\r\n", "\n"))
 
 
-def one_line(text: str) -> str:
+def one_line(text: Text) -> str:
     return visible(text).replace("\n", " ").replace("\t", " ")
 
 
@@ -52,9 +54,9 @@ def holds_chinese(text: str) -> bool:
     return len(_HAN.findall(text)) > 10 * len(_KANA.findall(text))
 
 
-def width(text: str) -> float:
+def width(text: Text) -> float:
     """A generous estimate of the width in ems, in any common sans-serif font."""
-    return sum(map(_character_width, text))
+    return sum(map(_character_width, plain(text)))
 
 
 def _character_width(character: str) -> float:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter._document.blocks import Number, Table, plain
+from reporter._document.blocks import Number, Table
+from reporter._messages import plain
 from reporter._render.characters import visible, width
 
 PADDING = 1.0
@@ -51,7 +52,7 @@ def fit(table: Table, room: float, comfortable: float = 9.0) -> Fit:
     widths = _shared_out(needs, room / scale)
     columns = tuple(
         FittedColumn(
-            column.title,
+            plain(column.title),
             column.numeric,
             need.has_bars,
             need.breaks_words,
@@ -68,9 +69,9 @@ def _needs(table: Table, index: int, comfortable: float) -> _Needs:
     column, cells = table.columns[index], [row[index] for row in table.rows]
     after_numbers = index > 0 and table.columns[index - 1].numeric
     numbers = [cell for cell in cells if isinstance(cell, Number)]
-    texts = [visible(plain(cell)) for cell in cells if not isinstance(cell, Number)]
+    texts = [visible(cell) for cell in cells if not isinstance(cell, Number)]
     has_bars = any(number.bar is not None for number in numbers)
-    figures = max((width(n.shown + n.mark) * (1.06 if n.strong else 1) for n in numbers), default=0.0)
+    figures = max((width((n.shown, n.mark)) * (1.06 if n.strong else 1) for n in numbers), default=0.0)
     title = visible(column.title)
     word = max((width(word) for text in (title, *texts) for word in text.split()), default=1.0)
     line = max(map(width, texts), default=0.0)

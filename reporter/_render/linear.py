@@ -21,13 +21,11 @@ from reporter._document.blocks import (
     Row,
     Scorecard,
     Section,
-    Span,
     Table,
-    Text,
 )
 from reporter._document.cells import words
 from reporter._document.charts import Bars, Forest, Heatmap, Histogram, Plot
-from reporter._messages import pieces as rendered
+from reporter._messages import Span, Text, dotted, msg
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,9 @@ def parts(document: Document) -> Iterator[Part]:
     yield from _flattened(document.blocks, 2)
 
 
-def pieces(text: Text) -> tuple[str | Span, ...]:
-    return tuple(words if style is None else Span(words, style) for words, style in rendered(text))
-
-
 def _heading(heading: Heading, level: int, author: str = "") -> Iterator[Part]:
     yield Title(heading.title, level)
-    if facts := " · ".join(filter(None, (heading.kicker, heading.subtitle, author))):
+    if facts := dotted(heading.kicker, heading.subtitle, author):
         yield Paragraph(facts, muted=True)
 
 
@@ -67,7 +61,8 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
                 yield from _flattened(block.blocks, level)
             case Example():
                 yield Paragraph(block.title, muted=True)
-                yield Bullets(tuple((f"{label}: ", *pieces(text)) for label, text in block.lines))
+                lines = (msg("{label}: {text}", label=label, text=text) for label, text in block.lines)
+                yield Bullets(tuple(lines))
             case Scorecard():
                 yield _scorecard_table(block)
             case Bars() | Forest() | Heatmap() | Histogram():
@@ -79,7 +74,7 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
 
 
 def _scorecard_table(scorecard: Scorecard) -> Table:
-    columns = (words("Score"), Column("Value"), Column("Change"), words(""))
+    columns = (words(msg("Score")), Column(msg("Value")), Column(msg("Change")), words(""))
     rows = [(card.label, (Span(card.value, "strong"),), card.change, card.note) for card in scorecard.cards]
     kept = [i for i in range(len(columns)) if any(row[i] for row in rows)]
     return Table(
@@ -90,7 +85,7 @@ def _scorecard_table(scorecard: Scorecard) -> Table:
 def _chart_table(chart: Bars | Forest | Heatmap | Histogram) -> Table:
     rows: list[tuple[Cell, ...]]
     if isinstance(chart, Heatmap):
-        columns = (words(f"{chart.row_title} / {chart.column_title}"), *map(Column, chart.labels))
+        columns = (words((chart.row_title, " / ", chart.column_title)), *map(Column, chart.labels))
         rows = [(label, *shown) for label, shown in zip(chart.labels, chart.shown, strict=True)]
     elif isinstance(chart, Histogram):
         columns = (words(chart.x.label), *(Column(series.label or chart.y.label) for series in chart.series))

@@ -2,27 +2,17 @@
 
 import re
 
-from reporter._document.blocks import (
-    Bullets,
-    Callout,
-    Cell,
-    Document,
-    Notes,
-    Number,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-)
+from reporter._document.blocks import Bullets, Callout, Cell, Document, Notes, Number, Paragraph, Table
+from reporter._messages import Piece, Style, Text, pieces
 from reporter._render.characters import one_line
-from reporter._render.linear import Part, Title, parts, pieces
+from reporter._render.linear import Part, Title, parts
 from reporter._render.notes import defused
 
 # Mentions, issue numbers, addresses and emoji codes act on GitHub even when escaped, but not as code.
 _ACTIVE = r"(?<![\w@])@[\w/-]+|(?<!\w)#\d+\b|\b(?:https?://|www\.)[\w./:%?=&#-]+|(?<!\w):[a-z_+]+:(?!\w)"
 _SPECIAL = re.compile(rf"(?P<active>(?:{_ACTIVE})+)|[\\`*\[\]<>|~$#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]+(?: |$)))")
-_WRAPPERS = {
+_WRAPPERS: dict[Style | None, str] = {
     "superscript": "<sup>{}</sup>",
     "missing": "<ins>{}</ins>",
     "extra": "<i>{}</i>",
@@ -76,10 +66,10 @@ def _line(text: Text) -> str:
 
 
 def _text(text: Text) -> str:
-    return "".join(_escaped(piece) if isinstance(piece, str) else _span(piece) for piece in pieces(text))
+    return "".join(map(_span, pieces(text)))
 
 
-def _span(span: Span) -> str:
+def _span(span: Piece) -> str:
     if span.style == "strong":
         return re.sub(r"\S(.*\S)?", lambda words: _bold(words[0]), _escaped(span.text))
     if span.style == "code" and span.text.strip() and not set(span.text) & set("`|"):
@@ -87,5 +77,5 @@ def _span(span: Span) -> str:
     return _WRAPPERS.get(span.style, "{}").format(_escaped(span.text))
 
 
-def _escaped(text: str) -> str:
+def _escaped(text: Text) -> str:
     return _SPECIAL.sub(lambda found: f"`{found[0]}`" if found["active"] else f"\\{found[0]}", one_line(text))

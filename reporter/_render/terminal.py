@@ -21,11 +21,11 @@ from reporter._document.blocks import (
     Number,
     Paragraph,
     Table,
-    Text,
 )
 from reporter._document.charts import Tone
+from reporter._messages import Text, pieces
 from reporter._render.characters import one_line, visible
-from reporter._render.linear import Part, Title, parts, pieces
+from reporter._render.linear import Part, Title, parts
 
 WIDTH = 100
 NARROWEST_TEXT = 16
@@ -143,16 +143,14 @@ def _column(cells: Sequence[Cell]) -> list[RichText]:
 
 def _number(cell: Number, marks: int) -> RichText:
     style = ("bold " if cell.strong else "") + (_TONES[cell.tone] if cell.bar is None else "")
-    return RichText(one_line(cell.shown + cell.mark.ljust(marks)), style.strip())
+    return RichText(one_line((cell.shown, cell.mark.ljust(marks))), style.strip())
 
 
 def _text(text: Text, style: str = "") -> RichText:
     line = RichText(style=style.strip())
     for piece in pieces(text):
-        if isinstance(piece, str):
-            line.append(one_line(piece))
-        elif piece.style == "superscript":
+        if piece.style == "superscript":
             line.append(f"^({one_line(piece.text)})")
         else:
-            line.append(one_line(piece.text), _STYLES.get(piece.style))
+            line.append(one_line(piece.text), _STYLES.get(piece.style or ""))
     return line

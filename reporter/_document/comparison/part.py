@@ -30,6 +30,7 @@ from reporter._document.part import LEADING_FINDINGS, callout
 from reporter._document.slices import shown_columns
 from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
+from reporter._messages import dotted
 
 _CUT_OFF = re.compile(r"@\d+")
 _MOST_EXPLAINED = 2
@@ -58,9 +59,9 @@ class ComparisonPart:
         facts = [counted(len(baseline), baseline.unit), *shared, scale_note(baseline, contrast.headline)]
         who = tables.system_name(self._ranked[0], 60) if self._two else counted(len(self._ranked), "system")
         return Heading(
-            f"{self._baseline.kicker} comparison",
+            f"{getattr(self._baseline, 'kicker', '') or self._baseline.task_name} comparison",
             f"{who} against {tables.system_name(contrast.baseline_name, 60)}",
-            " · ".join(filter(None, [*facts, "paired 95% intervals"])),
+            dotted(*facts, "paired 95% intervals"),
         )
 
     def opening(self) -> Sequence[Block]:

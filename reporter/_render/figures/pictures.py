@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from reporter._document.charts import Histogram, Plot
+from reporter._messages import Text, catalogues
 from reporter._render.figures.styles import Fill, Stroke, fills, strokes
 
 _MARKER_PATHS = {
@@ -18,12 +19,17 @@ _MARKER_PATHS = {
 
 @dataclass(frozen=True)
 class Key:
-    label: str
+    label: Text
     url: str
 
 
-@lru_cache(maxsize=128)
 def picture(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
+    return _picture(chart, narrow, any_background, catalogues.active.get())
+
+
+@lru_cache(maxsize=128)
+def _picture(chart: Plot | Histogram, narrow: bool, any_background: bool, language: object) -> str:
+    """The language is part of the cache's key, since the picture holds translated labels."""
     from reporter._render.figures.drawing import draw
 
     return _data_url(draw(chart, narrow=narrow, any_background=any_background))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reporter._document.blocks import Cell, Document, Number, Span, Table, Text
+from reporter._document.blocks import Cell, Document, Number, Table
+from reporter._messages import Piece, Text, msg, pieces, plain
 from reporter._render.columns import FittedColumn, fit
 from reporter._render.latex.characters import FALLBACK, FALLBACK_DEFINITION, escaped
-from reporter._render.linear import parts, pieces
+from reporter._render.linear import parts
 
 LINE_EMS = 39.5  # an article's line, in the units of `characters.width`
 FILLED = 0.96  # of the line, since the columns of figures take what they need
@@ -35,7 +36,7 @@ def _floats(table: Table) -> Iterator[str]:
     layout = fit(replace(table, rows=unbarred), LINE_EMS, comfortable=20)
     size = next(command for scale, command in _SIZES if layout.scale >= scale)
     for start in range(0, max(len(table.rows), 1), ROWS_PER_FLOAT):
-        caption = "Continued." if start else _text(table.caption)
+        caption = _text(msg("Continued.") if start else table.caption)
         yield "\n".join(
             [
                 r"\begin{table}[htbp]",
@@ -73,14 +74,14 @@ def _header(column: FittedColumn) -> str:
 def _cell(cell: Cell) -> str:
     if not isinstance(cell, Number):
         return _text(cell)
-    shown = rf"\textbf{{{escaped(cell.shown)}}}" if cell.strong else escaped(cell.shown)
+    shown = rf"\textbf{{{escaped(plain(cell.shown))}}}" if cell.strong else escaped(plain(cell.shown))
     return shown + (rf"\rlap{{\textsuperscript{{{escaped(cell.mark)}}}}}" if cell.mark else "")
 
 
 def _text(text: Text) -> str:
-    return "".join(escaped(piece) if isinstance(piece, str) else _span(piece) for piece in pieces(text))
+    return "".join(map(_span, pieces(text)))
 
 
-def _span(span: Span) -> str:
-    command = _COMMANDS.get(span.style)
+def _span(span: Piece) -> str:
+    command = _COMMANDS.get(span.style or "")
     return rf"\{command}{{{escaped(span.text)}}}" if command else escaped(span.text)

@@ -6,7 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from reporter._document.blocks import Number, plain
+from reporter._document.blocks import Number
+from reporter._messages import Phrase, msg, plain
 from reporter._render import columns
 from reporter._render.characters import holds_chinese, one_line
 from reporter._render.figures import pictures
@@ -28,7 +29,11 @@ def asset(name: str) -> Markup:
 def _finalize(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.4g}"
-    return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return (
+        one_line(value)
+        if isinstance(value, str | Phrase | tuple) and not isinstance(value, Markup)
+        else value
+    )
 
 
 @cache
@@ -53,6 +58,7 @@ def environment() -> Environment:
     jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
     jinja.globals.update(
         asset=asset,
+        msg=msg,
         holds_chinese=holds_chinese,
         fit=columns.fit,
         room_on_page=columns.room_on_page,

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from reporter._core.wording import shortened
 from reporter._document.charts import Bars, Forest, Heatmap
+from reporter._messages import Text, plain, shortened
 from reporter._render.characters import width
 from reporter._render.columns import room_on_page
 
@@ -14,8 +14,8 @@ LABEL_LENGTH = 64
 SLANT = math.radians(40)  # as in the stylesheet
 
 
-def short(label: str) -> str:
-    return shortened(label, LABEL_LENGTH)
+def short(label: Text) -> str:
+    return shortened(plain(label), LABEL_LENGTH)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reporter._document.blocks import Block, Chapter, Row, Section, Text
+from reporter._document.blocks import Block, Chapter, Row, Section
+from reporter._messages import Text
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Entry:
     title: Text
     anchor: str
     place: Place
-    kicker: str = ""  # chapters have one
+    kicker: Text = ""  # chapters have one
 
 
 def entries(blocks: Sequence[Block], parent: Block | None = None, at: Place | None = None) -> Iterator[Entry]:

@@ -4,9 +4,8 @@ import re
 
 from markupsafe import Markup, escape
 
-from reporter._document.blocks import Span, Style, Text, plain
+from reporter._messages import Piece, Style, Text, pieces
 from reporter._render.characters import BREAK, RTL_RUN, right_to_left_share, visible, with_breaks
-from reporter._render.linear import pieces
 from reporter._render.notes import parser
 
 LONGEST_WORD = 48
@@ -42,16 +41,16 @@ def direction(text: Text) -> Markup:
 def _reads_right_to_left(text: Text) -> bool:
     """A sentence of ours never does, however long the names in it. A closing remark does not count."""
     parts = pieces(text)
-    if parts and isinstance(parts[-1], Span) and parts[-1].style == "muted":
+    if parts and parts[-1].style == "muted":
         parts = parts[:-1]
-    ours = any(isinstance(part, Span) and part.style in ("name", "muted") for part in parts)
-    return not ours and right_to_left_share(plain(parts)) > 0.5
+    ours = any(part.style in ("name", "muted") for part in parts)
+    return not ours and right_to_left_share("".join(part.text for part in parts)) > 0.5
 
 
 def _marked_up(text: Text, *, isolate: bool) -> Markup:
-    def element(piece: str | Span) -> str:
-        if isinstance(piece, str):
-            return _escaped(piece, isolate=isolate)
+    def element(piece: Piece) -> str:
+        if piece.style is None:
+            return _escaped(piece.text, isolate=isolate)
         if piece.style == "muted" and not isolate:  # our remark after a right-to-left passage
             return f' <bdi class="r-muted" dir="ltr">{_escaped(piece.text.strip(), isolate=True)}</bdi>'
         return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate and piece.style != "name"))

@@ -5,14 +5,14 @@ from typing import Any
 
 import ipywidgets
 
-from reporter._core.wording import shortened
 from reporter._document.views import Choice, Slider, State
+from reporter._messages import Text, plain, shortened
 from reporter._render.characters import one_line
 
 OPTION_LENGTH = 90
 
 
-def labelled(name: str, **layout: str) -> dict[str, Any]:
+def labelled(name: Text, **layout: str) -> dict[str, Any]:
     return {
         "description": one_line(name),
         "style": {"description_width": "initial"},
@@ -28,13 +28,13 @@ class Controls:
     def __init__(self, controls: Sequence[Choice | Slider], on_change: Callable[[], None]) -> None:
         self._controls = controls
         self._on_change = on_change
-        self._offered: list[Sequence[tuple[str, Any]]] = [() for _ in controls]
+        self._offered: list[Sequence[tuple[Text, Any]]] = [() for _ in controls]
         self._refreshing = False
         self.widgets = [_widget(control) for control in controls]
         for widget in self.widgets:
             widget.observe(self._changed, "value")
 
-    def state(self, outer: State) -> dict[str, Any]:
+    def state(self, outer: State) -> dict[Text, Any]:
         """`outer` and the controls' values, after bringing each choice's options up to date."""
         state = dict(outer)
         self._refreshing = True
@@ -48,14 +48,15 @@ class Controls:
             self._refreshing = False
         return state
 
-    def _choose(self, i: int, options: Sequence[tuple[str, Any]]) -> Any:
+    def _choose(self, i: int, options: Sequence[tuple[Text, Any]]) -> Any:
         """Keep the chosen value where it is still on offer."""
         dropdown, values = self.widgets[i], [value for _, value in options]
         chosen = [] if dropdown.value is None else [self._offered[i][dropdown.value][1]]
         position = next((values.index(value) for value in chosen if value in values), 0)
         self._offered[i] = options
         # Positions stand for the values, since ipywidgets takes None for "nothing chosen".
-        labels = tuple((one_line(shortened(label, OPTION_LENGTH)), n) for n, (label, _) in enumerate(options))
+        texts = [one_line(shortened(plain(label), OPTION_LENGTH)) for label, _ in options]
+        labels = tuple((text, n) for n, text in enumerate(texts))
         if labels != dropdown.options:
             dropdown.options = labels
         dropdown.value = position if options else None
