@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from reporter._api.distributed import holds_dask
-from reporter._api.progress import showing_progress
 from reporter._api.results import ClassificationResult, result_of
 from reporter._core.context import Context
+from reporter._engine.progress import showing_progress
 from reporter._readers.formats import Content
 from reporter._readers.join.annotations import annotations_of
 from reporter._readers.join.pairing import paired, read_tables

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from reporter._api.presentable import Presentable
-from reporter._api.progress import showing_progress
 from reporter._api.records import findings_of
 from reporter._api.results import Result, check_results
 from reporter._core.comparison.contrast import Contrast
@@ -20,6 +19,7 @@ from reporter._core.findings import Finding
 from reporter._core.slices import required
 from reporter._core.stats.resampling import check_resampling
 from reporter._core.wording import counted, listed, quoted
+from reporter._engine.progress import showing_progress
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, overload
 
-from reporter._api.progress import showing_progress
+from reporter._engine.progress import showing_progress
 from reporter._storage.files import PathLike, writable, write_whole
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from reporter._api.distributed import holds_dask
-from reporter._api.progress import showing_progress
 from reporter._api.results import QAResult, result_of
 from reporter._core.context import Context
+from reporter._engine.progress import showing_progress
 from reporter._readers.formats import Content
 from reporter._readers.join.pairing import read_tables
 from reporter._readers.log import Log

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from reporter._api.distributed import holds_dask
-from reporter._api.progress import showing_progress
 from reporter._api.results import RankingResult, result_of
+from reporter._engine.progress import showing_progress
 from reporter._readers.log import Log
 from reporter._readers.options import Job
 from reporter._tasks.ranking.read.list_files import read_lists

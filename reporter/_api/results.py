@@ -10,7 +10,6 @@ import pandas as pd
 
 from reporter._api.masks import selected_rows
 from reporter._api.presentable import Presentable
-from reporter._api.progress import showing_progress
 from reporter._api.records import findings_of
 from reporter._core.analysis import Analysis
 from reporter._core.errors import InputError
@@ -21,6 +20,7 @@ from reporter._core.joining import joined
 from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
 from reporter._core.wording import counted
+from reporter._engine.progress import showing_progress
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 

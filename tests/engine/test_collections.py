@@ -16,10 +16,10 @@ import pytest
 
 import reporter
 from reporter import InputError
-from reporter._api import progress
 from reporter._api.distributed import scoring
 from reporter._api.distributed.arguments import partitioned
 from reporter._api.distributed.routing import measured, recut
+from reporter._engine import progress
 from reporter._readers.log import Log
 from tests.support.cluster import assert_same, cut, items, lists, sentences
 from tests.support.systems import SECRET, codes

@@ -10,9 +10,9 @@ from dask.base import compute, get_scheduler
 from dask.callbacks import Callback
 from dask.delayed import Delayed, delayed
 
-from reporter._api.progress import showing_progress
 from reporter._core.chunks import progress_listener
 from reporter._core.errors import InputError
+from reporter._engine.progress import showing_progress
 
 
 def task(function: Callable[..., Any], *inputs: Any) -> Delayed:

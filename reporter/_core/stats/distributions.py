@@ -13,14 +13,10 @@ NORMAL = NormalDist()
 
 
 def critical_value(level: float, degrees: float = np.inf) -> float:
-    """The two-sided quantile of Student's t, by its Cornish–Fisher series."""
-    z = NORMAL.inv_cdf((1 + level) / 2)
-    terms = [
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    ]
-    return z + sum(term / max(degrees, 1) ** power for power, term in enumerate(terms, 1))
+    """The two-sided quantile of Student's t. With no limit to the degrees of freedom, of the normal."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(degrees, 1), (1 + level) / 2))
 
 
 def score_interval(share: Any, size: Any, critical: float, extra_variance: Any = 0.0) -> tuple[Any, Any]:

@@ -90,7 +90,9 @@ def test_influence_predicts_the_effect_of_repeating_an_item(ours, reference):
 
 
 def test_distributions():
-    assert critical_value(0.95, 9) == pytest.approx(stats.t.ppf(0.975, 9), abs=1e-3)
+    assert [critical_value(0.95, degrees) for degrees in (1, 9, np.inf)] == pytest.approx(
+        [12.7062, 2.2622, 1.96], abs=1e-4
+    )
     assert [float(end) for end in wilson(0, 5)] == pytest.approx(
         stats.binomtest(0, 5).proportion_ci(method="wilson")
     )

@@ -1,7 +1,7 @@
 import pytest
 
 from reporter import evaluate_generation
-from reporter._api import progress
+from reporter._engine import progress
 
 LINES = [
     f"line {number} of a test set that is long enough to be scored in several batches"
