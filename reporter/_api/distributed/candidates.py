@@ -32,6 +32,7 @@ from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations
 from reporter._core.evaluation import ID
 from reporter._readers import names
+from reporter._readers.cells.prose import holds_sentences
 from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
 from reporter._readers.join.annotations import annotations_of, keyed_annotations
@@ -43,7 +44,6 @@ from reporter._tasks.ranking.read.list_columns import ListColumns, both_sides, l
 from reporter._tasks.ranking.read.list_files import lists_from_tables
 from reporter._tasks.ranking.read.list_joining import scored_rows
 from reporter._tasks.ranking.read.lists import grouped, lists_input
-from reporter._tasks.ranking.read.queries import holds_sentences
 from reporter._tasks.ranking.read.roles import QUERY_KEY, ColumnFlags
 from reporter._tasks.ranking.score.evaluate import finished, score_candidates
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from reporter import InputError, evaluate_ranking
-from reporter._tasks.ranking.read import trec
+from reporter._readers.layouts import trec_file
 from tests.support.ranking import finding_text, random_collection, ranked, rows_of
 
 QRELS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 1}}
@@ -108,7 +108,7 @@ def written(folder, name, content):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("form", [*FILES, *OBJECTS])
 def test_every_form_gives_the_same_result(form, seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(trec, "BLOCK_BYTES", [300, 10**6][seed])
+    monkeypatch.setattr(trec_file, "BLOCK_BYTES", [300, 10**6][seed])
     qrels, run = random_collection(seed, queries=6)
     sides = [
         (FILES | OBJECTS)[form](rows_of(side), value)
@@ -152,7 +152,7 @@ def test_damaged_files_give_a_result_or_an_input_error(form, tmp_path):
     ],
 )
 def test_a_bad_line_is_named(line, message, block, tmp_path, monkeypatch):
-    monkeypatch.setattr(trec, "BLOCK_BYTES", block)
+    monkeypatch.setattr(trec_file, "BLOCK_BYTES", block)
     path = written(tmp_path, "run.txt", f"# comment\n{trec_text(rows_of(RUN), 'score')}\n{line}\n")
     with pytest.raises(InputError, match=message):
         evaluate_ranking(QRELS, path)

@@ -31,7 +31,7 @@ def score_ties(evaluation: RankingEvaluation) -> Observation | None:
         return None
     rows = largest_first(best.score(key) - worst.score(key))
     label = evaluation.metric(key).label
-    rule = TIE_RULES[evaluation.settings.ties].replace("document", evaluation.document)
+    rule = TIE_RULES[evaluation.settings.ties].replace("document", str(evaluation.document))
     return Observation(
         "score-ties",
         "warning" if spread >= SERIOUS_TIE_EFFECT else "info",

@@ -7,18 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import owners
+from reporter._messages import msg
 from reporter._readers.cells.ids import pair_ids
 from reporter._readers.cells.matrices import holds_fractions
 from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.prose import holds_sentences
 from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
+from reporter._readers.layouts.trec import DOCUMENT_FIELD, Trec, table_layout
 from reporter._readers.names import ID, Role
 from reporter._readers.roles.id_columns import is_row_index
 from reporter._readers.table import Table
 from reporter._tasks.ranking.read import roles
-from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._tasks.ranking.read.lists import unrolled_pair
-from reporter._tasks.ranking.read.queries import holds_sentences, numbered, unrolled
+from reporter._tasks.ranking.read.queries import numbered, unrolled
 from reporter._tasks.ranking.read.ranks import holds_ranks
 from reporter._tasks.ranking.read.roles import ColumnFlags, find_column
 from reporter._tasks.ranking.read.tables import unrolled_table
@@ -86,14 +88,17 @@ def _unnamed_values(table: Table, flags: ColumnFlags, layout: Trec, role: Role) 
     if len(numeric) != 1:
         raise table.lacks(role)
     if len(rest) > 1:
-        table.log.assume(f"{numeric[0].name} was read as {role.noun}.", f"To use another, pass {role.flag}.")
+        table.log.assume(
+            msg("{column} was read as {role}.", column=numeric[0].name, role=role.noun),
+            msg("To use another, pass {flag}.", flag=role.flag),
+        )
     return numeric[0]
 
 
 def _told_by_values(
     table: Table, flags: ColumnFlags, grades: Column | None, scores: Column | None
 ) -> tuple[Column | None, Column | None]:
-    """Without a header: scores have fractions, and labels are 0 or 1."""
+    """In a table without a header, scores have fractions and labels are 0 or 1."""
     keys = [table.get(flag) for flag in (flags.query, flags.document) if flag]
     free = {
         column: numbers(column, infinite=True)
@@ -106,9 +111,13 @@ def _told_by_values(
         return grades, scores
     grades, scores = grades or binary[0], scores or fractional[0]
     table.log.assume(
-        f"In {table.name}, column {grades.title} was read as the labels and column {scores.title} "
-        "as the scores.",
-        "To use others, pass --truth-col and --score-col.",
+        msg(
+            "In {source}, column {labels} was read as the labels and column {scores} as the scores.",
+            source=table.name,
+            labels=grades.title,
+            scores=scores.title,
+        ),
+        msg("To use others, pass --truth-col and --score-col."),
     )
     return grades, scores
 
@@ -133,9 +142,14 @@ def _with_keys(
         if keys and queries in (None, keys[0]):
             queries, ids = keys
             table.log.assume(
-                f"In {table.name}, column {queries.title} was read as the queries and column {ids.title} as "
-                "the candidates.",
-                "To use others, pass --query-col and --doc-col.",
+                msg(
+                    "In {source}, column {queries} was read as the queries and column {ids} as the "
+                    "candidates.",
+                    source=table.name,
+                    queries=queries.title,
+                    ids=ids.title,
+                ),
+                msg("To use others, pass --query-col and --doc-col."),
             )
     if queries is None and group_size is None:
         queries = _repeating_ids(table, [*values, ids])
@@ -144,7 +158,7 @@ def _with_keys(
 
 def _layout(table: Table) -> Trec | None:
     """Queries repeat, so a first column of distinct numbers is an index and not TREC's."""
-    layout = table_layout(table)
+    layout = table_layout(table, roles.HEADERS)
     is_run = layout is not None and table.columns[1].array[0].as_py() == "Q0"
     return layout if layout is None or is_run or not is_row_index(table.columns[0]) else None
 
@@ -169,7 +183,7 @@ def _leading_keys(table: Table, values: Collection[Column]) -> tuple[Column, Col
 
 
 def _a_row_per_candidate(table: Table, lists: Column, flags: ColumnFlags) -> Table:
-    """From a row per query. Queries without a name of their own are numbered."""
+    """Unroll a table with a row per query. Queries without a name of their own are numbered."""
     lengths = unrolled(lists)[1]
     if not lengths.all():
         raise lists.error(
@@ -194,6 +208,9 @@ def _repeating_ids(table: Table, taken: list[Column | None]) -> Column | None:
             and not pa.types.is_nested(column.array.type)
             and len(column.array.unique()) < len(column)
         ):
-            table.log.assume(f"{column.name} was read as the queries.", "To use another, pass --query-col.")
+            table.log.assume(
+                msg("{column} was read as the queries.", column=column.name),
+                msg("To use another, pass {flag}.", flag="--query-col"),
+            )
             return column
     return None

@@ -4,30 +4,29 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, list_column, matrix_column, places, unnested
+from reporter._core.arrays import Ints, matrix_column
 from reporter._core.context import Annotations
-from reporter._readers.cells.numbers import NUMBER_PATTERN, looks_numeric, numbers
+from reporter._messages import msg
+from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.prose import holds_sentences
 from reporter._readers.column import Column
 from reporter._readers.formats import parse_table
 from reporter._readers.join.file_annotations import side_annotations
+from reporter._readers.layouts.dialogues import dialogue_table
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.roles.texts import slice_columns
 from reporter._readers.source.files import File, read_file
-from reporter._readers.source.text import head_of, split_lines
 from reporter._readers.table import Table
 from reporter._tasks.ranking.read import roles
-from reporter._tasks.ranking.read.layouts import without_column_numbers
 from reporter._tasks.ranking.read.list_columns import ListColumns, both_sides, labels_side, scores_side
 from reporter._tasks.ranking.read.list_joining import scored_rows
 from reporter._tasks.ranking.read.lists import ListsInput, candidate_ids, grouped, split_texts
-from reporter._tasks.ranking.read.queries import holds_sentences, query_metadata, row_place
-from reporter._tasks.ranking.read.rivals import check_rivals
+from reporter._tasks.ranking.read.queries import query_metadata, row_place
 from reporter._tasks.ranking.read.roles import ColumnFlags
+from reporter._tasks.ranking.read.score_column import check_score_column
 from reporter._tasks.ranking.score.inputs import Candidates
 
 
@@ -40,7 +39,7 @@ def read_lists(
     log: Log,
 ) -> ListsInput:
     file = read_file(truth, "truth", options, log)
-    dialogues = None if predictions is None else _dialogue_table(file, options, flags)
+    dialogues = None if predictions is None else _dialogues(file, options, flags)
     table = dialogues or _table(file, options, flags)
     other = None
     if predictions is not None:
@@ -49,7 +48,7 @@ def read_lists(
 
 
 def _table(file: File, options: FileOptions, flags: ColumnFlags) -> Table:
-    return without_column_numbers(parse_table(file, options, headers=flags.headers), flags)
+    return roles.without_column_numbers(parse_table(file, options, headers=flags.headers), flags)
 
 
 def lists_from_tables(
@@ -75,7 +74,7 @@ def lists_from_tables(
     if flags.score is None and flags.rank is None:
         along = np.zeros(len(scored.table))
         along[rows] = grades
-        check_rivals(scored.table, [labels.values, scored.queries, scored.ids], lambda: along)
+        check_score_column(scored.table, [labels.values, scored.queries, scored.ids], lambda: along)
 
     queries = labels.queries or (scored.queries and scored.queries.take(rows))
     groups = grouped(labels.values, queries, group_size)
@@ -120,7 +119,8 @@ def _are_matrices(labels: Table, scores: Table) -> bool:
 def _as_lists(table: Table) -> Table:
     matrix = np.column_stack([numbers(column, infinite=True) for column in table.columns])
     table.log.assume(
-        f"{table.name} was read as a matrix.", "Each row is a query and each column a candidate."
+        msg("{source} was read as a matrix.", source=table.name),
+        msg("Each row is a query and each column a candidate."),
     )
     return replace(
         table, columns=(replace(table.columns[0], cells=matrix_column(matrix), position=None, untyped=False),)
@@ -138,32 +138,13 @@ def _text_columns(labels: ListColumns, options: FileOptions, queries: Column | N
     return chosen if queries is None or queries in chosen else [queries, *chosen]
 
 
-def _dialogue_table(file: File, options: FileOptions, flags: ColumnFlags) -> Table | None:
-    """The layout of Ubuntu, Douban and E-commerce: a label, some turns and a reply, between tabs."""
-    if file.format not in (None, "tsv") or options.text_col or flags.query or flags.document:
+def _dialogues(file: File, options: FileOptions, flags: ColumnFlags) -> Table | None:
+    if options.text_col or flags.query or flags.document or flags.grade not in (None, "1"):
         return None
-    head = [line.split("\t") for line in head_of(file.data).removesuffix("\n").split("\n")]
-    if flags.grade not in (None, "1") or not all(len(row) > 2 and row[0] in ("0", "1", "2") for row in head):
-        return None
-    if not holds_sentences(pa.array([" ".join(row[1:]) for row in head])):
-        return None
-    fields, lengths = unnested(pc.split_pattern(split_lines(file.data.rstrip(b"\n")), "\t"))
-    place = places(lengths)
-    is_reply = place == np.repeat(lengths, lengths) - 1
-    replies = fields.filter(is_reply)
-    if pc.all(pc.match_substring_regex(replies[:100], NUMBER_PATTERN)).as_py():
-        return None
-    turns = list_column(fields.filter((place > 0) & ~is_reply), np.maximum(lengths - 2, 0))
-    columns = {
-        "label": fields.filter(place == 0),
-        "context": pc.binary_join(turns, pa.scalar(" ‖ ", pa.large_string())),
-        "response": replies,
-    }
-    if flags.grade is None:
-        file.log.assume(f"{file.name} was read as dialogues.", "Each line is a label, the turns and a reply.")
-    template = Column(None, file.name, file.log, places=range(1, len(lengths) + 1), untyped=True)
-    return Table(
-        file.name,
-        tuple(replace(template, cells=cells, header=name) for name, cells in columns.items()),
-        file.log,
-    )
+    table = dialogue_table(file)
+    if table is not None and flags.grade is None:
+        file.log.assume(
+            msg("{source} was read as dialogues.", source=file.name),
+            msg("Each line is a label, the turns and a reply."),
+        )
+    return table

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints
-from reporter._core.wording import quoted
+from reporter._messages import msg, quoted
 from reporter._readers.cells.ids import identifiers, pair_ids
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.values import first_true, is_text, trimmed
@@ -72,17 +72,18 @@ def _check_same_order(labels: ListColumns, scored: ListColumns) -> None:
                 "of candidate ids with --doc-col.",
             )
     for column in labels.table.others([labels.values, labels.queries]):
-        twin = scored.table.get(column.header or str(column.position))
-        if twin is None or twin in (scored.values, scored.queries) or looks_numeric(column):
+        counterpart = scored.table.get(column.header or str(column.position))
+        if counterpart is None or counterpart in (scored.values, scored.queries) or looks_numeric(column):
             continue
-        if is_text(column.array.type) and is_text(twin.array.type):
-            expected, found = (trimmed(each.array.cast(pa.large_string())) for each in (column, twin))
+        if is_text(column.array.type) and is_text(counterpart.array.type):
+            expected, found = (trimmed(each.array.cast(pa.large_string())) for each in (column, counterpart))
             row = first_true(pc.not_equal(expected, found))
             if row is not None and expected.sort().equals(found.sort()):
-                raise twin.error(
+                raise counterpart.error(
                     row,
                     f"this column has the values of {labels.table.name} in another order, so rows cannot be "
-                    f"paired by position. If it tells the candidates apart, pass --doc-col {twin.position}.",
+                    "paired by position. If it tells the candidates apart, pass "
+                    f"--doc-col {counterpart.position}.",
                 )
 
 
@@ -90,8 +91,16 @@ def _note_sorted(scored: ListColumns, queries: Ints, truth: str) -> None:
     values = numbers(scored.values, infinite=True)
     if only_rises(values if scored.is_rank else -values, queries):
         scored.table.log.assume(
-            f"{scored.table.name} is sorted best first, but was paired with {truth} by position.",
-            f"If {truth} lists the candidates in another order, the scores are wrong: name its column of "
-            "candidate ids with --doc-col.",
+            msg(
+                "{source} is sorted best first, but was paired with {truth} by position.",
+                source=scored.table.name,
+                truth=truth,
+            ),
+            msg(
+                "If {truth} lists the candidates in another order, the scores are wrong: name its column of "
+                "candidate ids with --doc-col.",
+                truth=truth,
+            ),
             "warning",
+            of_all_rows=True,
         )

@@ -100,7 +100,7 @@ def lists_input(
     metadata: Any,
     ids: Any,
 ) -> ListsInput:
-    """From flat sequences, or from matrices and lists of lists with a row per query."""
+    """The labels and scores may be flat sequences, or matrices and lists of lists with a row per query."""
     check_indexes(y_true=y_true, y_score=y_score, queries=queries, ids=ids, texts=texts, metadata=metadata)
     y_score = _in_order_of(y_true, y_score)
     grades, scores = (
@@ -138,7 +138,7 @@ def lists_input(
 
 
 def unrolled_pair(grades: Column, scores: Column) -> tuple[Column, Column, Ints]:
-    """From a list of grades and a list of scores per query."""
+    """Flat grades and scores, and each query's length, from a list of each per query."""
     if not is_list(scores.array.type):
         raise scores.error(
             0, f"this is one value, where {grades.name} has a list. Give a score per candidate."

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
-from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._messages import Text, listed, msg, msgn, quoted
 from reporter._readers.cells.ids import identifiers
 from reporter._readers.cells.numbers import numbers
 from reporter._readers.column import Column
@@ -27,7 +27,7 @@ _MOST_COLUMNS = 100
 
 
 def is_nested(value: Any, flags: ColumnFlags) -> bool:
-    """Keyed by query, as opposed to a record or a dict of columns."""
+    """Whether the value is keyed by query, as opposed to a record or a dict of columns."""
     if not isinstance(value, Mapping):
         return False
     if len(value) > _MOST_COLUMNS:
@@ -44,10 +44,17 @@ def nested_listing(entries: Sequence[tuple[Any, Any]], name: str, log: Log, *, j
     if judged and (bare := [quoted(mended(query)) for query, documents, _ in parts if not len(documents)]):
         parts = [part for part in parts if len(part[1])]
         log.assume(
-            f"{counted(len(bare), 'query')} in {name} {agreeing(len(bare), 'has', 'have')} no "
-            "judgment at all.",
-            f"As in trec_eval, the scores leave out {listed(bare)}. To count a query as 0, judge "
-            "a document 0.",
+            msgn(
+                "{count} query in {source} has no judgment at all.",
+                "{count} queries in {source} have no judgment at all.",
+                len(bare),
+                source=name,
+            ),
+            msg(
+                "As in trec_eval, the scores leave out {first_queries}. To count a query as 0, judge a "
+                "document 0.",
+                first_queries=listed(bare),
+            ),
         )
     if not any(len(documents) for _, documents, _ in parts):
         raise InputError(f"{name} is empty. Give at least one query with one document.")
@@ -59,9 +66,10 @@ def nested_listing(entries: Sequence[tuple[Any, Any]], name: str, log: Log, *, j
     cells = list(chain.from_iterable(values for _, _, values in parts))
     values = numbers(column.holding(cells), booleans=judged, infinite=not judged)
 
-    def place(row: int) -> str:
+    def place(row: int) -> Text:
         entry = int(np.sum(owners[: row + 1] == owners[row]))
-        return f"{name}, query {quoted(queries[int(owners[row])].as_py())}, entry {entry}"
+        query = quoted(queries[int(owners[row])].as_py())
+        return msg("{source}, query {query}, entry {entry}", source=name, query=query, entry=str(entry))
 
     return Listing(queries, owners, documents, values, place)
 

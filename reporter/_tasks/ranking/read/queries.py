@@ -7,13 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, owners, to_numpy, unnested
+from reporter._messages import Text
 from reporter._readers.cells.ids import identifiers
-from reporter._readers.cells.values import first_true, is_text
+from reporter._readers.cells.values import first_true
 from reporter._readers.column import Column, places_at
 from reporter._readers.join.annotations import metadata_arrays
-
-# Three words, or six characters of a script without spaces.
-_SENTENCE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"
 
 
 def numbered(column: Column) -> tuple[pa.Array, Ints]:
@@ -35,7 +33,7 @@ def first_change(values: pa.Array, queries: Ints) -> int | None:
 
 
 def query_metadata(columns: list[Column], queries: Ints) -> dict[str, pa.Array]:
-    """From columns with a value in every row."""
+    """One value per query, from columns that have one in every row."""
     arrays = metadata_arrays(columns)
     for column, array in zip(columns, arrays.values(), strict=True):
         row = first_change(array, queries)
@@ -47,13 +45,6 @@ def query_metadata(columns: list[Column], queries: Ints) -> dict[str, pa.Array]:
     return {name: array.take(first_rows(queries)) for name, array in arrays.items()}
 
 
-def holds_sentences(array: pa.Array) -> bool:
-    """Whether these are texts rather than ids."""
-    if not is_text(array.type) or len(array) == 0:
-        return False
-    return bool(to_numpy(pc.match_substring_regex(array[:1000], _SENTENCE).fill_null(False)).mean() > 0.5)
-
-
 def unrolled(column: Column) -> tuple[Column, Ints]:
     """A column with a list in each row as a column of their entries, and each list's length."""
     entries, lengths = unnested(column.array)
@@ -62,6 +53,6 @@ def unrolled(column: Column) -> tuple[Column, Ints]:
     return replace(column, cells=entries, places=places_at(column.places, owners(lengths))), lengths
 
 
-def row_place(column: Column, row: int) -> str:
+def row_place(column: Column, row: int) -> Text:
     """Where a whole row is, without naming a column."""
     return replace(column, header=None, position=None).where(row)

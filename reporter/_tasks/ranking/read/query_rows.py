@@ -40,7 +40,7 @@ def held_column(table: Table, flags: ColumnFlags, *, judged: bool) -> Column | N
 
 
 def _holds_entries(documents: Column | None) -> bool:
-    """Documents with their values, as opposed to bare ids."""
+    """Whether the column holds documents with their values, as opposed to bare ids."""
     if documents is None:
         return False
     return holds_records(documents) or bool(pa.types.is_nested(documents.array.type.value_type))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter._core.arrays import Floats, Ints, offsets_of, places
+from reporter._messages import msg
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._tasks.ranking.score.inputs import Listing
@@ -11,26 +12,38 @@ _CONVINCING_STEPS = 10
 
 
 def holds_ranks(column: Column, values: Floats, queries: Ints) -> bool:
-    """For a column that no usual header or flag explains. Notes any reading that could be doubted."""
-    position = column.position or 1
+    """Whether a column that no usual header or flag explains holds ranks. An uncertain reading is noted."""
+    position = str(column.position or 1)
+    as_score = msg("{column} was read as a score.", column=column.name)
     if not counts_up(values, queries):
         if column.header is not None:
             column.log.assume(
-                f"{column.name} was read as a score.", f"If the lowest is best, pass --rank-col {position}."
+                as_score, msg("If the lowest is best, pass --rank-col {position}.", position=position)
             )
         return False
     steps = np.diff(values)[queries[1:] == queries[:-1]]
     if len(steps) > 1 and np.all(steps < 0):
         column.log.assume(
-            f"{column.name} was read as a score.",
-            f"It counts down in every query. If it is a rank, pass --rank-col {position}.",
+            as_score,
+            msg(
+                "It counts down in every query. If it is a rank, pass --rank-col {position}.",
+                position=position,
+            ),
             "warning",
+            of_all_rows=True,
         )
         return False
     column.log.assume(
-        f"{column.name} was read as a rank.",
-        f"It counts up from {values.min():.0f} in every query, so the lowest comes first. If it is a score, "
-        f"pass --score-col {position}.",
+        msg("{column} was read as a rank.", column=column.name),
+        msg(
+            "It counts up from {first_rank} in every query, so the lowest comes first. If it is a score, "
+            "pass --score-col {position}.",
+            first_rank=int(values.min()),
+            position=position,
+        ),
+        of_all_rows=True,
+        error_if_partial=f"{column.name} counts up like a rank for some queries only. Name it with "
+        "--score-col or --rank-col or, in a frame, call it “score” or “rank”.",
     )
     return True
 
@@ -59,8 +72,11 @@ def note_ascending(run: Listing, name: str, log: Log) -> None:
     """Runs are usually written best first, so scores that only ever rise are likely to be distances."""
     if only_rises(run.values, run.owners):
         log.assume(
-            f"{name} lists every query’s documents from the lowest score to the highest.",
-            "The highest was ranked first. If these are distances or ranks, name their column "
-            "with --rank-col.",
+            msg("{source} lists every query’s documents from the lowest score to the highest.", source=name),
+            msg(
+                "The highest was ranked first. If these are distances or ranks, name their column "
+                "with --rank-col."
+            ),
             "warning",
+            of_all_rows=True,
         )

@@ -1,14 +1,15 @@
 """The usual names of ranking's columns, and the flags that name others."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
+from reporter._messages import quoted
 from reporter._readers import names
 from reporter._readers.column import Column
 from reporter._readers.names import Role
 from reporter._readers.table import Table
+from reporter._readers.tables.headers import are_column_numbers
 
 NO_COLUMN = "none"
 
@@ -77,7 +78,7 @@ HEADERS = tuple(
 
 @dataclass(frozen=True)
 class ColumnFlags:
-    """Each is a header, or a position from 1."""
+    """The columns that the user named, each by its header or its position from 1."""
 
     query: str | None = None
     document: str | None = None
@@ -91,7 +92,7 @@ class ColumnFlags:
 
     @property
     def query_key(self) -> Role:
-        """For files of texts and metadata."""
+        """The role of the query column in files of texts and metadata."""
         named = [self.query] if self.query and not self.query.isdecimal() else []
         return replace(QUERY_KEY, names=(*map(names.folded, named), *QUERY_KEY.names))
 
@@ -120,6 +121,14 @@ def check_flags_found(flags: ColumnFlags, *tables: Table | None) -> None:
             raise InputError(
                 f"Neither file has a header, so there is no column {quoted(flag)}. Leave out {role.flag}."
             )
+
+
+def without_column_numbers(table: Table, flags: ColumnFlags) -> Table:
+    """Pandas' header "0,1,2" names nothing, so the layouts without one apply, unless a flag uses it."""
+    headers = [column.header or "" for column in table.columns]
+    if not are_column_numbers(headers) or set(headers) & set(astuple(flags)):
+        return table
+    return replace(table, columns=tuple(replace(column, header=None) for column in table.columns))
 
 
 def names_a_query(record: Collection[object]) -> bool:

@@ -26,8 +26,8 @@ from reporter._readers.table import Table
 from reporter._readers.tables.memory import column_of
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.queries import first_change, first_rows, numbered, query_metadata
-from reporter._tasks.ranking.read.rivals import check_rivals, grades_along
 from reporter._tasks.ranking.read.roles import ColumnFlags
+from reporter._tasks.ranking.read.score_column import check_score_column, grades_along
 from reporter._tasks.ranking.read.sides import Side, side_of_file, side_of_object
 from reporter._tasks.ranking.score.inputs import Listing
 
@@ -40,10 +40,10 @@ class RunInput:
 
 
 def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids: Any) -> RunInput:
-    """From nested dicts, frames, records or paths."""
+    """The judgments and the run may be nested dicts, frames, records or paths."""
     judgments = side_of_object(qrels, "qrels", log, judged=True)
     results = side_of_object(run, "run", log, judged=False)
-    _check_score_column(judgments, results)
+    _check_scores(judgments, results)
     given = query_annotations(judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids)
     return RunInput(judgments.listing, results.listing, given)
 
@@ -74,7 +74,7 @@ def read_run(
     results = side_of_file(run, options, replace(flags, grade=None), log, judged=False)
     roles.check_flags_found(flags, judgments.table, results.table)
     if flags.score is None and flags.rank is None:
-        _check_score_column(judgments, results)
+        _check_scores(judgments, results)
     keys = judgments.listing.queries
     given = side_annotations(options, log, len(keys), keys, flags.query_key, keyed_only=True)
     if judgments.table is not None and judgments.queries is not None:
@@ -86,10 +86,10 @@ def read_run(
     return RunInput(judgments.listing, results.listing, given)
 
 
-def _check_score_column(judgments: Side, results: Side) -> None:
+def _check_scores(judgments: Side, results: Side) -> None:
     if results.table is not None and results.documents is not None:
         grades = partial(grades_along, results.listing, judgments.listing)
-        check_rivals(results.table, [results.queries, results.documents], grades)
+        check_score_column(results.table, [results.queries, results.documents], grades)
 
 
 def with_own_columns(

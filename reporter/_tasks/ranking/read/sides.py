@@ -10,6 +10,8 @@ import pandas as pd
 from reporter._core.errors import InputError
 from reporter._readers.column import Column
 from reporter._readers.formats import is_json, parse_table
+from reporter._readers.layouts.trec import Trec
+from reporter._readers.layouts.trec_file import TrecFile
 from reporter._readers.log import Log
 from reporter._readers.names import ID
 from reporter._readers.options import FileOptions
@@ -19,13 +21,11 @@ from reporter._readers.table import Table
 from reporter._readers.tables.json_text import json_values
 from reporter._readers.tables.memory import column_of, is_frame, table_of
 from reporter._tasks.ranking.read import roles
-from reporter._tasks.ranking.read.layouts import Trec, without_column_numbers
 from reporter._tasks.ranking.read.nested import is_nested, nested_listing
 from reporter._tasks.ranking.read.query_rows import held_column, holds_collections
 from reporter._tasks.ranking.read.ranks import note_ascending
 from reporter._tasks.ranking.read.roles import ColumnFlags
 from reporter._tasks.ranking.read.tables import judgments_of, keys_of, run_of, swapped
-from reporter._tasks.ranking.read.trec import TrecFile
 from reporter._tasks.ranking.score.inputs import Listing
 
 _COMMENT = re.compile(rb"^#([ \t][^\n]*)?$", re.MULTILINE)
@@ -110,14 +110,14 @@ def side_of_file(
         side = Side(listing)
     else:
         table = parse_table(_without_comments(file), options, headers=flags.headers)
-        side = side_of_table(without_column_numbers(table, flags), flags, judged)
+        side = side_of_table(roles.without_column_numbers(table, flags), flags, judged)
     if not judged and flags.rank is None:
         note_ascending(side.listing, file.name, log)
     return side
 
 
 def _from_json(file: File, flags: ColumnFlags, judged: bool) -> Listing | None:
-    """None if the file holds records or columns."""
+    """The listing in a file keyed by query, or None if the file holds records or columns."""
     line_end = file.data.find(b"\n")
     if file.data[:line_end].rstrip().endswith(b"}") and file.format == "jsonl":
         first = json_values(replace(file, data=file.data[:line_end]))[0]
@@ -137,7 +137,7 @@ def _from_json(file: File, flags: ColumnFlags, judged: bool) -> Listing | None:
 
 
 def _is_three_deep(document: dict[str, Any]) -> bool:
-    """As in {"results": {query: {document: score}}}."""
+    """Whether one key wraps the queries, as in {"results": {query: {document: score}}}."""
     (held,) = document.values()
     return isinstance(held, dict) and bool(held) and all(isinstance(part, dict) for part in held.values())
 
@@ -153,7 +153,7 @@ def _without_comments(file: File) -> File:
 
 
 def _wraps_a_table(document: dict[str, Any]) -> bool:
-    """Records under one key, or pandas' "split" layout."""
+    """Whether the document holds records under one key, or has pandas' "split" layout."""
     firsts = [held[0] for held in document.values() if isinstance(held, list) and held]
     return document.keys() >= {"columns", "data"} or (
         len(firsts) == 1 and isinstance(firsts[0], dict) and roles.names_a_query(firsts[0])
@@ -161,8 +161,8 @@ def _wraps_a_table(document: dict[str, Any]) -> bool:
 
 
 def _from_trec(file: File, options: FileOptions, flags: ColumnFlags, judged: bool) -> Listing | None:
-    """None if the file is not plainly TREC's, or the flags ask for other columns."""
-    trec = None if options.header else TrecFile.recognised(file)
+    """The listing in a TREC file, or None if it is not plainly one or the flags ask for other columns."""
+    trec = None if options.header else TrecFile.recognised(file, roles.HEADERS)
     if trec is None:
         return None
     # Field 2 never holds documents, so --doc-col 2 is meant for the other file.
@@ -176,8 +176,8 @@ def _from_trec(file: File, options: FileOptions, flags: ColumnFlags, judged: boo
     if not usual_keys or judged != (trec.layout is Trec.QRELS):
         return None
     if flags.rank in ("4", "rank"):
-        by_rank = trec.listing(3)
+        by_rank = Listing(*trec.rows(3))
         return replace(by_rank, values=-by_rank.values)
     if flags.rank or wanted not in (None, str(trec.layout.value + 1), "relevance" if judged else "score"):
         return None
-    return trec.listing(trec.layout.value)
+    return Listing(*trec.rows(trec.layout.value))

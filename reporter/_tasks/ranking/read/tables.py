@@ -8,15 +8,15 @@ import pyarrow as pa
 
 from reporter._core.arrays import Floats, owners
 from reporter._core.errors import InputError
-from reporter._core.wording import listed
+from reporter._messages import listed, msg
 from reporter._readers.cells.ids import identifiers
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
+from reporter._readers.layouts.trec import DOCUMENT_FIELD, Trec, table_layout
 from reporter._readers.names import ID, Role
 from reporter._readers.table import Table
 from reporter._tasks.ranking.read import roles
-from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, Trec, table_layout
 from reporter._tasks.ranking.read.queries import numbered, row_place, unrolled
 from reporter._tasks.ranking.read.ranks import counts_up, holds_ranks
 from reporter._tasks.ranking.read.roles import ColumnFlags, find_column
@@ -45,10 +45,10 @@ def keys_of(table: Table, flags: ColumnFlags) -> Keys:
     documents = find_column(table, roles.DOCUMENT, flags.document, [queries])
     if table.has_header:
         if queries is not None and documents is None:
-            documents = table.find(replace(ID, noun="the documents", flag="--doc-col"), None, [queries])
+            documents = table.find(replace(roles.DOCUMENT_ID, names=ID.names), None, [queries])
         elif queries is None and documents is not None:
-            queries = table.find(replace(ID, noun="the queries", flag="--query-col"), None, [documents])
-    elif table_layout(table) is not None:
+            queries = table.find(replace(roles.QUERY_ID, names=ID.names), None, [documents])
+    elif table_layout(table, roles.HEADERS) is not None:
         queries = queries or table.columns[0]
         documents = (
             table.columns[DOCUMENT_FIELD] if documents is None or documents.position == 2 else documents
@@ -71,7 +71,7 @@ def keys_of(table: Table, flags: ColumnFlags) -> Keys:
 
 def judgments_of(keys: Keys, flags: ColumnFlags) -> Listing:
     table, rest = keys.table, keys.rest
-    layout = table_layout(table)
+    layout = table_layout(table, roles.HEADERS)
     if layout is Trec.RUN and flags.grade is None:
         raise swapped(table.name)
     taken = [keys.queries, keys.documents]
@@ -80,7 +80,10 @@ def judgments_of(keys: Keys, flags: ColumnFlags) -> Listing:
         iter(table.matches(roles.SCORE, taken)), None
     )
     if grades is None and not rest:
-        table.log.assume(f"{table.name} has no grades.", "Every document that it lists counts as grade 1.")
+        table.log.assume(
+            msg("{source} has no grades.", source=table.name),
+            msg("Every document that it lists counts as grade 1."),
+        )
         return keys.listing(np.ones(len(table)))
     if grades is None and layout is Trec.QRELS:
         grades = table.columns[layout.value]
@@ -95,16 +98,22 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
     scores = None if flags.rank else table.find(roles.SCORE, flags.score, taken)
     if scores is None and (ranks := table.find(roles.RANK, flags.rank, taken)) is not None:
         return keys.listing(-numbers(ranks, infinite=True))
-    if scores is None and (layout := table_layout(table)) is not None:
+    if scores is None and (layout := table_layout(table, roles.HEADERS)) is not None:
         scores = table.columns[layout.value]
         if layout is Trec.QRELS:
-            table.log.assume(f"{table.name} has four columns, as judgments do.", "The last gives the order.")
+            table.log.assume(
+                msg("{source} has four columns, as judgments do.", source=table.name),
+                msg("The last gives the order."),
+            )
             if table.columns[1].array[0].as_py() == "Q0":
                 return _by_rank_or_score(keys, scores)
     if scores is not None:
         return keys.listing(numbers(scores, infinite=True))
     if not rest:
-        table.log.assume(f"{table.name} has no scores.", "Each query’s documents are ranked as listed.")
+        table.log.assume(
+            msg("{source} has no scores.", source=table.name),
+            msg("Each query’s documents are ranked as listed."),
+        )
         return keys.listing(-np.arange(len(table), dtype=np.float64))
     if len(rest) == 1:
         return _by_rank_or_score(keys, rest[0])
@@ -113,7 +122,10 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
         queries = numbered(keys.queries)[1]
         scored = [column for column in rest if not counts_up(numbers(column, infinite=True), queries)]
         if len(scored) == 1:
-            table.log.assume(f"{scored[0].name} was read as the score.", "To use another, pass --score-col.")
+            table.log.assume(
+                msg("{column} was read as the score.", column=scored[0].name),
+                msg("To use another, pass {flag}.", flag="--score-col"),
+            )
             return keys.listing(numbers(scored[0], infinite=True))
     raise lacking(table, roles.SCORE)
 

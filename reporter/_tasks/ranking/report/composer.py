@@ -180,7 +180,7 @@ class RankingComposer(Composer[RankingEvaluation]):
         return (heading, query.table())
 
     def _shared_conventions(self) -> list[str]:
-        settings, noun = self.evaluation.settings, self.evaluation.document
+        settings, noun = self.evaluation.settings, str(self.evaluation.document)
         empty = "is left out" if settings.drop_empty else "counts as 0"
         gain = "the grade" if settings.gain == "linear" else "2^grade − 1"
         return [

@@ -90,7 +90,7 @@ class QueryView:
             elif self.relevant_hits[place][0] > len(self.top):
                 rank, grade = self.relevant_hits[place]
                 rows.append((cells.count(rank), (self._name(name, grade),), cells.count(grade)))
-        noun, total = self.evaluation.document, int(self.evaluation.retrieved[self.row])
+        noun, total = str(self.evaluation.document), int(self.evaluation.retrieved[self.row])
         caption = f"The top {len(self.top)} of {counted(total, noun)}" + (
             ", then relevant ones." if len(rows) > len(self.top) else "."
         )

@@ -17,11 +17,11 @@ from reporter._core.context import Annotations, Context
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
-from reporter._tasks.ranking.score.grades import judgment_digests, truncation_notes, whole_grades
+from reporter._tasks.ranking.score.grades import judgment_digests, whole_grades
 from reporter._tasks.ranking.score.grouping import Grouping, chunks_of, strings_in
 from reporter._tasks.ranking.score.inputs import Candidates, Listing
 from reporter._tasks.ranking.score.matching import twins
-from reporter._tasks.ranking.score.notes import dropped_queries, unjudged_queries
+from reporter._tasks.ranking.score.notes import dropped_queries, truncation_notes, unjudged_queries
 from reporter._tasks.ranking.score.settings import RankingSettings
 from reporter._tasks.ranking.score.summary import Judgments, Results, summarized
 

@@ -14,7 +14,7 @@ from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.unit import Unit
-from reporter._messages import msg, msgn
+from reporter._messages import Message, listed, msg, msgn, quoted
 from reporter._tasks.ranking.score.chance import Chance
 from reporter._tasks.ranking.score.hits import NOT_FOUND, Graded, Hits, score_keys
 from reporter._tasks.ranking.score.metrics import ranking_metric
@@ -61,7 +61,14 @@ class RankingEvaluation(Evaluation[RankingSettings]):
     keyed_by_id = True
     # With fewer relevant documents even a random order scores lower.
     untested_slices = ("relevant_documents", "relevant_candidates")
-    document: ClassVar[str] = "document"  # what is ranked
+    relevant_slice: ClassVar[str] = "relevant_documents"
+    # What is ranked.
+    document: ClassVar[Unit] = Unit(
+        msg("document"),
+        msg("documents"),
+        msgn("{count} document", "{count} documents"),
+        msgn("document {names}", "documents {names}"),
+    )
     settings_type = RankingSettings
     truth_columns = ("judgments",)
     text_columns = ("top_documents", "relevant_documents")
@@ -71,7 +78,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
 
     def metric(self, key: str) -> Metric:
         size = self.list_size if self._selects_replies else None
-        return ranking_metric(key, document=self.document, gain=self.settings.gain, list_size=size)
+        return ranking_metric(key, document=str(self.document), gain=self.settings.gain, list_size=size)
 
     def default_headline(self) -> tuple[str, ...]:
         return ("map", "mrr", f"ndcg@{self.page_cutoff}", f"success@{self.page_cutoff}")
@@ -109,8 +116,12 @@ class RankingEvaluation(Evaluation[RankingSettings]):
         }
 
     def natural_slices(self) -> Mapping[str, pa.Array]:
-        relevant = pa.array(self.hits.relevant)
-        return {f"relevant_{self.document}s": relevant, **super().natural_slices()}
+        return {self.relevant_slice: pa.array(self.hits.relevant), **super().natural_slices()}
+
+    def named(self, rows: Ints) -> Message:
+        """The queries at these rows, as in "queries “a”, “b”, “c” and 4 more"."""
+        names = [quoted(name) if self.has_ids else name for name in map(self.item_name, rows[:3])]
+        return self.unit.named(listed(names, total=len(rows)), len(rows))
 
     # Tables
 
@@ -209,7 +220,13 @@ class RankingEvaluation(Evaluation[RankingSettings]):
 
 class CandidatesEvaluation(RankingEvaluation):
     task = "candidates"
-    document = "candidate"
+    relevant_slice = "relevant_candidates"
+    document = Unit(
+        msg("candidate"),
+        msg("candidates"),
+        msgn("{count} candidate", "{count} candidates"),
+        msgn("candidate {names}", "candidates {names}"),
+    )
 
     def default_headline(self) -> tuple[str, ...]:
         successes = tuple(f"success@{k}" for k in self.reply_cutoffs)

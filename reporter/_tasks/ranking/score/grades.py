@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from reporter._core.arrays import Floats, Ints, to_numpy
 from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
-from reporter._core.findings import Observation
-from reporter._core.wording import agreeing, counted
+from reporter._messages import Text
 from reporter._tasks.ranking.score.settings import LARGEST_WHOLE_NUMBER, RankingSettings
 
 _LARGEST_EXPONENT = 500  # sums of 2^grade stay finite
 
 
-def whole_grades(values: Floats, place: Callable[[int], str], settings: RankingSettings) -> Ints:
+def whole_grades(values: Floats, place: Callable[[int], Text], settings: RankingSettings) -> Ints:
     limit = _LARGEST_EXPONENT if settings.gain == "exponential" else LARGEST_WHOLE_NUMBER
     excessive = np.flatnonzero((values > limit) | np.isinf(values))
     if len(excessive):
@@ -27,24 +26,6 @@ def whole_grades(values: Floats, place: Callable[[int], str], settings: RankingS
             f"is {limit:,}. Check that this column holds relevance grades, such as 0 to 3."
         )
     return np.maximum(values, 0).astype(np.int32)
-
-
-def truncation_notes(values: Floats, place: Callable[[int], str]) -> list[Observation]:
-    fractional = np.flatnonzero(values != np.trunc(values))
-    if len(fractional) == 0:
-        return []
-    count, row = len(fractional), int(fractional[0])
-    return [
-        Observation(
-            "input-assumption",
-            "warning",
-            f"{counted(count, 'grade')} {agreeing(count, 'was', 'were')} cut to a whole number.",
-            f"As in trec_eval, {values[row]:g} ({place(row)}) counts as {int(values[row])}. Check that "
-            "grades and scores are not swapped; to keep fine grades, scale them to whole numbers.",
-            {"fractional_grades": count},
-            stake=count / len(values),
-        )
-    ]
 
 
 def judgment_digests(grades: Ints, documents: pa.Array | None) -> NDArray[np.uint64]:

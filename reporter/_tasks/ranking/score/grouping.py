@@ -11,6 +11,7 @@ import pyarrow as pa
 from reporter._core.arrays import Ints, contiguous, offsets_of
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
+from reporter._messages import Text
 
 # Small enough that a chunk's arrays stay in the processor's cache.
 CHUNK_ROWS = 1 << 17
@@ -20,10 +21,10 @@ CHUNK_ROWS = 1 << 17
 class Grouping:
     offsets: Ints  # where each query's rows start once they are gathered
     order: Ints | None  # the input row at each gathered place; None if they were together already
-    place: Callable[[int], str]
+    place: Callable[[int], Text]
 
     @classmethod
-    def of(cls, owners: Ints, queries: int, place: Callable[[int], str]) -> "Grouping":
+    def of(cls, owners: Ints, queries: int, place: Callable[[int], Text]) -> "Grouping":
         if np.all(owners[1:] >= owners[:-1]):
             return cls(np.searchsorted(owners, np.arange(queries + 1, dtype=owners.dtype)), None, place)
         order = np.argsort(owners.astype(np.min_scalar_type(queries)), kind="stable")

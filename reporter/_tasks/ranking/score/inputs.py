@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from reporter._core.arrays import Floats, Ints
+from reporter._messages import Text
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Listing:
     owners: Ints  # each row's index into `queries`
     documents: pa.Array | pa.ChunkedArray  # strings
     values: Floats  # never NaN
-    place: Callable[[int], str]  # where a row came from, for errors: "bm25.run, line 12"
+    place: Callable[[int], Text]  # where a row came from, for errors: "bm25.run, line 12"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -29,7 +30,7 @@ class Candidates:
     owners: Ints  # each row's query, numbered from 0 in order of first appearance
     grades: Floats
     scores: Floats
-    place: Callable[[int], str]
+    place: Callable[[int], Text]
     ids: pa.Array | None = None  # strings, unique within a query
     texts: pa.Array | None = None  # shown in examples in place of the ids
 

@@ -1,40 +1,78 @@
-"""Findings about queries that have no row, so they are made while scoring."""
+"""Findings about grades and queries that the table does not keep, so they are made while scoring."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Ints
-from reporter._core.findings import EVIDENCE_LIMIT, Observation
-from reporter._core.wording import agreeing, counted, listed, quoted
-from reporter._tasks.ranking.checks.phrases import lacking_relevant, named
+from reporter._core.arrays import Floats, Ints
+from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Code, Found, Observation
+from reporter._messages import Text, decimal, formatted, listed, msg, msgn, quoted, sentences
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
+
+UNJUDGED_QUERIES = Code("unjudged-queries", "info")
+DROPPED_QUERIES = Code("no-relevant", "info")
+
+
+def truncation_notes(grades: Floats, place: Callable[[int], Text]) -> list[Observation]:
+    fractional = np.flatnonzero(grades != np.trunc(grades))
+    if len(fractional) == 0:
+        return []
+    count, row = len(fractional), int(fractional[0])
+    lead = msgn(
+        "{count} grade was cut to a whole number.", "{count} grades were cut to a whole number.", count
+    )
+    detail = msg(
+        "As in trec_eval, {first_grade} ({first_place}) counts as {first_whole}. Check that grades and "
+        "scores are not swapped; to keep fine grades, scale them to whole numbers.",
+        first_grade=formatted(grades[row]),
+        first_place=place(row),
+        first_whole=str(int(grades[row])),
+    )
+    found = Found(lead, detail, {"fractional_grades": count}, count / len(grades), severity="warning")
+    return [INPUT_ASSUMPTION.observed(found)]
 
 
 def unjudged_queries(queries: pa.Array, in_run: int) -> Observation:
     count, ids = len(queries), queries[:EVIDENCE_LIMIT].to_pylist()
-    return Observation(
-        "unjudged-queries",
-        "info",
-        f"{count:,} of the run’s {counted(in_run, 'query')} {agreeing(count, 'has', 'have')} no judgments.",
-        f"{agreeing(count, 'It is', 'They are')} left out of every score: "
-        f"{listed([quoted(query) for query in ids], total=count)}. Check that these are the judgments for "
-        "this run.",
-        {"count": count, "run_queries": in_run, "queries": ids},
-        stake=0.05 * count / in_run,
+    lead = msgn(
+        "{count} of the run’s {queries} has no judgments.",
+        "{count} of the run’s {queries} have no judgments.",
+        count,
+        queries=RankingEvaluation.unit.counted(in_run),
     )
+    left_out = msgn(
+        "It is left out of every score: {first_queries}.",
+        "They are left out of every score: {first_queries}.",
+        count,
+        first_queries=listed([quoted(query) for query in ids], total=count),
+    )
+    detail = sentences(left_out, msg("Check that these are the judgments for this run."))
+    evidence = {"count": count, "run_queries": in_run, "queries": ids}
+    return UNJUDGED_QUERIES.observed(Found(lead, detail, evidence, 0.05 * count / in_run))
 
 
 def dropped_queries(whole: RankingEvaluation, rows: Ints) -> Observation:
-    count = len(rows)
+    count, level = len(rows), whole.settings.relevance_level
     with_them = whole.hits.mean("map")
     without = float(np.delete(whole.hits.score("map"), rows).mean())
-    show = whole.metric("map").show
-    return Observation(
-        "no-relevant",
-        "info",
-        f"The scores leave out {counted(count, 'query')} with no {lacking_relevant(whole)}.",
-        f"Counting {named(whole, rows)} as 0 would lower MAP from {show(without)} to {show(with_them)}. "
-        "Check that any figure you compare with leaves such queries out too.",
-        {"count": count, "queries": whole.evidence_ids(rows), "dropped": True, "map_with": with_them},
-        stake=without - with_them,
+    lead = (
+        msg("The scores leave out {queries} with no relevant {document}.")
+        if level == 1
+        else msg("The scores leave out {queries} with no {document} of grade {level} or more.", level=level)
+    )
+    detail = msg(
+        "Counting {queries} as 0 would lower MAP from {before} to {after}. Check that any figure you compare "
+        "with leaves such queries out too.",
+        queries=whole.named(rows),
+        before=decimal(without),
+        after=decimal(with_them),
+    )
+    return DROPPED_QUERIES.observed(
+        Found(
+            lead.given(queries=whole.unit.counted(count), document=whole.document.one),
+            detail,
+            {"count": count, "queries": whole.evidence_ids(rows), "dropped": True, "map_with": with_them},
+            without - with_them,
+        )
     )

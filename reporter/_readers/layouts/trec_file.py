@@ -5,8 +5,10 @@ comments, blank lines, further fields or a fault is split line by line.
 """
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +16,14 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
 from reporter._core.chunks import map_chunks
-from reporter._core.wording import agreeing, counted
+from reporter._core.wording import counted
+from reporter._messages import Text, msg, msgn
 from reporter._readers.cells.numbers import NUMBER_PATTERN, numbers
 from reporter._readers.cells.values import PADDING, first_true, trimmed
 from reporter._readers.column import Column
+from reporter._readers.layouts.trec import DOCUMENT_FIELD, QUERY_FIELD, Trec, trec_layout
 from reporter._readers.source.files import File
 from reporter._readers.source.text import split_lines
-from reporter._tasks.ranking.read.layouts import DOCUMENT_FIELD, QUERY_FIELD, Trec, trec_layout
-from reporter._tasks.ranking.score.inputs import Listing
 
 BLOCK_BYTES = 1 << 19
 _HEAD_LINES = 50
@@ -29,8 +31,16 @@ _DATA_LINE = re.compile(rb"^[ \t]*([^#\s][^\n]*)", re.MULTILINE)
 _FIELDS = {Trec.QRELS: "query, 0, document, grade", Trec.RUN: "query, Q0, document, rank, score, tag"}
 
 
+class TrecRows(NamedTuple):
+    queries: pa.Array  # the distinct ids, in order of first appearance
+    owners: Ints  # each row's index into `queries`
+    documents: pa.ChunkedArray
+    values: Floats
+    place: Callable[[int], Text]  # a row's file and line
+
+
 @dataclass(frozen=True)
-class _Rows:
+class _Block:
     queries: pa.Array  # one for each stretch of rows with the same query
     lengths: Ints
     documents: pa.Array
@@ -39,7 +49,7 @@ class _Rows:
     commented_rows: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, queries: pa.Array, documents: pa.Array, values: Floats, lines: range | Ints) -> "_Rows":
+    def of(cls, queries: pa.Array, documents: pa.Array, values: Floats, lines: range | Ints) -> "_Block":
         stretches = pc.run_end_encode(queries)
         lengths = np.diff(to_numpy(stretches.run_ends), prepend=np.int32(0))
         return cls(stretches.values, lengths, documents.cast(pa.string()), values, lines)
@@ -52,7 +62,7 @@ class TrecFile:
     width: int  # how many fields a line must have
 
     @classmethod
-    def recognised(cls, file: File) -> "TrecFile | None":
+    def recognised(cls, file: File, headers: Collection[str]) -> "TrecFile | None":
         if file.format not in (None, "csv", "tsv", "lines"):
             return None
         lines = [found[1].decode() for found in islice(_DATA_LINE.finditer(file.data), _HEAD_LINES)]
@@ -60,12 +70,12 @@ class TrecFile:
             rows = [[field.strip() for field in line.strip().split(separator)] for line in lines]
             # Where tabs alone make a table, spaces are part of its cells unless they surround Q0.
             spaced_cells = separator is None and all(line.count("\t") > 1 for line in lines)
-            layout = trec_layout(rows)
+            layout = trec_layout(rows, headers)
             if layout and not (spaced_cells and any(row[1:2] not in (["Q0"], ["0"]) for row in rows)):
                 return cls(file, layout, min(sorted(map(len, rows))[len(rows) // 2], 6))
         return None
 
-    def listing(self, value_field: int) -> Listing:
+    def rows(self, value_field: int) -> TrecRows:
         data, blocks = self.file.data, _blocks(self.file.data)
         codes = np.frombuffer(data, dtype=np.uint8)
         heights = map_chunks(lambda block: np.count_nonzero(codes[block][:-1] == ord("\n")) + 1, blocks)
@@ -74,17 +84,17 @@ class TrecFile:
         # Blocks put their values straight here, so that the largest column is never held twice.
         values = np.empty(above[-1])
 
-        def parse(block: slice) -> _Rows:
+        def parse(block: slice) -> _Block:
             lines = range(*above[number_of[block.start] :][:2] + 1)
             rows = self._regular(block, lines, value_field) or self._irregular(block, lines, value_field)
             kept = values[lines.start - 1 :][: len(rows.values)]
             kept[:] = rows.values
             return replace(rows, values=kept)
 
-        return self._joined(map_chunks(parse, blocks), values)
+        return self._concatenated(map_chunks(parse, blocks), values)
 
-    def _regular(self, block: slice, lines: range, value_field: int) -> _Rows | None:
-        """None unless every line is a row with the right number of fields and a plain number."""
+    def _regular(self, block: slice, lines: range, value_field: int) -> _Block | None:
+        """The block's rows, if every line has the right number of fields and a plain number."""
         content = memoryview(self.file.data)[block]
         codes = np.frombuffer(content, dtype=np.uint8)
         is_gap = np.ones(len(codes) + 2, dtype=bool)
@@ -100,13 +110,13 @@ class TrecFile:
             for field in (QUERY_FIELD, DOCUMENT_FIELD, value_field)
         )
         try:
-            rows = _Rows.of(queries, documents, to_numpy(values.cast(pa.float64())), lines)
+            rows = _Block.of(queries, documents, to_numpy(values.cast(pa.float64())), lines)
         except pa.ArrowInvalid:
             return None
         is_comment = pc.any(pc.match_substring_regex(rows.queries, f"^[#{PADDING}]")).as_py()
         return None if is_comment or np.isnan(rows.values).any() else rows
 
-    def _irregular(self, block: slice, numbered: range, value_field: int) -> _Rows:
+    def _irregular(self, block: slice, numbered: range, value_field: int) -> _Block:
         first_line = numbered.start
         lines = trimmed(split_lines(self.file.data[block]))
         is_comment = to_numpy(pc.starts_with(lines, "#"))
@@ -122,7 +132,7 @@ class TrecFile:
         like_rows = pc.match_substring_regex(lines.take(comments), r"^#\S+\s+Q?0\s+\S+\s+-?\d")
         scores = numbers(column.holding(values), booleans=self.layout is Trec.QRELS, infinite=True)
         commented = tuple((comments[to_numpy(like_rows)] + first_line).tolist())
-        return replace(_Rows.of(queries, documents, scores, rows + first_line), commented_rows=commented)
+        return replace(_Block.of(queries, documents, scores, rows + first_line), commented_rows=commented)
 
     def _fields(self, lines: pa.Array) -> pa.Array:
         """Any whitespace separates, unless tabs alone give the right number of fields."""
@@ -154,7 +164,7 @@ class TrecFile:
                 f"({_FIELDS[self.layout]}). Mend it; if ids hold spaces, separate the fields with tabs.",
             )
 
-    def _joined(self, parts: list[_Rows], values: Floats) -> Listing:
+    def _concatenated(self, parts: list[_Block], values: Floats) -> TrecRows:
         name = self.file.name
         distinct = pa.concat_arrays([part.queries for part in parts]).dictionary_encode()
         owners = np.repeat(to_numpy(distinct.indices), np.concatenate([part.lengths for part in parts]))
@@ -164,20 +174,26 @@ class TrecFile:
                 values[start : start + len(part.values)] = part.values
         lines = [part.lines for part in parts]
 
-        def place(row: int) -> str:
+        def place(row: int) -> Text:
             part = int(np.searchsorted(offsets, row, side="right")) - 1
-            return f"{name}, line {lines[part][int(row - offsets[part])]}"
+            return msg("{source}, line {line}", source=name, line=str(lines[part][int(row - offsets[part])]))
 
         if commented := [line for part in parts for line in part.commented_rows]:
-            count = len(commented)
             self.file.log.assume(
-                f"In {name}, {counted(count, 'row')} starting with # "
-                f"{agreeing(count, 'was', 'were')} skipped.",
-                f"Such lines are comments; the first is line {commented[0]}. If # is part of a query id, "
-                "save the file as CSV with a header.",
+                msgn(
+                    "In {source}, {count} row starting with # was skipped.",
+                    "In {source}, {count} rows starting with # were skipped.",
+                    len(commented),
+                    source=name,
+                ),
+                msg(
+                    "Such lines are comments; the first is line {first_line}. If # is part of a query id, "
+                    "save the file as CSV with a header.",
+                    first_line=str(commented[0]),
+                ),
             )
         documents = pa.chunked_array([part.documents for part in parts])
-        return Listing(distinct.dictionary, owners, documents, values[: offsets[-1]], place)
+        return TrecRows(distinct.dictionary, owners, documents, values[: offsets[-1]], place)
 
 
 def _blocks(data: bytes) -> list[slice]:

@@ -1,4 +1,4 @@
-"""Doubts about a column of scores that was chosen by its name while other numbers stand beside it."""
+"""Checks on a column of scores that was chosen by its name while other numbers stand beside it."""
 
 from collections.abc import Callable, Collection
 
@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Floats
-from reporter._core.wording import listed
+from reporter._messages import listed, msg
 from reporter._readers.cells.ids import pair_ids, rows_of
 from reporter._readers.cells.matrices import holds_fractions
 from reporter._readers.cells.numbers import looks_numeric, numbers
@@ -18,13 +18,13 @@ from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.score.inputs import Listing
 
 
-def check_rivals(table: Table, taken: Collection[Column | None], grades: Callable[[], Floats]) -> None:
+def check_score_column(table: Table, taken: Collection[Column | None], grades: Callable[[], Floats]) -> None:
     """`taken` are the columns of keys and labels. `grades` gives the truth for each row of `table`."""
     scores = next(iter(table.matches(roles.SCORE, taken)), None)
     if scores is None:
         return
-    rivals = list(filter(looks_numeric, table.others([scores, *taken, *table.matches(ID)])))
-    if not rivals:
+    others = list(filter(looks_numeric, table.others([scores, *taken, *table.matches(ID)])))
+    if not others:
         return
     values = numbers(scores, infinite=True)
     if np.any(values != np.trunc(values)):
@@ -36,11 +36,14 @@ def check_rivals(table: Table, taken: Collection[Column | None], grades: Callabl
             else "Keep only the system’s, as score."
         )
         refuse_copy(scores, table, remedy)
-    finer = [column.title for column in rivals if holds_fractions(column)]
+    finer = [column.title for column in others if holds_fractions(column)]
     if finer and np.isin(values, (0, 1)).all():
         table.log.assume(
-            f"{scores.name} gave the order, but holds only 0 and 1.",
-            f"The rule for ties decides the rest. To rank by {listed(finer)} instead, pass --score-col.",
+            msg("{column} gave the order, but holds only 0 and 1.", column=scores.name),
+            msg(
+                "The rule for ties decides the rest. To rank by {first_others} instead, pass --score-col.",
+                first_others=listed(finer),
+            ),
             "warning",
         )
 

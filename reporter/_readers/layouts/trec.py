@@ -2,15 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import astuple, replace
+from collections.abc import Collection, Sequence
 from enum import Enum
 
 from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.names import folded
 from reporter._readers.table import Table
-from reporter._readers.tables.headers import are_column_numbers
-from reporter._tasks.ranking.read.roles import HEADERS, ColumnFlags
 
 _NUMBER = re.compile(rf"{NUMBER_PATTERN}|^[-+]?(nan|inf|infinity)$", re.IGNORECASE)
 _ITERATION = re.compile(r"[Qq]?\d+(\.\d+)?")
@@ -19,15 +16,15 @@ QUERY_FIELD, DOCUMENT_FIELD = 0, 2
 
 
 class Trec(Enum):
-    """The value is the field of the grade or the score, from 0."""
+    """A layout. Its value is the field of the grade or the score, from 0."""
 
     QRELS = 3  # query, iteration, document, grade
     RUN = 4  # query, Q0, document, rank, score, tag
 
 
-def trec_layout(rows: Sequence[Sequence[str]]) -> Trec | None:
-    """Most rows decide, so that a damaged one gets an error of its own."""
-    if not rows or sum(folded(cell) in HEADERS for cell in rows[0][:5]) > 1:
+def trec_layout(rows: Sequence[Sequence[str]], headers: Collection[str]) -> Trec | None:
+    """Most rows decide, so that a damaged one gets an error of its own. `headers` are usual column names."""
+    if not rows or sum(folded(cell) in headers for cell in rows[0][:5]) > 1:
         return None
     if list(rows[0]) == [str(number) for number in range(len(rows[0]))]:
         return None
@@ -46,20 +43,12 @@ def trec_layout(rows: Sequence[Sequence[str]]) -> Trec | None:
     )
 
 
-def table_layout(table: Table) -> Trec | None:
-    """For TREC's columns in CSV, a spreadsheet or a frame."""
+def table_layout(table: Table, headers: Collection[str]) -> Trec | None:
+    """The layout of TREC's columns in CSV, a spreadsheet or a frame."""
     if table.has_header or len(table.columns) < 4:
         return None
     heads = [column.array[:50].to_pylist() for column in table.columns[:6]]
-    return trec_layout([[str(cell).strip() for cell in row] for row in zip(*heads, strict=True)])
-
-
-def without_column_numbers(table: Table, flags: ColumnFlags) -> Table:
-    """Pandas' header "0,1,2" names nothing, so the layouts without one apply, unless a flag uses it."""
-    headers = [column.header or "" for column in table.columns]
-    if not are_column_numbers(headers) or set(headers) & set(astuple(flags)):
-        return table
-    return replace(table, columns=tuple(replace(column, header=None) for column in table.columns))
+    return trec_layout([[str(cell).strip() for cell in row] for row in zip(*heads, strict=True)], headers)
 
 
 def _layout_of(row: Sequence[str]) -> Trec | None:
