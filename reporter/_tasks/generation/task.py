@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reporter._core.findings import Check
-from reporter._tasks.generation.checks import checks_for
+from reporter._tasks.generation.checks.selection import checks_for
 from reporter._tasks.generation.report.composer import GenerationComposer
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.task import Task

@@ -18,7 +18,7 @@ from reporter._core.stats.statistics import Additive, Scores, Statistics, means
 from reporter._core.text.ngrams import ngram_totals
 from reporter._core.text.strings import as_lists
 from reporter._core.unit import Unit
-from reporter._messages import msg, msgn
+from reporter._messages import Text, msg, msgn
 from reporter._tasks.generation.score.bleu import Bleu
 from reporter._tasks.generation.score.chrf import chrf, chrf_counts
 from reporter._tasks.generation.score.corpus import Corpus
@@ -89,9 +89,10 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         texts = {REFERENCES: as_lists(self.items[REFERENCES]), PREDICTION: self.items[PREDICTION].to_pandas()}
         return texts | self.item_scores
 
-    def item_quality(self) -> tuple[str, Floats]:
+    def item_quality(self) -> tuple[Text, Floats]:
         key = self.headline[0]
-        return f"segment {self.metric(key).label}", self.item_scores[key]
+        # Translators: a metric computed for one segment, such as "segment BLEU".
+        return msg("segment {metric}", metric=self.metric(key).word), self.item_scores[key]
 
     def described_settings(self) -> Mapping[str, str]:
         return self.settings.described()

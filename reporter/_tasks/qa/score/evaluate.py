@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, list_column, offsets_of, to_numpy, unnested
 from reporter._core.context import Context
-from reporter._core.findings import Observation
+from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation
 from reporter._core.text.batches import Batch, Pairing, score_batches
 from reporter._core.text.ngrams import matches_per_reference, precision_recall_f
 from reporter._core.text.strings import is_blank
 from reporter._core.text.tokenizers import tokenize_whitespace
 from reporter._core.text.tokens import Tokens
-from reporter._core.wording import counted
+from reporter._messages import msg, msgn
 from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QUESTION_KIND, QAEvaluation
 from reporter._tasks.qa.score.inputs import QAInput
 from reporter._tasks.qa.score.questions import question_kinds
@@ -104,7 +104,14 @@ def _longest_runs(tokens: Tokens, pairing: Pairing, shared: Ints, unsettled: Int
     return runs
 
 
-def _blank_answer_notes(number: int) -> tuple[Observation, ...]:
-    lead = "A blank answer was read as “unanswerable”."
-    detail = f"This concerns {counted(number, 'question')}. If the answers were lost, fill them in."
-    return (Observation("input-assumption", "info", lead, detail, {"count": number}),) if number else ()
+def _blank_answer_notes(count: int) -> tuple[Observation, ...]:
+    found = Found(
+        msg("A blank answer was read as “unanswerable”."),
+        msgn(
+            "This concerns {count} question. If the answers were lost, fill them in.",
+            "This concerns {count} questions. If the answers were lost, fill them in.",
+            count,
+        ),
+        {"count": count},
+    )
+    return (INPUT_ASSUMPTION.observed(found),) if count else ()

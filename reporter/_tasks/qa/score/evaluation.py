@@ -25,33 +25,33 @@ QUESTION_KIND = "question_kind"
 
 _METRICS = {
     "exact_match": Metric(
-        "Exact match",
-        "The share of predictions that equal one of their answers after normalization.",
-        "exact answers ÷ questions",
+        msg("exact match"),
+        msg("The share of predictions that equal one of their answers after normalization."),
+        msg("exact answers ÷ questions"),
         in_points=True,
     ),
     "f1": Metric(
         "F1",
-        "The overlap in tokens between a prediction and its closest answer.",
-        "mean of 2 × shared tokens ÷ (predicted tokens + answer tokens)",
+        msg("The overlap in tokens between a prediction and its closest answer."),
+        msg("mean of 2 × shared tokens ÷ (predicted tokens + answer tokens)"),
         in_points=True,
     ),
     "has_answer_exact_match": Metric(
-        "Answerable EM",
-        "Exact match on the questions that have an answer.",
-        "exact answers ÷ answerable questions",
+        msg("answerable EM"),
+        msg("Exact match on the questions that have an answer."),
+        msg("exact answers ÷ answerable questions"),
         in_points=True,
     ),
     "has_answer_f1": Metric(
-        "Answerable F1",
-        "F1 on the questions that have an answer.",
-        "sum of their F1 ÷ answerable questions",
+        msg("answerable F1"),
+        msg("F1 on the questions that have an answer."),
+        msg("sum of their F1 ÷ answerable questions"),
         in_points=True,
     ),
     "no_answer_exact_match": Metric(
-        "Unanswerable EM",
-        "The share of unanswerable questions on which the system gave no answer.",
-        "right abstentions ÷ unanswerable questions",
+        msg("unanswerable EM"),
+        msg("The share of unanswerable questions on which the system gave no answer."),
+        msg("right abstentions ÷ unanswerable questions"),
         in_points=True,
     ),
 }

@@ -1,16 +1,12 @@
 """Findings about how the text was cut into tokens."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from reporter._core.findings import Observation
+from reporter._core.findings import Found, check
 from reporter._core.text.rows import leading, portion, ranked
-from reporter._core.wording import decimal, percent
+from reporter._messages import decimal, msg, percent, sentences
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.settings import ASCII_ROUGE_LIMIT, AUTOMATIC_TOKENIZERS
-
-if TYPE_CHECKING:
-    from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 
 _NOTABLE_SHARE = 0.05
 _LETTERS_IN_A_WORD = {"zh": 3, "char": 5}  # more than this per token, and the text has not been segmented
@@ -19,13 +15,14 @@ _TOKENIZED_SHARE = 0.25
 _LEAST_TOKENIZED = 3
 
 
-def tokenizer_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
+@check("tokenizer-mismatch", "warning", msg("the tokenizers suit the script"))
+def tokenizer_mismatch(evaluation: GenerationEvaluation) -> Found | None:
     settings = evaluation.settings
     found = _bleu_mismatch(evaluation) if settings.has_bleu else None
     return found or (_rouge_mismatch(evaluation) if settings.rouge_keys else None)
 
 
-def _bleu_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
+def _bleu_mismatch(evaluation: GenerationEvaluation) -> Found | None:
     used, suited = evaluation.settings.tokenize, evaluation.column("suited_tokenizer")
     letters, tokens = evaluation.column("reference_letters"), evaluation.column("first_length")
     _, chinese, others = np.bincount(suited, letters, 3) / max(letters.sum(), 1)
@@ -36,14 +33,14 @@ def _bleu_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
         if affected.mean() >= _NOTABLE_SHARE or not letters.any():
             return None
         better, affected = "13a", ~affected
-        lead = "BLEU is counting characters in text that has words."
-        detail = "That scores far above the usual word BLEU, and the two cannot be compared."
+        lead = msg("BLEU is counting characters in text that has words.")
+        detail = msg("That scores far above the usual word BLEU, and the two cannot be compared.")
     elif used == "zh":
         if others <= 0.5:
             return None
         affected = suited == 2
-        lead = "The Chinese tokenizer does not suit these references."
-        detail = "It leaves runs of kana, Thai and the like whole, so that near matches earn nothing."
+        lead = msg("The Chinese tokenizer does not suit these references.")
+        detail = msg("It leaves runs of kana, Thai and the like whole, so that near matches earn nothing.")
     elif affected.mean() < _NOTABLE_SHARE:
         return None
     elif per_token <= _LETTERS_IN_A_WORD[better]:
@@ -53,61 +50,66 @@ def _bleu_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
         # Output that is merely short has few tokens too, but they match.
         if 2 * produced >= tokens[affected].sum() or matched > _UNSEGMENTED_PRECISION * produced:
             return None
-        lead = "The references are split into words, but the output seems not to be."
-        detail = f"It has under half as many {used} tokens, and they seldom match."
+        lead = msg("The references are split into words, but the output seems not to be.")
+        detail = msg("It has under half as many {tokenizer} tokens, and they seldom match.", tokenizer=used)
     else:
-        lead = f"BLEU’s {used} tokenizer cannot split this script."
-        detail = (
-            f"The references of {portion(evaluation, int(affected.sum()))} are written without spaces, so a "
-            f"token is {decimal(per_token, 0)} letters on average and seldom matches."
+        lead = msg("BLEU’s {tokenizer} tokenizer cannot split this script.", tokenizer=used)
+        detail = msg(
+            "The references of {portion} are written without spaces, so a token is {letters} letters on "
+            "average and seldom matches.",
+            portion=portion(evaluation, int(affected.sum())),
+            letters=decimal(per_token, 0),
         )
     share = float(affected.mean())
-    step = "Set" if share > 0.5 else "Evaluate those segments apart, and set"
-    return Observation(
-        "tokenizer-mismatch",
-        "warning",
+    step = msg("Set tokenize (--tokenize) to {tokenizer}.")
+    if share <= 0.5:
+        step = msg("Evaluate those segments apart, and set tokenize (--tokenize) to {tokenizer}.")
+    return Found(
         lead,
-        f"{detail} {step} tokenize (--tokenize) to {better}.",
+        sentences(detail, step.given(tokenizer=better)),
         {"option": "tokenize", "used": used, "suggested": better, "count": int(affected.sum())},
         1.0 if share > 0.5 else share,
         leading(np.flatnonzero(affected)),
     )
 
 
-def _rouge_mismatch(evaluation: "GenerationEvaluation") -> Observation | None:
+def _rouge_mismatch(evaluation: GenerationEvaluation) -> Found | None:
     shares, letters = evaluation.column("non_ascii"), evaluation.column("reference_letters")
     lost = float((shares * letters).sum() / max(letters.sum(), 1))
     if evaluation.settings.rouge_tokenize != "ascii" or lost < ASCII_ROUGE_LIMIT:
         return None
-    return Observation(
-        "tokenizer-mismatch",
-        "warning",
-        f"ROUGE is dropping {percent(lost)} of the references’ letters.",
-        "Its ascii tokenizer keeps only a–z and digits, and breaks a word at any other letter. Set "
-        "rouge_tokenize (--rouge-tokenize) to unicode, unless you must match rouge-score.",
+    return Found(
+        msg("ROUGE is dropping {share} of the references’ letters.", share=percent(lost)),
+        msg(
+            "Its ascii tokenizer keeps only a–z and digits, and breaks a word at any other letter. Set "
+            "rouge_tokenize (--rouge-tokenize) to unicode, unless you must match rouge-score."
+        ),
         {"option": "rouge_tokenize", "used": "ascii", "suggested": "unicode", "share_of_letters": lost},
         1.0 if lost > 0.5 else lost,
         leading(ranked(shares > 0, shares)),
     )
 
 
-def subword_pieces(evaluation: "GenerationEvaluation") -> Observation | None:
+@check("already-tokenized", "warning", msg("the text is not in subword pieces"))
+def subword_pieces(evaluation: GenerationEvaluation) -> Found | None:
     rows = np.flatnonzero(evaluation.column("subwords"))
     if len(rows) < max(_NOTABLE_SHARE * len(evaluation), _LEAST_TOKENIZED):
         return None
-    return Observation(
-        "already-tokenized",
-        "warning",
-        "The text is still in subword pieces.",
-        f"The marks of BPE or SentencePiece occur in {portion(evaluation, len(rows))}. Pieces are scored "
-        "as if they were words. Decode the text before scoring it.",
+    return Found(
+        msg("The text is still in subword pieces."),
+        msg(
+            "The marks of BPE or SentencePiece occur in {portion}. Pieces are scored as if they were words. "
+            "Decode the text before scoring it.",
+            portion=portion(evaluation, len(rows)),
+        ),
         {"subwords": len(rows)},
         len(rows) / len(evaluation),
         leading(rows),
     )
 
 
-def already_tokenized(evaluation: "GenerationEvaluation") -> Observation | None:
+@check("already-tokenized", "warning", msg("few lines end in the detached full stop of tokenized text"))
+def already_tokenized(evaluation: GenerationEvaluation) -> Found | None:
     sides = {
         "outputs": evaluation.column("tokenized"),
         "references": evaluation.column("reference_tokenized"),
@@ -120,18 +122,22 @@ def already_tokenized(evaluation: "GenerationEvaluation") -> Observation | None:
     enough = counts[side] >= max(_TOKENIZED_SHARE * len(evaluation), _LEAST_TOKENIZED)
     if intended or not enough:
         return None
-    lead = f"Only the {side} look tokenized." if one_sided else "The text looks tokenized already."
-    effect = (
-        "Words that are split on one side only cannot match. Score detokenized text on both sides."
-        if one_sided
-        else "BLEU then depends on that tokenizer and cannot be compared with published scores. Score "
-        "detokenized text, or set tokenize (--tokenize) to none."
-    )
-    return Observation(
-        "already-tokenized",
-        "warning",
+    if side == "outputs":
+        lead = msg("Only the outputs look tokenized.")
+        sign = msg("{share} of the outputs end in a full stop after a space.")
+    else:
+        lead = msg("Only the references look tokenized.")
+        sign = msg("{share} of the references end in a full stop after a space.")
+    effect = msg("Words that are split on one side only cannot match. Score detokenized text on both sides.")
+    if not one_sided:
+        lead = msg("The text looks tokenized already.")
+        effect = msg(
+            "BLEU then depends on that tokenizer and cannot be compared with published scores. Score "
+            "detokenized text, or set tokenize (--tokenize) to none."
+        )
+    return Found(
         lead,
-        f"{percent(counts[side] / len(evaluation))} of the {side} end in a full stop after a space. {effect}",
+        sentences(sign.given(share=percent(counts[side] / len(evaluation))), effect),
         counts,
         0.05 if one_sided else 0.01,
         leading(np.flatnonzero(sides[side])),

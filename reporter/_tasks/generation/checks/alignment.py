@@ -5,19 +5,17 @@ A stretch of merely bad output resembles no reference, so it gains nothing from 
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reporter._core.arrays import Floats
-from reporter._core.findings import Observation
+from reporter._core.findings import Found, check
 from reporter._core.text.rows import leading, portion
 from reporter._core.text.sketches import resemblance
-from reporter._core.wording import counted
-
-if TYPE_CHECKING:
-    from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+from reporter._messages import msg, msgn, sentences
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 _LARGEST_GAIN = 0.35  # so that a few chance duplicates cannot make a stretch
@@ -35,7 +33,7 @@ class Slip(NamedTuple):
 
 
 def find_slips(outputs: NDArray[np.uint64], references: NDArray[np.uint64]) -> list[Slip]:
-    """From the sketches of both sides, in the order of the rows."""
+    """The shifted stretches, in the order of the rows. Both arguments are sketches."""
     own = resemblance(outputs, references)
     noise = max(float(resemblance(outputs, np.roll(references, len(own) // 2)).std()), _LEAST_NOISE)
     likeness, slips = {}, []
@@ -56,7 +54,8 @@ def find_slips(outputs: NDArray[np.uint64], references: NDArray[np.uint64]) -> l
     return [slip for slip in slips if slip.start < slip.stop]
 
 
-def misaligned_lines(evaluation: "GenerationEvaluation") -> Observation | None:
+@check("misaligned-lines", "warning", msg("no stretch of outputs fits neighbouring references better"))
+def misaligned_lines(evaluation: GenerationEvaluation) -> Found | None:
     slips = find_slips(evaluation.column("sketch"), evaluation.column("reference_sketch"))
     if not slips:
         return None
@@ -64,20 +63,32 @@ def misaligned_lines(evaluation: "GenerationEvaluation") -> Observation | None:
     affected = np.zeros(len(evaluation), dtype=bool)
     for slip in slips:
         affected[slip.start : slip.stop] = True
-    first, last = evaluation.item_name(start), evaluation.item_name(stop - 1)
-    end = "the end" if stop >= len(evaluation) - len(_SHIFTS) else f"segment {last}"
-    neighbour = f"{counted(abs(shift), 'line')} {'later' if shift > 0 else 'earlier'}"
-    cause = "missing from" if shift > 0 else "added to"
-    others = (
-        f" The outputs slip again at segment {evaluation.item_name(slips[1].start)}." if slips[1:] else ""
+    last = evaluation.unit.named(evaluation.item_name(stop - 1))
+    # Translators: of the test set.
+    end = msg("the end") if stop >= len(evaluation) - len(_SHIFTS) else last
+    if shift > 0:
+        sign = msgn(
+            "From there to {end}, outputs resemble the reference {count} line later more than their own.",
+            "From there to {end}, outputs resemble the reference {count} lines later more than their own.",
+        )
+        step = msg("Look for a line missing from the output there.")
+    else:
+        sign = msgn(
+            "From there to {end}, outputs resemble the reference {count} line earlier more than their own.",
+            "From there to {end}, outputs resemble the reference {count} lines earlier more than their own.",
+        )
+        step = msg("Look for a line added to the output there.")
+    again = [
+        msg("The outputs slip again at segment {name}.", name=evaluation.item_name(slip.start))
+        for slip in slips[1:2]
+    ]
+    effect = msg(
+        "The scores of {portion} mean nothing until this is mended.",
+        portion=portion(evaluation, int(affected.sum())),
     )
-    return Observation(
-        "misaligned-lines",
-        "warning",
-        f"The lines slip near segment {first}.",
-        f"From there to {end}, outputs resemble the reference {neighbour} more than their own.{others} "
-        f"The scores of {portion(evaluation, int(affected.sum()))} mean nothing until this is mended. Look "
-        f"for a line {cause} the output there.",
+    return Found(
+        msg("The lines slip near segment {name}.", name=evaluation.item_name(start)),
+        sentences(sign.given(count=abs(shift), end=end), *again, effect, step),
         {
             "first": evaluation.evidence_ids([start])[0],
             "last": evaluation.evidence_ids([stop - 1])[0],

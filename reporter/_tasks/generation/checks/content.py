@@ -1,0 +1,123 @@
+"""Findings about text that is missing, repeats itself or matches nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from reporter._core.arrays import ratio
+from reporter._core.findings import Found, check
+from reporter._core.text.rows import leading, named, portion, ranked
+from reporter._core.text.sketches import REPEAT_ORDER
+from reporter._messages import decimal, listed, msg, msgn, percent, sentences
+from reporter._tasks.generation.checks.length import READABLE_TOKENS
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+
+_LEAST_REPEATS = 4
+_REPEATED_SHARE = 0.25  # of a segment's tokens
+_LOOPING_SHARE = 0.005  # of the segments, or of all output tokens
+
+
+@check("empty-predictions", "warning", msg("no output is empty"))
+def empty_predictions(evaluation: GenerationEvaluation) -> Found | None:
+    empty = evaluation.column("empty") & ~evaluation.column("no_reference")
+    rows = np.flatnonzero(empty)
+    if not len(rows):
+        return None
+    evidence: dict[str, Any] = {"count": len(rows)}
+    detail = msg("Every score is 0. Check that this is the right file and column.")
+    if len(rows) < len(evaluation):
+        scores = evaluation.bare.take(np.flatnonzero(~empty)).scores
+        evidence["scores_without"] = {key: scores[key] for key in evaluation.headline}
+        metrics = {key: evaluation.metric(key) for key in evaluation.headline[:3]}
+        rest = [
+            msg("{metric} {score}", metric=each.word, score=each.show(scores[key]))
+            for key, each in metrics.items()
+        ]
+        detail = msg(
+            "See {segments}; the rest score {scores}. Look for failed, filtered or timed-out generations.",
+            segments=named(evaluation, rows),
+            scores=listed(rest),
+        )
+    lead = msg("The output is empty for {portion}.", portion=portion(evaluation, len(rows)))
+    readable_first = ranked(empty, -evaluation.column("first_length").clip(READABLE_TOKENS))
+    return Found(lead, detail, evidence, len(rows) / len(evaluation), leading(readable_first))
+
+
+@check("blank-references", "warning", msg("no reference is blank"))
+def blank_references(evaluation: GenerationEvaluation) -> Found | None:
+    lacking, padded = (np.flatnonzero(evaluation.column(name)) for name in ("no_reference", "blank_left_out"))
+    evidence = {"without_reference": len(lacking), "blank_beside_another": len(padded)}
+    if count := len(lacking):
+        lead = msgn(
+            "{portion} has no reference.",
+            "{portion} have no reference.",
+            count,
+            portion=portion(evaluation, count),
+        )
+        detail = msg(
+            "Nothing can match in {segments}, yet any output there counts, which distorts the scores. Fill "
+            "in the references, or remove those segments from both sides.",
+            segments=named(evaluation, lacking),
+        )
+        return Found(lead, detail, evidence, count / len(evaluation), leading(lacking))
+    if len(padded):
+        lead = msg("A blank reference was left out in {portion}.", portion=portion(evaluation, len(padded)))
+        detail = msg(
+            "The other references were used for {segments}. Check that the blanks are padding and not lost "
+            "text.",
+            segments=named(evaluation, padded),
+        )
+        return Found(lead, detail, evidence, items=leading(padded), severity="info")
+    return None
+
+
+@check("repetition", "warning", msg("the output seldom repeats itself"))
+def repetition(evaluation: GenerationEvaluation) -> Found | None:
+    repeated, length = evaluation.column("repeated"), evaluation.column("length")
+    loops = (repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE)
+    # A short output has too few 4-grams for that, even if it is nothing but a loop.
+    loops |= (repeated >= 2) & (2 * repeated > length - REPEAT_ORDER + 1)
+    rows = ranked(loops, repeated)
+    tokens = int(repeated[rows].sum())
+    share = tokens / max(int(length.sum()), 1)
+    if max(len(rows) / len(evaluation), share) < _LOOPING_SHARE:
+        return None
+    return Found(
+        msg("The output repeats itself in {portion}.", portion=portion(evaluation, len(rows))),
+        msg(
+            "At least {count} tokens, {share} of all output, repeat a phrase more than the reference does; "
+            "see {segments}. Check the stop token and the repetition penalty.",
+            count=tokens,
+            share=percent(share),
+            segments=named(evaluation, rows),
+        ),
+        {"count": len(rows), "repeated_tokens": tokens, "share_of_tokens": share},
+        share * evaluation.scores[evaluation.headline[0]],
+        leading(rows),
+    )
+
+
+@check("zero-ngram-order", "warning", msg("every n-gram order has matches"))
+def zero_ngram_order(evaluation: GenerationEvaluation) -> Found | None:
+    bleu, settings = evaluation.bleu, evaluation.settings
+    orders = [n for n, weight in enumerate(settings.weights, 1) if weight and not bleu.matches[n - 1, 0]]
+    if not orders or evaluation.column("empty").all():
+        return None
+    order, total = orders[0], int(bleu.totals[orders[0] - 1, 0])
+    lead = msg("No {order}-gram matches.", order=order)
+    if not total:
+        lead = msg("No output is long enough to have a {order}-gram.", order=order)
+    effect = msg("That makes BLEU 0 however good the rest is.")
+    step = msg(
+        "Read chrF or ROUGE instead, or give weights (--weights) for fewer than {order} orders.", order=order
+    )
+    if order == 1:
+        lead = msg("No token matches.")
+        effect = msg("None of the {total} output tokens is in its reference.", total=total)
+        step = msg("Check that the files belong together, and their language and case.")
+    elif bleu.score[0] > 0:
+        effect = msg(
+            "BLEU would be 0; its {score} comes from smoothing.", score=decimal(100 * bleu.score[0], 1)
+        )
+    evidence = {"orders": orders, "predicted": total, "smooth": settings.smooth}
+    return Found(lead, sentences(effect, step), evidence, 0.9)

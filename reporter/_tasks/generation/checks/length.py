@@ -1,0 +1,97 @@
+"""Findings about output that is too short or too long."""
+
+import numpy as np
+
+from reporter._core.findings import Found, check
+from reporter._core.text.rows import leading, named, portion, ranked
+from reporter._messages import Text, decimal, msg, percent, sentences
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+
+READABLE_TOKENS = 60  # a longer segment makes a poor example
+
+_PENALTY_LIMIT = 0.99
+_LONG_RATIO = 1.15
+_RUNAWAY_TOKENS = 10
+_RUNAWAY_SHARE = 0.03  # of all output tokens
+
+
+@check("brevity-penalty", "warning", msg("the brevity penalty costs under 1% of BLEU"))
+def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
+    bleu, empty = evaluation.bleu, evaluation.column("empty")
+    penalty, cost = float(bleu.penalty[0]), float(bleu.brevity_cost[0])
+    if penalty >= _PENALTY_LIMIT or empty.all():
+        return None
+    length, reference = int(bleu.length[0]), int(bleu.reference_length[0])
+    expected = evaluation.column("closest_length")
+    lacking = expected - evaluation.column("length")
+    # The best illustration lacks much of its reference, and is short enough to read.
+    rows = ranked(lacking > 0, lacking / (expected + 10) - empty - (expected > READABLE_TOKENS))
+    lead = msg("Short output costs {points} BLEU.", points=decimal(100 * cost, 1))
+    shortfall = msg(
+        "It has {share} fewer tokens than the references ({length} against {reference}), so BLEU is "
+        "multiplied by {penalty}.",
+        share=percent(1 - length / reference),
+        length=length,
+        reference=reference,
+        penalty=decimal(penalty),
+    )
+    rouge: Text = ""
+    if evaluation.headline[0] == "rouge1":
+        sides = {
+            side: decimal(100 * evaluation.scores[f"rouge1_{side}"], 1) for side in ("recall", "precision")
+        }
+        rouge = msg("ROUGE-1 recall is {recall} against a precision of {precision}.", **sides)
+    step = msg("Check the decoder’s length limit and length penalty.")
+    if lacking[empty].sum() >= reference - length:
+        step = msg("The empty outputs account for all of it, so start with those.")
+    return Found(
+        lead if cost >= 0.0005 else msg("The output is short."),
+        sentences(shortfall, rouge, step),
+        {"brevity_penalty": penalty, "cost": cost, "length": length, "reference_length": reference},
+        cost,
+        leading(rows),
+    )
+
+
+@check("long-output", "warning", msg("the output is not much longer than the references"))
+def long_output(evaluation: GenerationEvaluation) -> Found | None:
+    judged = ~evaluation.column("no_reference")
+    length, reference = (evaluation.column(name) * judged for name in ("length", "closest_length"))
+    total, expected, surplus = int(length.sum()), int(reference.sum()), length - reference
+    # A few runaway outputs matter even where short ones hide them in the total.
+    rows = ranked(surplus >= np.maximum(reference, _RUNAWAY_TOKENS), surplus)
+    excess = int(surplus[rows].sum())
+    if expected and total >= _LONG_RATIO * expected and total - expected >= 3:
+        times, rows, excess = total / expected, ranked(surplus > 0, surplus), total - expected
+        lead = msg("The output is {share} longer than the references.", share=percent(times - 1))
+        if times >= 2:
+            lead = msg("The output is {times} times as long as the references.", times=decimal(times, 1))
+        longest = rows[: np.searchsorted(surplus[rows].cumsum(), excess / 2) + 1]
+        spread = msg("It is longer in {portion}.", portion=portion(evaluation, len(rows)))
+        if len(longest) <= 0.05 * len(evaluation):
+            spread = msg("Half of the excess is in {segments}.", segments=named(evaluation, longest))
+        size = msg(
+            "It has {total} tokens against {expected}, which lowers precision.",
+            total=total,
+            expected=expected,
+        )
+        detail = sentences(size, spread)
+    elif expected and excess > _RUNAWAY_SHARE * total:
+        lead = msg(
+            "The output runs to twice the reference or more in {portion}.",
+            portion=portion(evaluation, len(rows)),
+        )
+        detail = msg(
+            "The excess is {share} of all output tokens, which lowers precision; see {segments}.",
+            share=percent(excess / total),
+            segments=named(evaluation, rows),
+        )
+    else:
+        return None
+    return Found(
+        lead,
+        sentences(detail, msg("Look for echoed prompts, added remarks or a missed stop token.")),
+        {"length_ratio": total / expected, "excess_tokens": excess, "count": len(rows)},
+        evaluation.scores[evaluation.headline[0]] * min(excess / expected, 1),
+        leading(rows),
+    )
