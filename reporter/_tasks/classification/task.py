@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reporter._core.findings import Check
-from reporter._tasks.classification.checks import applicable_checks
+from reporter._tasks.classification.checks.applicable import applicable_checks
 from reporter._tasks.classification.report.composer import ClassificationComposer
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.task import Task

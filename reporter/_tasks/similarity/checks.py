@@ -1,50 +1,56 @@
-"""Findings about similarity scores."""
+"""What can be wrong with a similarity result."""
 
 import math
 
 import numpy as np
 
-from reporter._core.findings import Check, Observation, OldCheck
-from reporter._core.wording import decimal
+from reporter._core.findings import Check, Found, check
+from reporter._messages import decimal, formatted, msg, sentences
 from reporter._tasks.similarity.score.correlation import is_constant
 from reporter._tasks.similarity.score.evaluation import PREDICTION, TRUTH, SimilarityEvaluation
 
 
 def checks_for(evaluation: SimilarityEvaluation) -> list[Check[SimilarityEvaluation]]:
-    checks = [OldCheck("truth and predictions both vary", _constant_input)]
-    if not math.isnan(evaluation.scores["pearson"]):
-        checks.append(OldCheck("predictions are on the truth’s scale", scale_mismatch))
-    return checks
+    return [constant_input] if math.isnan(evaluation.scores["pearson"]) else [constant_input, scale_mismatch]
 
 
-def _constant_input(evaluation: SimilarityEvaluation) -> Observation | None:
-    for side, values in (("prediction", evaluation.prediction), ("true score", evaluation.truth)):
+@check("constant-input", "warning", msg("truth and predictions both vary"))
+def constant_input(evaluation: SimilarityEvaluation) -> Found | None:
+    for side, cause in (
+        (PREDICTION, msg("Every prediction is {value}, and a correlation needs both sides to vary.")),
+        (TRUTH, msg("Every true score is {value}, and a correlation needs both sides to vary.")),
+    ):
+        values = evaluation.column(side)
         if is_constant(values):
-            return Observation(
-                "constant-input",
-                "warning",
-                "The correlations are undefined.",
-                f"Every {side} is {values[0]:g}, and a correlation needs both sides to vary. Check that the "
-                "right column was read. MSE and MAE still hold.",
-                {"side": PREDICTION if side == "prediction" else TRUTH, "value": float(values[0])},
+            advice = msg("Check that the right column was read. MSE and MAE still hold.")
+            return Found(
+                msg("The correlations are undefined."),
+                sentences(cause.given(value=formatted(values[0])), advice),
+                {"side": side, "value": float(values[0])},
                 1.0,
             )
     return None
 
 
-def scale_mismatch(evaluation: SimilarityEvaluation) -> Observation | None:
+@check("scale-mismatch", "warning", msg("predictions are on the truth’s scale"))
+def scale_mismatch(evaluation: SimilarityEvaluation) -> Found | None:
     truth, prediction = evaluation.truth, evaluation.prediction
     error, rescaled = evaluation.scores["mse"], float(np.mean((evaluation.rescaled - truth) ** 2))
     usually_close = np.median(np.abs(prediction - truth)) < truth.std() / 2
     if usually_close or error < 2 * rescaled or error < truth.var() or len(evaluation) < 10:
         return None
-    return Observation(
-        "scale-mismatch",
-        "warning",
-        "Predictions are on another scale.",
-        f"They run from {prediction.min():.3g} to {prediction.max():.3g} and the truth from "
-        f"{truth.min():.3g} to {truth.max():.3g}. On the truth’s scale MSE would be {decimal(rescaled)}, "
-        f"not {decimal(error)}. Go by the correlations, or rescale.",
+    return Found(
+        msg("Predictions are on another scale."),
+        msg(
+            "They run from {low} to {high} and the truth from {true_low} to {true_high}. On the truth’s "
+            "scale MSE would be {rescaled}, not {error}. Go by the correlations, or rescale.",
+            low=formatted(prediction.min(), ".3g"),
+            high=formatted(prediction.max(), ".3g"),
+            true_low=formatted(truth.min(), ".3g"),
+            true_high=formatted(truth.max(), ".3g"),
+            rescaled=decimal(rescaled),
+            error=decimal(error),
+        ),
         {"mse": error, "rescaled_mse": rescaled},
         1 - rescaled / error,
     )

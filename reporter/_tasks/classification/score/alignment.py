@@ -1,26 +1,21 @@
 """Put results that met different labels on one list of classes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import matrix_column
+from reporter._core.evaluation import Evaluation
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import Vocabulary, identity, in_order
-from reporter._tasks.classification.score.outcomes import label_sets
+from reporter._tasks.classification.score.outcomes import entries, label_sets
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
-
-if TYPE_CHECKING:
-    from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
 
 def on_shared_classes(
-    evaluations: Sequence[ClassificationEvaluation],
+    evaluations: Sequence[Evaluation[ClassificationSettings]],
 ) -> list[tuple[ClassificationSettings, pa.Table]]:
     every = [evaluation.settings for evaluation in evaluations]
     if all(settings == every[0] for settings in every):
@@ -44,19 +39,21 @@ def on_shared_classes(
 
 
 def _recoded(
-    evaluation: ClassificationEvaluation, settings: ClassificationSettings, known: Vocabulary
+    evaluation: Evaluation[ClassificationSettings], settings: ClassificationSettings, known: Vocabulary
 ) -> tuple[ClassificationSettings, pa.Table]:
     def respelled(labels: Sequence[Label]) -> tuple[Label, ...]:
         return tuple(known[label] for label in labels)
 
-    outcomes, code = evaluation.outcomes, {label: number for number, label in enumerate(settings.classes)}
+    code = {label: number for number, label in enumerate(settings.classes)}
     new_code = np.array([code[label] for label in respelled(evaluation.settings.classes)], dtype=np.int32)
-    columns = {
-        name: label_sets(outcomes.row_numbers(side), new_code[side.codes], len(evaluation))
-        if settings.multilabel
-        else pa.array(new_code[side.codes])
-        for name, side in ((TRUTH, outcomes.truth), (PREDICTION, outcomes.prediction))
-    }
+    columns = {}
+    for name in (TRUTH, PREDICTION):
+        rows, codes = entries(evaluation.items[name])
+        columns[name] = (
+            pa.array(new_code[codes])
+            if isinstance(rows, slice)
+            else label_sets(np.asarray(rows), new_code[codes], len(evaluation))
+        )
     scored = respelled(settings.scored)
     order = np.argsort([code[label] for label in scored])
     if scored:

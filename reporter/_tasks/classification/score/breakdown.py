@@ -13,7 +13,7 @@ LEAST_GAP = 0.03
 
 @dataclass(frozen=True)
 class ClassBreakdown:
-    """One entry for each averaged class."""
+    """Counts and scores, with one entry for each averaged class."""
 
     codes: Ints
     tp: Ints
@@ -63,7 +63,7 @@ class ClassBreakdown:
 
     @cached_property
     def gap_share(self) -> Floats:
-        """Adds up to micro − macro."""
+        """Each class's part of the gap. The parts add up to micro − macro."""
         return (self._weights - ratio(1, len(self))) * (self.f1 - max(self.micro, self.macro))
 
     @property

@@ -18,21 +18,21 @@ def measures(hits: Floats, support: Floats, predicted: Floats) -> Scores:
 
 
 def trials(measure: str, hits: Ints, support: Ints, predicted: Ints) -> Floats:
-    """How many coin tosses a class's precision, recall or F1 is as precise as."""
+    """The effective sample size of each class's precision, recall or F1."""
     if measure == "f1":
         return ratio((support + predicted) ** 2, 2 * (support + predicted - hits))
     return (predicted if measure == "precision" else support).astype(float)
 
 
 def size_of_mean(sizes: Floats | Ints) -> float:
-    """The one sample that is as precise as the mean of shares from samples of these sizes."""
+    """The effective sample size of a mean of proportions from samples of these sizes."""
     positive = sizes[sizes > 0]
     return float(ratio(len(positive) ** 2, (1 / positive).sum()))
 
 
 @dataclass(frozen=True)
 class ClassCounts:
-    """Its totals are hits, support and predictions by class, then items and wholly right items."""
+    """Statistics whose totals are hits, support and predictions by class, then all items and right ones."""
 
     outcomes: Outcomes
     chosen: Bools | None  # the classes to average, if the user chose

@@ -15,8 +15,7 @@ from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.unit import Unit
-from reporter._core.wording import listed, quoted
-from reporter._messages import msg, msgn
+from reporter._messages import Text, listed, msg, msgn, quoted
 from reporter._tasks.classification.score.alignment import on_shared_classes
 from reporter._tasks.classification.score.breakdown import ClassBreakdown
 from reporter._tasks.classification.score.confidence import Confidence
@@ -177,7 +176,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
 
     def metric(self, key: str) -> Metric:
         if key == "accuracy" and self.settings.multilabel:
-            return replace(METRICS[key], word="Subset accuracy")
+            return replace(METRICS[key], word=msg("subset accuracy"))
         return METRICS[key]
 
     def default_headline(self) -> tuple[str, ...]:
@@ -226,10 +225,10 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         flat, bounds = labels.tolist(), offsets_of(self.outcomes.per_item(side)).tolist()
         return [flat[bounds[row] : bounds[row + 1]] for row in range(len(self))]
 
-    def item_quality(self) -> tuple[str, Floats]:
+    def item_quality(self) -> tuple[Text, Floats]:
         if self.settings.multilabel:
-            return "label-set F1", np.where(self.outcomes.correct, 1.0, self.item_f1)
-        return "accuracy", self.outcomes.correct.astype(float)
+            return msg("label-set F1"), np.where(self.outcomes.correct, 1.0, self.item_f1)
+        return METRICS["accuracy"].word, self.outcomes.correct.astype(float)
 
     def headline_contributions(self) -> Floats:
         if self.headline[0] not in ("f1", "micro_f1") or (
@@ -260,10 +259,8 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
 
     @classmethod
     def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
-        return [
-            cls(*parts, each.context)
-            for each, parts in zip(evaluations, on_shared_classes(evaluations), strict=True)
-        ]
+        parts = on_shared_classes(evaluations)
+        return [cls(*part, each.context) for each, part in zip(evaluations, parts, strict=True)]
 
     @classmethod
     def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:

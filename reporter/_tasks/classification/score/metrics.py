@@ -3,80 +3,113 @@
 import math
 
 from reporter._core.metric import Metric
+from reporter._messages import msg
 
-_MEASURES = {
-    "precision": ("Precision", "Of the examples given {}, the share that have it.", "TP ÷ (TP + FP)"),
-    "recall": ("Recall", "Of the examples that have {}, the share given it.", "TP ÷ (TP + FN)"),
-    "f1": ("F1", "The harmonic mean of precision and recall for {}.", "2·TP ÷ (2·TP + FP + FN)"),
-}
+_PRECISION = "TP ÷ (TP + FP)"
+_RECALL = "TP ÷ (TP + FN)"
+_F1 = "2·TP ÷ (2·TP + FP + FN)"
 
-
-def _averages() -> dict[str, Metric]:
-    found = {}
-    for key, (label, meaning, formula) in _MEASURES.items():
-        word = label if key == "f1" else key
-        found[key] = Metric(label, meaning.format("the positive class"), formula)
-        found[f"micro_{key}"] = Metric(f"Micro {word}", f"{label} of all classes' counts pooled.", formula)
-        found[f"macro_{key}"] = Metric(
-            f"Macro {word}",
-            f"The mean {word} per class; each class counts once.",
-            f"Σ {word} ÷ classes",
-            biased=True,
-        )
-        found[f"weighted_{key}"] = Metric(
-            f"Weighted {word}",
-            f"The mean {word} per class, weighted by class size.",
-            f"Σ size·{word} ÷ Σ size",
-            biased=key != "recall",
-        )
-    return found
-
-
-METRICS = _averages() | {
-    "accuracy": Metric("Accuracy", "The share of examples that are wholly right.", "right ÷ examples"),
+METRICS = {
+    "precision": Metric(
+        msg("precision"), msg("Of the examples given the positive class, the share that have it."), _PRECISION
+    ),
+    "recall": Metric(
+        msg("recall"), msg("Of the examples that have the positive class, the share given it."), _RECALL
+    ),
+    "f1": Metric("F1", msg("The harmonic mean of precision and recall for the positive class."), _F1),
+    "micro_precision": Metric(
+        msg("micro precision"), msg("Precision of all classes' counts pooled."), _PRECISION
+    ),
+    "micro_recall": Metric(msg("micro recall"), msg("Recall of all classes' counts pooled."), _RECALL),
+    "micro_f1": Metric(msg("micro F1"), msg("F1 of all classes' counts pooled."), _F1),
+    "macro_precision": Metric(
+        msg("macro precision"),
+        msg("The mean precision per class; each class counts once."),
+        msg("Σ precision ÷ classes"),
+        biased=True,
+    ),
+    "macro_recall": Metric(
+        msg("macro recall"),
+        msg("The mean recall per class; each class counts once."),
+        msg("Σ recall ÷ classes"),
+        biased=True,
+    ),
+    "macro_f1": Metric(
+        msg("macro F1"),
+        msg("The mean F1 per class; each class counts once."),
+        msg("Σ F1 ÷ classes"),
+        biased=True,
+    ),
+    "weighted_precision": Metric(
+        msg("weighted precision"),
+        msg("The mean precision per class, weighted by class size."),
+        msg("Σ size·precision ÷ Σ size"),
+        biased=True,
+    ),
+    "weighted_recall": Metric(
+        msg("weighted recall"),
+        msg("The mean recall per class, weighted by class size."),
+        msg("Σ size·recall ÷ Σ size"),
+    ),
+    "weighted_f1": Metric(
+        msg("weighted F1"),
+        msg("The mean F1 per class, weighted by class size."),
+        msg("Σ size·F1 ÷ Σ size"),
+        biased=True,
+    ),
+    "accuracy": Metric(
+        msg("accuracy"), msg("The share of examples that are wholly right."), msg("right ÷ examples")
+    ),
     "error_rate": Metric(
-        "Error rate", "The share of examples with a mistake.", "wrong ÷ examples", higher_is_better=False
+        msg("error rate"),
+        msg("The share of examples with a mistake."),
+        msg("wrong ÷ examples"),
+        higher_is_better=False,
     ),
     "mcc": Metric(
         "MCC",
-        "The correlation of prediction with truth; 0 is chance.",
-        "cov(truth, prediction) ÷ √(var(truth)·var(prediction))",
+        msg("The correlation of prediction with truth; 0 is chance."),
+        msg("cov(truth, prediction) ÷ √(var(truth)·var(prediction))"),
         low=-1,
     ),
     "kappa": Metric(
-        "Cohen’s kappa",
-        "Accuracy beyond what the class shares give by chance.",
-        "(accuracy − chance) ÷ (1 − chance)",
+        msg("Cohen’s kappa"),
+        msg("Accuracy beyond what the class shares give by chance."),
+        msg("(accuracy − chance) ÷ (1 − chance)"),
         low=-1,
     ),
     "samples_f1": Metric(
-        "Samples F1", "The mean F1 of each example’s set of labels.", "mean of 2·shared ÷ (true + predicted)"
+        msg("samples F1"),
+        msg("The mean F1 of each example’s set of labels."),
+        msg("mean of 2·shared ÷ (true + predicted)"),
     ),
     "hamming_loss": Metric(
-        "Hamming loss",
-        "The share of yes-or-no label decisions that are wrong.",
-        "(FP + FN) ÷ (examples × classes)",
+        msg("Hamming loss"),
+        msg("The share of yes-or-no label decisions that are wrong."),
+        msg("(FP + FN) ÷ (examples × classes)"),
         higher_is_better=False,
     ),
     "roc_auc": Metric(
         "ROC AUC",
-        "The chance that an example of a class outscores one outside it.",
-        "area under recall against false-positive rate",
+        msg("The chance that an example of a class outscores one outside it."),
+        msg("area under recall against false-positive rate"),
     ),
     "average_precision": Metric(
-        "Average precision", "Precision averaged over every level of recall.", "Σ Δrecall·precision"
+        msg("average precision"),
+        msg("Precision averaged over every level of recall."),
+        msg("Σ Δrecall·precision"),
     ),
     "log_loss": Metric(
-        "Log loss",
-        "The mean surprise at the truth; confident mistakes cost most.",
-        "mean of −ln p(truth)",
+        msg("log loss"),
+        msg("The mean surprise at the truth; confident mistakes cost most."),
+        msg("mean of −ln p(truth)"),
         high=math.inf,
         higher_is_better=False,
     ),
     "ece": Metric(
-        "Calibration error",
-        "The mean gap between confidence and accuracy (ECE).",
-        "Σ over 10 bins of share·|confidence − accuracy|",
+        msg("calibration error"),
+        msg("The mean gap between confidence and accuracy (ECE)."),
+        msg("Σ over 10 bins of share·|confidence − accuracy|"),
         higher_is_better=False,
         biased=True,
     ),

@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reporter._core.errors import InputError
-from reporter._core.findings import EVIDENCE_LIMIT, Observation
-from reporter._core.wording import counted, listed, quoted
+from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Found, Observation
+from reporter._core.wording import counted
+from reporter._messages import listed, msg, quoted
 from reporter._tasks.classification.score.inputs import Label, LabelColumn
 from reporter._tasks.classification.score.labels import identity, in_order
 
+_MATCHED_BY_PLACE = {
+    "column": msg("Each column of {argument} was matched to a class by its place."),
+    "name": msg("Each name of {argument} was matched to a class by its place."),
+}
+
 
 def _is_marker(label: Label) -> bool:
-    """Such as -100, -1 or "-", which say "no label" and get no column or name."""
+    """Labels such as -100, -1 and "-" mean "no label", and get no column or name."""
     value = identity(label)
     return value == "-" if isinstance(value, str) else isinstance(value, int) and value < 0
 
@@ -49,16 +55,13 @@ class ClassOrder:
                 f"{entry}, in order."
             )
         if set(classes) != set(self.occurring):
+            detail = msg(
+                "The order was taken to be {first_classes}. Pass labels (--labels) if it is another.",
+                first_classes=listed([quoted(label) for label in classes[:6]], 6, size),
+            )
+            lead = _MATCHED_BY_PLACE[entry].given(argument=argument)
             notes.append(
-                Observation(
-                    "input-assumption",
-                    "info",
-                    f"Each {entry} of {argument} was matched to a class by its place.",
-                    "The order was taken to be "
-                    f"{listed([quoted(label) for label in classes[:6]], 6, size)}. Pass labels (--labels) "
-                    "if it is another.",
-                    {"classes": classes[:EVIDENCE_LIMIT]},
-                )
+                INPUT_ASSUMPTION.observed(Found(lead, detail, {"classes": classes[:EVIDENCE_LIMIT]}))
             )
         return classes
 

@@ -15,7 +15,7 @@ _BANDS_IN_ALL = 1024
 
 @dataclass(frozen=True)
 class RankCounts:
-    """Its totals are the negatives and positives of each class in each band of ranks, the top band first."""
+    """Statistics whose totals are each class's negatives and positives by band of ranks, from the top."""
 
     cells: Ints  # (items, classes): which total each score counts toward
     bands: int

@@ -36,7 +36,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
     @cached_property
     def _rescaled(self) -> bool:
         """On another scale, raw differences would only list the pairs with the highest truth."""
-        return scale_mismatch(self.evaluation) is not None
+        return scale_mismatch.find(self.evaluation) is not None
 
     @cached_property
     def _misses(self) -> Floats:

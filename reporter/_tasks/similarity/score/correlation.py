@@ -14,7 +14,7 @@ def is_constant(values: Floats) -> bool:
 
 
 def _standardized(values: Floats) -> Floats:
-    """Mean 0 and variance 1; all 0 for a constant."""
+    """The values with mean 0 and variance 1, or zeros if they are constant."""
     if is_constant(values):
         return np.zeros(len(values))
     centred = values - values.mean()
@@ -27,7 +27,7 @@ def pearson(first: Floats, second: Floats) -> tuple[float, Floats]:
         return math.nan, np.zeros(len(first))
     x, y = _standardized(first), _standardized(second)
     r = float(np.clip(x @ y / math.sqrt((x @ x) * (y @ y)), -1, 1))
-    # By the jackknife, which on a few dozen pairs is truer than the derivative.
+    # Influences come from the jackknife, which on a few dozen pairs is more accurate than the derivative.
     others = len(x) - 1
     spread = np.sqrt(np.maximum(others - x * x, 0) * np.maximum(others - y * y, 0))
     without = np.clip(ratio(others * r - x * y, np.where(spread > 1e-6, spread, 0), r), -1, 1)

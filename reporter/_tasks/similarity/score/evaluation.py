@@ -17,7 +17,7 @@ from reporter._core.metric import Metric
 from reporter._core.stats.ranks import percentiles
 from reporter._core.stats.statistics import Statistics, linearized, means
 from reporter._core.unit import Unit
-from reporter._messages import msg, msgn
+from reporter._messages import Text, msg, msgn
 from reporter._tasks.similarity.score.correlation import pearson, scale_free, spearman
 
 TRUTH = "truth"
@@ -26,25 +26,28 @@ _LARGEST_VALUE = 1e50  # the variance of squared errors must not overflow
 
 _METRICS = {
     "pearson": Metric(
-        "Pearson",
-        "How close the pairs lie to one straight line, whatever its scale.",
-        "cov(truth, prediction) ÷ (sd(truth)·sd(prediction))",
+        msg("Pearson"),
+        msg("How close the pairs lie to one straight line, whatever its scale."),
+        msg("cov(truth, prediction) ÷ (sd(truth)·sd(prediction))"),
         low=-1,
     ),
     "spearman": Metric(
-        "Spearman", "How well the predictions put the pairs in order.", "Pearson of the ranks", low=-1
+        msg("Spearman"),
+        msg("How well the predictions put the pairs in order."),
+        msg("Pearson of the ranks"),
+        low=-1,
     ),
     "mse": Metric(
         "MSE",
-        "The mean squared error; large misses count most.",
-        "mean of (prediction − truth)²",
+        msg("The mean squared error; large misses count most."),
+        msg("mean of (prediction − truth)²"),
         high=math.inf,
         higher_is_better=False,
     ),
     "mae": Metric(
         "MAE",
-        "The mean size of a miss, in the truth’s units.",
-        "mean of |prediction − truth|",
+        msg("The mean size of a miss, in the truth’s units."),
+        msg("mean of |prediction − truth|"),
         high=math.inf,
         higher_is_better=False,
     ),
@@ -100,8 +103,8 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
     def item_columns(self) -> Mapping[str, Any]:
         return {TRUTH: self.truth, PREDICTION: self.prediction, **self._errors()}
 
-    def item_quality(self) -> tuple[str, Floats]:
-        return "absolute error", -self._errors()["mae"]
+    def item_quality(self) -> tuple[Text, Floats]:
+        return msg("absolute error"), -self._errors()["mae"]
 
     def headline_contributions(self) -> Floats:
         return -((percentiles(self.prediction) - percentiles(self.truth)) ** 2)

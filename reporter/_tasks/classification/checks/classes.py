@@ -1,0 +1,164 @@
+"""Classes that are missing from one side, spelled in two ways or too small to judge."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+
+from reporter._core.findings import EVIDENCE_LIMIT, Found, check
+from reporter._core.stats.intervals import FEWEST_ITEMS
+from reporter._messages import Text, decimal, listed, msg, msgn, percent, quoted, sentences
+from reporter._tasks.classification.checks.evidence import (
+    class_names,
+    evidence_labels,
+    first_rows,
+    largest_first,
+    times,
+)
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._tasks.classification.score.inputs import Label
+
+_INNER_SEPARATORS = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)")
+_LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
+
+
+@check("never-predicted", "warning", msg("every class that occurs is predicted"))
+def never_predicted(evaluation: ClassificationEvaluation) -> Found | None:
+    classes = evaluation.breakdown
+    places = largest_first((classes.support > 0) & (classes.predicted == 0), classes.support)
+    if not len(places):
+        return None
+    codes, examples = classes.codes[places], int(classes.support[places].sum())
+    return Found(
+        msgn("{count} class is never predicted.", "{count} classes are never predicted.", len(codes)),
+        msgn(
+            "{names} has {examples} and an F1 of 0. Check that the model was trained on it, under the same "
+            "label.",
+            "{names} have {examples} and an F1 of 0. Check that the model was trained on them, under the "
+            "same label.",
+            len(codes),
+            names=class_names(evaluation, codes),
+            examples=evaluation.unit.counted(examples),
+        ),
+        {"classes": evidence_labels(evaluation, codes), "count": len(codes), "examples": examples},
+        classes.macro * len(codes) / len(classes),
+        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
+    )
+
+
+@check("label-not-in-truth", "warning", msg("every predicted label occurs in the truth"))
+def label_not_in_truth(evaluation: ClassificationEvaluation) -> Found | None:
+    _, support, predicted = evaluation.outcomes.totals
+    codes = largest_first((support == 0) & (predicted > 0), predicted)
+    if not len(codes):
+        return None
+    classes, predictions = evaluation.breakdown, int(predicted[codes].sum())
+    others = ~np.isin(classes.codes, codes)
+    without = float(classes.f1[others].mean()) if others.any() else classes.macro
+    cost = msg(
+        "Each counts as a class with an F1 of 0, which lowers macro F1 from {before} to {after}.",
+        before=decimal(without),
+        after=decimal(classes.macro),
+    )
+    return Found(
+        msgn(
+            "{count} predicted label never occurs in the truth.",
+            "{count} predicted labels never occur in the truth.",
+            len(codes),
+        ),
+        sentences(
+            msgn(
+                "{names} is predicted {times}.",
+                "{names} are predicted {times}.",
+                len(codes),
+                names=class_names(evaluation, codes),
+                times=times(predictions),
+            ),
+            cost if without - classes.macro >= 0.0005 else "",
+            msg(
+                "Check that both sides name the classes alike, or choose the classes with labels (--labels)."
+            ),
+        ),
+        {"classes": evidence_labels(evaluation, codes), "count": len(codes), "predictions": predictions},
+        without - classes.macro + predictions / float(predicted.sum()),
+        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.added, codes)),
+    )
+
+
+def _normalized(label: Label) -> str:
+    text = unicodedata.normalize("NFKC", str(label)).casefold().strip(" \t\r\n\u200b\ufeff\"'.")
+    return _LEADING_ZEROS.sub("", _INNER_SEPARATORS.sub("", text))
+
+
+def _spellings(labels: list[Label]) -> Text:
+    return tuple(part for label in labels[:3] for part in (" / ", quoted(label)))[1:]
+
+
+@check("similar-labels", "warning", msg("no two labels differ only in spelling"))
+def similar_labels(evaluation: ClassificationEvaluation) -> Found | None:
+    alike = defaultdict(list)
+    for code in evaluation.present:
+        alike[_normalized(evaluation.settings.classes[code])].append(code)
+    groups = [codes for codes in alike.values() if len(codes) > 1]
+    if not groups:
+        return None
+    group_of = np.arange(len(evaluation.names))
+    for codes in groups:
+        group_of[codes] = codes[0]
+    truth, prediction, counts = evaluation.outcomes.confusions
+    between = np.flatnonzero(group_of[truth] == group_of[prediction])
+    mistakes = int(counts[between].sum())
+    labels = [[evaluation.settings.classes[code] for code in codes] for codes in groups[:EVIDENCE_LIMIT]]
+    rows = (
+        evaluation.outcomes.confused_rows(truth[between[0]], prediction[between[0]]) if mistakes else between
+    )
+    return Found(
+        msg("Some labels differ only in spelling."),
+        sentences(
+            msgn(
+                "{labels} count as separate classes, with {count} mistake between them.",
+                "{labels} count as separate classes, with {count} mistakes between them.",
+                mistakes,
+                labels=listed([_spellings(group) for group in labels], 2, len(groups)),
+            ),
+            msg("If they mean the same, spell them alike and evaluate again."),
+        ),
+        {"groups": labels, "mistakes": mistakes},
+        mistakes / len(evaluation) + len(groups) / len(evaluation.present),
+        first_rows(rows),
+    )
+
+
+@check("few-examples", "info", msg("every true class has at least {least} examples", least=FEWEST_ITEMS))
+def few_examples(evaluation: ClassificationEvaluation) -> Found | None:
+    classes = evaluation.breakdown
+    only_predicted = (classes.support == 0) & (classes.predicted > 0)  # label-not-in-truth reports these
+    places = largest_first(~only_predicted & (classes.support < FEWEST_ITEMS), -classes.support)
+    if not len(places):
+        return None
+    codes = classes.codes[places]
+    low, high = classes.f1_interval
+    return Found(
+        msgn(
+            "{count} class has too few examples to judge.",
+            "{count} classes have too few examples to judge.",
+            len(codes),
+        ),
+        sentences(
+            # Translators: {least} is a number of examples.
+            msgn(
+                "{names} has under {least}, yet makes up {share} of each macro average, so those and their "
+                "intervals are rough.",
+                "{names} have under {least}, yet make up {share} of each macro average, so those and their "
+                "intervals are rough.",
+                len(codes),
+                names=class_names(evaluation, codes),
+                least=FEWEST_ITEMS,
+                share=percent(len(codes) / len(classes)),
+            ),
+            msg("Add test examples before acting on them."),
+        ),
+        {"classes": evidence_labels(evaluation, codes), "count": len(codes)},
+        float(np.linalg.norm(np.nan_to_num(high - low, nan=1)[places] / 2)) / len(classes),
+    )

@@ -1,0 +1,142 @@
+"""Why micro and macro F1 differ. A gap gets at most one finding, for its main cause."""
+
+import numpy as np
+
+from reporter._core.arrays import Ints
+from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
+from reporter._messages import Message, Text, clauses, decimal, formatted, msg, quoted, sentences
+from reporter._tasks.classification.checks.evidence import (
+    class_names,
+    evidence_labels,
+    first_rows,
+    largest_first,
+    times,
+)
+from reporter._tasks.classification.score.breakdown import LEAST_GAP, ClassBreakdown
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+
+_OVER_PREDICTED = 1.2
+_NO_GAP = msg("micro and macro F1 agree within {gap}", gap=formatted(LEAST_GAP))
+
+
+def gap_checks(classes: ClassBreakdown) -> list[Check[ClassificationEvaluation]]:
+    """A gap with no known cause gets no check, so that the report does not list it as passed."""
+    unexplained = classes.has_gap and not len(classes.suspects) and not len(_over_predicted(classes))
+    return [] if unexplained else [small_classes, large_classes, over_predicted]
+
+
+def _over_predicted(classes: ClassBreakdown) -> Ints:
+    excess = classes.predicted - classes.support
+    return largest_first((excess > 0) & (classes.predicted >= _OVER_PREDICTED * classes.support), excess)
+
+
+def _caused_by_sizes(classes: ClassBreakdown) -> bool:
+    if not classes.has_gap or not len(classes.suspects):
+        return False
+    return classes.gap_from_sizes / classes.gap >= 0.5 or not len(_over_predicted(classes))
+
+
+@check("check-small-classes", "warning", _NO_GAP)
+def small_classes(evaluation: ClassificationEvaluation) -> Found | None:
+    if evaluation.breakdown.gap < 0 or not _caused_by_sizes(evaluation.breakdown):
+        return None
+    return _by_size(
+        evaluation,
+        lead=msg("Check small classes."),
+        gap=msg("Macro F1 is {gap} below micro F1."),
+        few=msg("Of that, {share} comes from the small, weak {names}"),
+        many=msg("Of that, {share} comes from {number} small, weak classes, led by {names}"),
+        strong=msg("the large, strong {name} adds {share}"),
+    )
+
+
+@check("check-large-classes", "warning", _NO_GAP)
+def large_classes(evaluation: ClassificationEvaluation) -> Found | None:
+    if evaluation.breakdown.gap > 0 or not _caused_by_sizes(evaluation.breakdown):
+        return None
+    return _by_size(
+        evaluation,
+        lead=msg("Check large classes."),
+        gap=msg("Micro F1 is {gap} below macro F1."),
+        few=msg("Of that, {share} comes from the large, weak {names}"),
+        many=msg("Of that, {share} comes from {number} large, weak classes, led by {names}"),
+        strong=msg("the small, strong {name} adds {share}"),
+    )
+
+
+def _by_size(
+    evaluation: ClassificationEvaluation,
+    lead: Message,
+    gap: Message,
+    few: Message,
+    many: Message,
+    strong: Message,
+) -> Found:
+    classes = evaluation.breakdown
+    shares, suspects = classes.gap_share * np.sign(classes.gap), classes.suspects
+    explained, codes = shares[suspects].sum(), classes.codes[suspects]
+    weak = many.given(number=len(codes)) if len(codes) > 2 else few
+    parts: list[Text] = [weak.given(share=decimal(explained), names=class_names(evaluation, codes[:2]))]
+    biggest = int(shares.argmax())
+    if not classes.weak[biggest]:
+        name = quoted(evaluation.names[classes.codes[biggest]])
+        parts.append(strong.given(name=name, share=decimal(shares[biggest])))
+        explained += shares[biggest]
+    rest = abs(classes.gap) - explained
+    if rest >= 0.0005:
+        parts.append(msg("other classes add {share}", share=decimal(rest)))
+    elif rest <= -0.0005:
+        parts.append(msg("other classes offset {share}", share=decimal(-rest)))
+    return Found(
+        lead,
+        # Translators: ends a sentence of several clauses.
+        sentences(gap.given(gap=decimal(abs(classes.gap))), msg("{clauses}.", clauses=clauses(parts))),
+        _evidence(evaluation, suspects),
+        abs(classes.gap),
+        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
+    )
+
+
+@check("over-predicted", "warning", _NO_GAP)
+def over_predicted(evaluation: ClassificationEvaluation) -> Found | None:
+    classes = evaluation.breakdown
+    places = _over_predicted(classes)
+    if not classes.has_gap or _caused_by_sizes(classes) or not len(places):
+        return None
+    code, predicted, support = (
+        int(column[places[0]]) for column in (classes.codes, classes.predicted, classes.support)
+    )
+    truth, prediction, _ = evaluation.outcomes.confusions
+    sources = truth[prediction == code]
+    gap = (
+        msg("Macro F1 is {gap} below micro F1, mostly through such uneven predictions, not class sizes.")
+        if classes.gap > 0
+        else msg("Micro F1 is {gap} below macro F1, mostly through such uneven predictions, not class sizes.")
+    )
+    return Found(
+        msg("{name} is over-predicted.", name=quoted(evaluation.names[code])),
+        sentences(
+            msg(
+                "It is predicted {times} but occurs {true_times}.",
+                times=times(predicted),
+                true_times=times(support),
+            ),
+            gap.given(gap=decimal(abs(classes.gap))),
+            msg("Check why it draws examples from {names}.", names=class_names(evaluation, sources))
+            if len(sources)
+            else msg("Check its threshold."),
+        ),
+        _evidence(evaluation, places) | {"predicted": predicted, "support": support},
+        abs(classes.gap),
+        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.added, classes.codes[places])),
+    )
+
+
+def _evidence(evaluation: ClassificationEvaluation, places: Ints) -> dict[str, object]:
+    classes = evaluation.breakdown
+    return {
+        "micro_f1": classes.micro,
+        "macro_f1": classes.macro,
+        "classes": evidence_labels(evaluation, classes.codes[places]),
+        "gap_shares": classes.gap_share[places[:EVIDENCE_LIMIT]].tolist(),
+    }
