@@ -1,31 +1,22 @@
 """Evaluate search results and candidate lists."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
-from reporter._api.distributed import holds_dask
-from reporter._api.results import RankingResult, result_of
-from reporter._engine.progress import showing_progress
-from reporter._readers.log import Log
-from reporter._readers.options import Job
-from reporter._tasks.ranking.read.list_files import read_lists
-from reporter._tasks.ranking.read.lists import ListsInput, lists_input
-from reporter._tasks.ranking.read.roles import ColumnFlags
-from reporter._tasks.ranking.read.runs import RunInput, read_run, run_input
-from reporter._tasks.ranking.score.evaluate import evaluate_lists, evaluate_run
-from reporter._tasks.ranking.score.settings import RankingSettings, checked_settings
-from reporter._tasks.registry import task_named
+from reporter._api.evaluating import from_arguments
+from reporter._api.results import RankingResult
+from reporter._tasks.ranking.options import CandidatesOptions, Gain, RankingOptions, Ties
 
 
 def evaluate_ranking(
     qrels: Any,
     run: Any,
     *,
-    k: int | Iterable[int] = (1, 5, 10, 100),
-    relevance_level: int = 1,
-    gain: Literal["linear", "exponential"] = "linear",
-    ties: Literal["id", "worst", "best", "order"] = "id",
-    drop_empty: bool = False,
+    k: int | Iterable[int] = RankingOptions.k,
+    relevance_level: int = RankingOptions.relevance_level,
+    gain: Gain = RankingOptions.gain,
+    ties: Ties = RankingOptions.ties,
+    drop_empty: bool = RankingOptions.drop_empty,
     name: str | None = None,
     preset: str | None = None,
     texts: Any = None,
@@ -52,20 +43,7 @@ def evaluate_ranking(
     Raises:
         InputError: For empty input, a repeated document, a NaN score or an unknown option.
     """
-    settings = checked_settings(
-        k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
-    )
-    task_named("ranking").evaluation.check_preset(preset)
-    if holds_dask(qrels, run, texts, metadata, ids):
-        from reporter._api.distributed.ranking import from_collections
-
-        return from_collections(
-            qrels, run, settings, name=name, preset=preset, texts=texts, metadata=metadata, ids=ids
-        )
-    log = Log()
-    with showing_progress("Reading"):
-        data = run_input(qrels, run, log, texts=texts, metadata=metadata, ids=ids)
-    return _scored(data, settings, log, name, preset)
+    return from_arguments(RankingResult, "ranking", locals())
 
 
 def evaluate_candidates(
@@ -74,11 +52,11 @@ def evaluate_candidates(
     *,
     queries: Any = None,
     group_size: int | None = None,
-    k: int | Iterable[int] = (1, 2, 5),
-    ties: Literal["id", "worst", "best", "order"] = "worst",
-    relevance_level: int = 1,
-    gain: Literal["linear", "exponential"] = "linear",
-    drop_empty: bool = False,
+    k: int | Iterable[int] = CandidatesOptions.k,
+    ties: Ties = CandidatesOptions.ties,
+    relevance_level: int = CandidatesOptions.relevance_level,
+    gain: Gain = CandidatesOptions.gain,
+    drop_empty: bool = CandidatesOptions.drop_empty,
     name: str | None = None,
     preset: str | None = None,
     texts: Any = None,
@@ -107,65 +85,4 @@ def evaluate_candidates(
     Raises:
         InputError: For unequal lengths, rows that do not divide by `group_size`, or a NaN score.
     """
-    settings = checked_settings(
-        k=k, relevance_level=relevance_level, gain=gain, ties=ties, drop_empty=drop_empty
-    )
-    task_named("candidates").evaluation.check_preset(preset)
-    if holds_dask(y_true, y_score, queries, texts, metadata, ids):
-        from reporter._api.distributed.candidates import from_collections
-
-        return from_collections(
-            y_true,
-            y_score,
-            settings,
-            queries=queries,
-            group_size=group_size,
-            name=name,
-            preset=preset,
-            texts=texts,
-            metadata=metadata,
-            ids=ids,
-        )
-    log = Log()
-    data = lists_input(
-        y_true, y_score, log, queries=queries, group_size=group_size, texts=texts, metadata=metadata, ids=ids
-    )
-    return _scored(data, settings, log, name, preset)
-
-
-def evaluate_ranking_files(job: Job, flags: ColumnFlags, settings: RankingSettings) -> RankingResult:
-    task_named("ranking").evaluation.check_preset(job.preset)
-    if job.files.distributed:
-        from reporter._api.distributed.ranking import from_files
-
-        return from_files(job, flags, settings)
-    log = Log()
-    with showing_progress("Reading"):
-        data = read_run(job.truth, job.predictions or job.truth, job.files, flags, log)
-    return _scored(data, settings, log, job.name, job.preset)
-
-
-def evaluate_candidates_files(
-    job: Job, flags: ColumnFlags, settings: RankingSettings, group_size: int | None
-) -> RankingResult:
-    task_named("candidates").evaluation.check_preset(job.preset)
-    if job.files.distributed:
-        from reporter._api.distributed.candidates import from_files
-
-        return from_files(job, flags, settings, group_size)
-    log = Log()
-    data = read_lists(job.truth, job.predictions, job.files, flags, group_size, log)
-    return _scored(data, settings, log, job.name, job.preset)
-
-
-def _scored(
-    data: RunInput | ListsInput, settings: RankingSettings, log: Log, name: str | None, preset: str | None
-) -> RankingResult:
-    with showing_progress("Scoring"):
-        evaluation = (
-            evaluate_run(data.qrels, data.run, settings, data.annotations)
-            if isinstance(data, RunInput)
-            else evaluate_lists(data.candidates, settings, data.annotations)
-        )
-    result: RankingResult = result_of(evaluation.in_context(log.context(name, preset)))
-    return result
+    return from_arguments(RankingResult, "candidates", locals())

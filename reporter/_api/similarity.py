@@ -2,17 +2,8 @@
 
 from typing import Any
 
-from reporter._api.distributed import holds_dask
-from reporter._api.results import SimilarityResult, result_of
-from reporter._core.context import Context
-from reporter._readers.formats import Content
-from reporter._readers.join.annotations import annotations_of
-from reporter._readers.join.pairing import paired, read_tables
-from reporter._readers.log import Log
-from reporter._readers.options import Job
-from reporter._readers.tables.memory import check_indexes, column_of
-from reporter._tasks.similarity.read import SimilarityInput, similarity_from_files, similarity_input
-from reporter._tasks.similarity.score.evaluation import evaluate
+from reporter._api.evaluating import from_arguments
+from reporter._api.results import SimilarityResult
 
 
 def evaluate_similarity(
@@ -39,30 +30,4 @@ def evaluate_similarity(
     Raises:
         InputError: If the input cannot be evaluated.
     """
-    if holds_dask(y_true, y_score, texts, metadata, ids):
-        from reporter._api.distributed.similarity import from_collections
-
-        return from_collections(
-            y_true, y_score, name=name, preset=preset, texts=texts, metadata=metadata, ids=ids
-        )
-    check_indexes(y_true=y_true, y_score=y_score, texts=texts, metadata=metadata, ids=ids)
-    log = Log()
-    truth = column_of(y_true, "y_true", log)
-    annotations = annotations_of(truth, ids=ids, texts=texts, metadata=metadata)
-    data = similarity_input(truth, column_of(y_score, "y_score", log), annotations)
-    return _scored(data, log.context(name, preset))
-
-
-def evaluate_similarity_files(job: Job) -> SimilarityResult:
-    if job.files.distributed:
-        from reporter._api.distributed.similarity import from_files
-
-        return from_files(job)
-    log = Log()
-    data = similarity_from_files(paired(*read_tables(job, log, Content.VALUES), job.files))
-    return _scored(data, log.context(job.name, job.preset))
-
-
-def _scored(data: SimilarityInput, context: Context) -> SimilarityResult:
-    result: SimilarityResult = result_of(evaluate(*data).in_context(context))
-    return result
+    return from_arguments(SimilarityResult, "similarity", locals())

@@ -5,28 +5,16 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
-from reporter._cli.classification import classification, similarity
+from reporter._cli.commands import TASK_COMMANDS
 from reporter._cli.groups import with_option_groups
-from reporter._cli.ranking import candidates, ranking
 from reporter._cli.render import render
-from reporter._cli.text import generation, qa
 from reporter._core.errors import InputError
 from reporter._version import __version__
-
-COMMANDS: tuple[Callable[..., None], ...] = (
-    classification,
-    ranking,
-    candidates,
-    generation,
-    qa,
-    similarity,
-    render,
-)
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -56,7 +44,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for command in COMMANDS:
+    for command in (*TASK_COMMANDS, render):
         app.command(help=inspect.getdoc(command))(with_option_groups(command))
     return app
 

@@ -1,15 +1,12 @@
 """The arguments and options that commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
-from reporter._core.errors import InputError
 from reporter._readers.options import FORMATS
-
-Value = TypeVar("Value")
 
 
 def _panel(title: str) -> Callable[..., Any]:
@@ -39,6 +36,10 @@ PredictionPaths = Annotated[
 ]
 PredCol = Annotated[list[str] | None, input_option("Column of predictions. Repeatable.", metavar="COLUMN")]
 ScoreCol = Annotated[list[str] | None, input_option("Column of the model's scores.", metavar="COLUMN")]
+ScoreOrPredCol = Annotated[
+    list[str] | None,
+    input_option("Column of the model's scores.", "--score-col", "--pred-col", metavar="COLUMN"),
+]
 IdCol = Annotated[
     str | None, input_option("Column of ids to join by; none joins by position.", metavar="COLUMN")
 ]
@@ -121,14 +122,3 @@ class Review:
         bool,
         comparison_option("Exit with 1 if a headline score is significantly worse.", "--fail-on-regression"),
     ] = False
-
-
-def comma_separated(
-    values: str | Sequence[str] | None, flag: str, parse: Callable[[str], Value]
-) -> list[Value]:
-    """Both `--k 1,10` and `--k 1 --k 10`."""
-    text = values if isinstance(values, str) else ",".join(values or ())
-    try:
-        return [parse(part.strip()) for part in text.split(",") if part.strip()]
-    except ValueError:
-        raise InputError(f"{flag} {text} is not a list of numbers. Separate them with commas.") from None

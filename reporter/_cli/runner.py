@@ -1,7 +1,7 @@
 """What every command does around its evaluation: name, compare, write and print."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cache
 from typing import Any
@@ -13,26 +13,31 @@ from reporter._api.distributed.session import connected
 from reporter._cli.naming import system_names
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
+from reporter._core.flags import flags_of
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import STANDARD_INPUT, InputPath
 
 
 def run(
-    evaluate: Callable[[Job], Any],
+    task: str,
     truth: str,
     predictions: Sequence[str] | None,
+    options: Any,
     inputs: Inputs,
     review: Review,
     *,
     pred_col: Sequence[str] | None = None,
     score_col: Sequence[str] | None = None,
     id_col: str | None = None,
-    other_inputs: Sequence[str] = (),
+    further_truth: Sequence[str] | None = None,
 ) -> None:
     """Evaluate each predictions file, and present the one result or their comparison."""
-    side_files = [path for path in (inputs.metadata, inputs.texts) if path is not None]
-    paths = [truth, *(predictions or ()), *side_files, *other_inputs]
-    check_request(review, paths, len(predictions or ()))
+    from reporter._api.evaluating import from_files
+
+    scored = [truth, *(predictions or ()), *(further_truth or ())]
+    named = [getattr(options, name) for name, flag in flags_of(options).items() if flag.may_be_file]
+    side_files = [path for path in (inputs.metadata, inputs.texts, *named) if path is not None]
+    check_request(review, [*scored, *side_files], len(predictions or ()))
     opened = cache(InputPath)
     files = FileOptions(
         format=inputs.format and inputs.format.lower(),
@@ -46,14 +51,14 @@ def run(
         by=tuple(review.by or ()),
         metadata=None if inputs.metadata is None else opened(inputs.metadata),
         texts=None if inputs.texts is None else opened(inputs.texts),
-        distributed=inputs.scheduler is not None
-        or any(map(is_parts, [truth, *(predictions or ()), *other_inputs])),
+        distributed=inputs.scheduler is not None or any(map(is_parts, scored)),
     )
     names = system_names([without_wildcards(path) for path in predictions or [truth]], review.name)
     systems = [opened(path) for path in predictions] if predictions else [None]
+    further = tuple(map(opened, further_truth or ()))
     with connected(inputs.scheduler) if files.distributed else nullcontext():
         results = [
-            evaluate(Job(opened(truth), path, files, name, inputs.preset))
+            from_files(task, Job(opened(truth), path, files, name, inputs.preset, further), options)
             for path, name in zip(systems, names, strict=True)
         ]
     present([results[0] if len(results) == 1 else compared(results, names, review)], review)

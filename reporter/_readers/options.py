@@ -34,3 +34,4 @@ class Job:
     files: FileOptions
     name: str
     preset: str | None
+    further_truth: tuple[InputPath, ...] = ()  # such as other references for the same items

@@ -1,21 +1,110 @@
-"""What a task gives to the engine, the reports and the saved format."""
+"""What a task gives to the engine, the reports and the saved format.
+
+The engine runs read → profile → resolve → score. On one machine the whole input is one partition. On Dask
+it adds up the partitions' profiles, resolves them once, and stacks the partitions' evaluations.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
+from reporter._core.context import Annotations
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check
 from reporter._document.composer import Composer
+from reporter._readers.column import Column
+from reporter._readers.formats import Content, read_table
+from reporter._readers.join.annotations import annotations_of
+from reporter._readers.join.pairing import Pair, paired, read_tables
+from reporter._readers.log import Log
+from reporter._readers.names import ID, Role
+from reporter._readers.options import FileOptions, Job
+from reporter._readers.table import Table
+
+Input = TypeVar("Input")  # the checked values of some items
+Options = TypeVar("Options")  # as the user gave them
+Profile = TypeVar("Profile")  # what automatic choices need to know; profiles add up with +
+Settings = TypeVar("Settings")  # with every automatic choice made
+
+# The data given to a public function, by argument. In a partition, each value is a Table.
+Arguments: TypeAlias = Mapping[str, Any]
 
 
-class Task(ABC):
+class Task(ABC, Generic[Input, Options, Profile, Settings]):
+    options: type[Options]
     evaluation: type[Evaluation[Any]]
     composer: type[Composer[Any]]
+    partition_by: ClassVar[Literal["row", "query"]]
+
+    def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
+        """Check the options and read any file that they name, once, before the input is read."""
+        return options
+
+    @abstractmethod
+    def read_arguments(self, arguments: Arguments, options: Options, log: Log) -> Input: ...
+
+    @abstractmethod
+    def read_files(self, job: Job, options: Options, log: Log) -> Input: ...
+
+    @abstractmethod
+    def profile(self, data: Input, options: Options) -> Profile:
+        """None if the options leave nothing to choose."""
+
+    @abstractmethod
+    def resolve(self, options: Options, profile: Profile) -> Settings: ...
+
+    @abstractmethod
+    def score(self, data: Input, settings: Settings) -> Evaluation[Any]: ...
+
+    def finish(self, whole: Any) -> Any:
+        """What can only be done to the evaluation of the whole test set."""
+        return whole
 
     @abstractmethod
     def checks(self, evaluation: Any) -> Sequence[Check[Any]]:
         """The checks that apply to this data and these settings."""
 
 
-AnyTask: TypeAlias = Task
+@dataclass(frozen=True)
+class RowFiles:
+    """How the files of a task with a row per item are read and joined."""
+
+    content: Content
+    id_role: Role = ID
+    blanks_count: bool = False  # a blank line is an item
+    missing_allowed: bool = False  # an item may lack a prediction
+
+
+class RowTask(Task[Input, Options, Profile, Settings]):
+    """A task with one row per item, in the truth and in the predictions."""
+
+    partition_by = "row"
+
+    @abstractmethod
+    def row_files(self, options: Options) -> RowFiles: ...
+
+    @abstractmethod
+    def read_pair(self, pair: Pair, further: Sequence[Table], options: Options) -> Input:
+        """`further` are the tables of `Job.further_truth`."""
+
+    def read_files(self, job: Job, options: Options, log: Log) -> Input:
+        form = self.row_files(options)
+        pair = paired(
+            *read_tables(job, log, form.content),
+            job.files,
+            form.id_role,
+            blanks_count=form.blanks_count,
+            missing_allowed=form.missing_allowed,
+        )
+        content = Content.COLUMNS if job.files.truth_col and not pair.is_one_table else form.content
+        further = [read_table(path, "truth", job.files, log, content) for path in job.further_truth]
+        return self.read_pair(pair, further, options)
+
+
+def annotations_in(arguments: Arguments, items: Column) -> Annotations:
+    """The ids, texts and metadata among the arguments, with one entry for each of `items`."""
+    return annotations_of(items, **{name: arguments.get(name) for name in ("ids", "texts", "metadata")})
+
+
+AnyTask: TypeAlias = Task[Any, Any, Any, Any]

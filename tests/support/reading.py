@@ -7,8 +7,8 @@ from reporter._readers.join.pairing import paired, read_tables
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.read.files import classification_from_files
-from reporter._tasks.classification.score.inputs import ClassificationOptions
 from reporter._tasks.generation.read import generation_from_files
 from reporter._tasks.qa.read import qa_from_tables, qa_pair
 from reporter._tasks.similarity.read import similarity_from_files

@@ -31,10 +31,11 @@ from reporter._readers.column import Column
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import Job
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.read.files import classification_from_files, named_columns
 from reporter._tasks.classification.read.inputs import classification_input
 from reporter._tasks.classification.score.evaluate import evaluate
-from reporter._tasks.classification.score.inputs import ClassificationInput, ClassificationOptions
+from reporter._tasks.classification.score.inputs import ClassificationInput
 
 _SCORED = ("y_true", "y_pred", "y_score")
 _FAN_IN = 16

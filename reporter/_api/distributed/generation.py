@@ -29,9 +29,10 @@ from reporter._readers.log import Log
 from reporter._readers.names import ID
 from reporter._readers.options import Job
 from reporter._readers.paths import InputPath
+from reporter._tasks.generation.options import GenerationOptions
 from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
 from reporter._tasks.generation.score.evaluate import score
-from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions
+from reporter._tasks.generation.score.inputs import GenerationInput
 from reporter._tasks.generation.score.settings import profile, resolve
 
 Reader = Callable[[Tables], GenerationInput]

@@ -1,17 +1,70 @@
 """Classification, as the engine and the reports use it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reporter._core.findings import Check
+from reporter._readers.formats import Content
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import check_indexes, columns_of
 from reporter._tasks.classification.checks.applicable import applicable_checks
+from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.classification.read.files import classification_from_files
+from reporter._tasks.classification.read.inputs import classification_input, classification_options
+from reporter._tasks.classification.read.label_names import is_names_file, listed_names, names_from_file
 from reporter._tasks.classification.report.composer import ClassificationComposer
+from reporter._tasks.classification.score.evaluate import evaluate
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.task import Task
+from reporter._tasks.classification.score.inputs import ClassificationInput
+from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
-class ClassificationTask(Task):
+class ClassificationTask(RowTask[ClassificationInput, ClassificationOptions, None, ClassificationOptions]):
+    options = ClassificationOptions
     evaluation = ClassificationEvaluation
     composer = ClassificationComposer
+
+    def prepare(self, options: ClassificationOptions, files: FileOptions, log: Log) -> ClassificationOptions:
+        names = options.label_names
+        if given := options.names_or_file:
+            is_file = is_names_file(given)
+            names = names_from_file(InputPath(given), files.encoding, log) if is_file else listed_names(given)
+        plain = classification_options(
+            options.labels, names, options.pos_label, options.threshold, options.ignore
+        )
+        return replace(plain, label_sep=options.label_sep)
+
+    def read_arguments(
+        self, arguments: Arguments, options: ClassificationOptions, log: Log
+    ) -> ClassificationInput:
+        check_indexes(**arguments)
+        truth = columns_of(arguments["y_true"], "y_true", log)
+        prediction, scores = (
+            () if arguments.get(name) is None else columns_of(arguments[name], name, log)
+            for name in ("y_pred", "y_score")
+        )
+        return classification_input(truth, prediction, scores, annotations_in(arguments, truth[0]))
+
+    def row_files(self, options: ClassificationOptions) -> RowFiles:
+        return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep))
+
+    def read_pair(
+        self, pair: Pair, further: Sequence[Table], options: ClassificationOptions
+    ) -> ClassificationInput:
+        return classification_from_files(pair, options, options.label_sep)
+
+    def profile(self, data: ClassificationInput, options: ClassificationOptions) -> None:
+        return None
+
+    def resolve(self, options: ClassificationOptions, profile: None) -> ClassificationOptions:
+        return options
+
+    def score(self, data: ClassificationInput, settings: ClassificationOptions) -> ClassificationEvaluation:
+        return evaluate(data, settings)
 
     def checks(self, evaluation: ClassificationEvaluation) -> Sequence[Check[ClassificationEvaluation]]:
         return applicable_checks(evaluation)

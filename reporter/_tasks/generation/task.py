@@ -3,15 +3,49 @@
 from collections.abc import Sequence
 
 from reporter._core.findings import Check
+from reporter._core.text.scripts import Letters
+from reporter._readers.formats import Content
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import check_indexes, column_of, columns_of
 from reporter._tasks.generation.checks.selection import checks_for
+from reporter._tasks.generation.options import GenerationOptions
+from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
 from reporter._tasks.generation.report.composer import GenerationComposer
+from reporter._tasks.generation.score.evaluate import score
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
-from reporter._tasks.task import Task
+from reporter._tasks.generation.score.inputs import GenerationInput
+from reporter._tasks.generation.score.settings import GenerationSettings, profile, resolve
+from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
-class GenerationTask(Task):
+class GenerationTask(RowTask[GenerationInput, GenerationOptions, Letters, GenerationSettings]):
+    options = GenerationOptions
     evaluation = GenerationEvaluation
     composer = GenerationComposer
+
+    def read_arguments(self, arguments: Arguments, options: GenerationOptions, log: Log) -> GenerationInput:
+        check_indexes(**arguments)
+        predicted = column_of(arguments["predictions"], "predictions", log)
+        annotations = annotations_in(arguments, predicted)
+        references = reference_columns(columns_of(arguments["references"], "references", log))
+        return generation_input(references, predicted, annotations)
+
+    def row_files(self, options: GenerationOptions) -> RowFiles:
+        return RowFiles(Content.SEGMENTS, blanks_count=True)
+
+    def read_pair(self, pair: Pair, further: Sequence[Table], options: GenerationOptions) -> GenerationInput:
+        return generation_from_files(pair, further)
+
+    def profile(self, data: GenerationInput, options: GenerationOptions) -> Letters:
+        return profile(data.references)
+
+    def resolve(self, options: GenerationOptions, profile: Letters) -> GenerationSettings:
+        return resolve(options, profile)
+
+    def score(self, data: GenerationInput, settings: GenerationSettings) -> GenerationEvaluation:
+        return score(data, settings)
 
     def checks(self, evaluation: GenerationEvaluation) -> Sequence[Check[GenerationEvaluation]]:
         return checks_for(evaluation)

@@ -3,15 +3,44 @@
 from collections.abc import Sequence
 
 from reporter._core.findings import Check
+from reporter._readers.formats import Content
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.names import QUESTION_ID
+from reporter._readers.table import Table
 from reporter._tasks.qa.checks import CHECKS
+from reporter._tasks.qa.options import QAOptions
+from reporter._tasks.qa.read import qa_from_memory, qa_from_tables
 from reporter._tasks.qa.report.composer import QAComposer
+from reporter._tasks.qa.score.evaluate import score
 from reporter._tasks.qa.score.evaluation import QAEvaluation
-from reporter._tasks.task import Task
+from reporter._tasks.qa.score.inputs import QAInput
+from reporter._tasks.qa.score.settings import QAProfile, QASettings, profile, resolve
+from reporter._tasks.task import Arguments, RowFiles, RowTask
 
 
-class QATask(Task):
+class QATask(RowTask[QAInput, QAOptions, QAProfile, QASettings]):
+    options = QAOptions
     evaluation = QAEvaluation
     composer = QAComposer
+
+    def read_arguments(self, arguments: Arguments, options: QAOptions, log: Log) -> QAInput:
+        return qa_from_memory(log=log, **arguments)
+
+    def row_files(self, options: QAOptions) -> RowFiles:
+        return RowFiles(Content.ANSWERS, QUESTION_ID, blanks_count=True, missing_allowed=True)
+
+    def read_pair(self, pair: Pair, further: Sequence[Table], options: QAOptions) -> QAInput:
+        return qa_from_tables(pair)
+
+    def profile(self, data: QAInput, options: QAOptions) -> QAProfile:
+        return profile(data.answers)
+
+    def resolve(self, options: QAOptions, profile: QAProfile) -> QASettings:
+        return resolve(options.rules, profile)
+
+    def score(self, data: QAInput, settings: QASettings) -> QAEvaluation:
+        return score(data, settings)
 
     def checks(self, evaluation: QAEvaluation) -> Sequence[Check[QAEvaluation]]:
         return CHECKS

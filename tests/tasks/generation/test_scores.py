@@ -12,8 +12,8 @@ from sacrebleu import BLEU, CHRF
 
 from reporter import InputError
 from reporter._core.text import batches, subsequences
+from reporter._tasks.generation.options import GenerationOptions
 from reporter._tasks.generation.score.bleu import split_change
-from reporter._tasks.generation.score.inputs import GenerationOptions
 from reporter._tasks.generation.score.settings import profile, resolve
 from tests.support.texts import awkward_pairs, generation, lines, sentences
 

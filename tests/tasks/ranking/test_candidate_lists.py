@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 
 from reporter import InputError, evaluate_candidates
-from reporter._api.ranking import evaluate_candidates_files
+from reporter._api import evaluating
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
-from reporter._tasks.ranking.read.roles import ColumnFlags
-from reporter._tasks.ranking.score.settings import RankingSettings
+from reporter._tasks.ranking.options import CandidatesOptions
 from tests.support.ranking import finding_text
 
 LABELS, SCORES, QUERIES = [1, 0, 0, 1], [0.9, 0.25, 1.5, 1.25], ["q1", "q1", "q2", "q2"]
@@ -21,9 +20,15 @@ def from_files(tmp_path):
             path = tmp_path / ["truth", "scores"][number]
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
             paths[number] = InputPath(path)
-        settings, files = RankingSettings((1,), ties=ties), FileOptions(**options or {})
-        return evaluate_candidates_files(
-            Job(*paths, files, "", None), ColumnFlags(**flags), settings, group_size
+        given = {
+            f"{flag}_col": (flags.pop(key),)
+            for flag, key in (("truth", "grade"), ("score", "score"))
+            if key in flags
+        }
+        columns = {f"{key.replace('document', 'doc')}_col": value for key, value in flags.items()}
+        chosen = CandidatesOptions(k=1, ties=ties, group_size=group_size, **columns)
+        return evaluating.from_files(
+            "candidates", Job(*paths, FileOptions(**options or {}, **given), "", None), chosen
         )
 
     return evaluate

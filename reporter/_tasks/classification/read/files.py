@@ -15,14 +15,11 @@ from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
 from reporter._readers.join.pairing import Pair
 from reporter._readers.names import PREDICTED_LABEL, SCORE, TRUE_LABEL, folded
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.read.inputs import are_scores, classification_input
 from reporter._tasks.classification.read.labels import split_labels
 from reporter._tasks.classification.read.score_columns import found_scores
-from reporter._tasks.classification.score.inputs import (
-    ClassificationInput,
-    ClassificationOptions,
-    LabelColumn,
-)
+from reporter._tasks.classification.score.inputs import ClassificationInput, LabelColumn
 
 _INDICATOR = re.compile(r"(?i)[01]([.,]0*(e\+00)?)?|true|false")
 

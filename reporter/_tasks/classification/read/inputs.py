@@ -14,13 +14,9 @@ from reporter._readers.cells.matrices import holds_fractions, matrix_of
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.objects import plain
 from reporter._readers.table import holds_records
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.read.labels import holds_lists, label_column
-from reporter._tasks.classification.score.inputs import (
-    ClassificationInput,
-    ClassificationOptions,
-    Label,
-    LabelColumn,
-)
+from reporter._tasks.classification.score.inputs import ClassificationInput, Label, LabelColumn
 from reporter._tasks.classification.score.labels import identity
 
 

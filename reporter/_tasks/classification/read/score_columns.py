@@ -13,8 +13,9 @@ from reporter._readers.column import Column
 from reporter._readers.names import SCORE, folded
 from reporter._readers.roles.id_columns import is_row_index
 from reporter._readers.table import holds_records
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.read.labels import holds_lists, label_column
-from reporter._tasks.classification.score.inputs import ClassificationOptions, Label, LabelColumn
+from reporter._tasks.classification.score.inputs import Label, LabelColumn
 from reporter._tasks.classification.score.labels import identity, truth_value
 
 _KIND = "p|probs?|proba|probability|scores?|logits?|class|label|pred"

@@ -13,13 +13,9 @@ from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import POSITION
 from reporter._core.wording import counted, listed, quoted
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.inputs import (
-    ClassificationInput,
-    ClassificationOptions,
-    Label,
-    LabelColumn,
-)
+from reporter._tasks.classification.score.inputs import ClassificationInput, Label, LabelColumn
 from reporter._tasks.classification.score.labels import Vocabulary, identity
 from reporter._tasks.classification.score.outcomes import label_sets
 from reporter._tasks.classification.score.resolve import resolve

@@ -1,13 +1,10 @@
 """What the readers hand to classification."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from reporter._core.arrays import Floats, Ints
 from reporter._core.context import Annotations
-
-Label: TypeAlias = str | int | float | bool
+from reporter._tasks.classification.options import Label as Label
 
 
 @dataclass(frozen=True)
@@ -33,14 +30,3 @@ class ClassificationInput:
     scores: Floats | None = None  # finite; a vector for the positive class, or a column per class
     score_headers: tuple[Label, ...] | None = None
     annotations: Annotations = field(default_factory=Annotations)
-
-
-@dataclass(frozen=True)
-class ClassificationOptions:
-    """Labels here may be spelled as strings, as on a command line: "1" finds the class 1."""
-
-    labels: Sequence[Label] | None = None
-    label_names: Mapping[Label, str] | Sequence[str] | None = None
-    pos_label: Label | None = None
-    threshold: float = 0.5
-    ignore: Sequence[Label] = ()

@@ -5,12 +5,9 @@ from collections.abc import Mapping, Sequence
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
 from reporter._core.wording import counted, listed, quoted
+from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.score import score_columns
-from reporter._tasks.classification.score.inputs import (
-    ClassificationInput,
-    ClassificationOptions,
-    Label,
-)
+from reporter._tasks.classification.score.inputs import ClassificationInput, Label
 from reporter._tasks.classification.score.labels import Vocabulary, in_order, opposite, truth_value
 from reporter._tasks.classification.score.positional import ClassOrder
 from reporter._tasks.classification.score.settings import ClassificationSettings

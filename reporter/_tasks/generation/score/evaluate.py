@@ -10,13 +10,9 @@ from reporter._core.arrays import list_column, offsets_of, owners, to_numpy, unn
 from reporter._core.text.batches import score_batches
 from reporter._core.text.strings import is_blank
 from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
-from reporter._tasks.generation.score.inputs import GenerationInput, GenerationOptions
+from reporter._tasks.generation.score.inputs import GenerationInput
 from reporter._tasks.generation.score.segments import segment_columns
-from reporter._tasks.generation.score.settings import GenerationSettings, profile, resolve
-
-
-def evaluate(data: GenerationInput, options: GenerationOptions) -> GenerationEvaluation:
-    return score(data, resolve(options, profile(data.references)))
+from reporter._tasks.generation.score.settings import GenerationSettings
 
 
 def score(data: GenerationInput, settings: GenerationSettings) -> GenerationEvaluation:

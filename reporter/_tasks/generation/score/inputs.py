@@ -1,6 +1,5 @@
 """What the readers hand to text generation."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -15,17 +14,3 @@ class GenerationInput:
     references: pa.Array  # large_list<large_string>; a null or blank one counts as absent beside another
     predictions: pa.Array  # large_string without nulls; a blank one is scored
     annotations: Annotations = field(default_factory=Annotations)
-
-
-@dataclass(frozen=True)
-class GenerationOptions:
-    """As the user gave them. The core checks them."""
-
-    metrics: Sequence[str] = ("bleu", "chrf", "rouge")
-    tokenize: str = "auto"
-    lowercase: bool = False
-    punctuation: bool = True
-    weights: Sequence[float] = (0.25, 0.25, 0.25, 0.25)
-    smooth: str = "exp"
-    rouge_tokenize: str = "auto"
-    stem: bool = False

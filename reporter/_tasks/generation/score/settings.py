@@ -17,7 +17,7 @@ from reporter._core.text.options import checked_choice
 from reporter._core.text.scripts import Letters
 from reporter._core.text.tokenizers import BLEU_TOKENIZERS, ROUGE_TOKENIZERS, bleu_tokens, rouge_tokens
 from reporter._core.text.tokens import Tokens
-from reporter._tasks.generation.score.inputs import GenerationOptions
+from reporter._tasks.generation.options import GenerationOptions
 
 SMOOTHING = ("exp", "floor", "add-k", "none")
 AUTOMATIC_TOKENIZERS = ("13a", "zh", "char")

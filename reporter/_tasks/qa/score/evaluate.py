@@ -22,11 +22,7 @@ from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QUESTION_KI
 from reporter._tasks.qa.score.inputs import QAInput
 from reporter._tasks.qa.score.questions import question_kinds
 from reporter._tasks.qa.score.rules import RULES
-from reporter._tasks.qa.score.settings import QASettings, answerable, profile, resolve
-
-
-def evaluate(data: QAInput, rules: str) -> QAEvaluation:
-    return score(data, resolve(rules, profile(data.answers)))
+from reporter._tasks.qa.score.settings import QASettings, answerable
 
 
 def score(data: QAInput, settings: QASettings) -> QAEvaluation:

@@ -1,0 +1,138 @@
+"""A command per task. Its scoring flags are the fields of the task's options."""
+
+from typing import Annotated
+
+import typer
+
+from reporter._cli.options import (
+    IdCol,
+    Inputs,
+    PredCol,
+    PredictionPaths,
+    Review,
+    ScoreCol,
+    ScoreOrPredCol,
+    TruthPath,
+    input_option,
+)
+from reporter._cli.runner import run
+from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.generation.options import GenerationOptions
+from reporter._tasks.qa.options import QAOptions
+from reporter._tasks.ranking.options import CandidatesOptions, RankingOptions
+from reporter._tasks.similarity.options import SimilarityOptions
+
+
+def classification(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: ClassificationOptions,
+    pred_col: PredCol = None,
+    score_col: ScoreCol = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Binary, multi-class or multi-label classification.
+
+    Example: reporter classification gold.csv predictions.csv -o report.pdf
+    """
+    run("classification", **locals())
+
+
+def ranking(
+    truth: Annotated[
+        str, typer.Argument(metavar="QRELS", help="The relevance judgments; - is standard input.")
+    ],
+    predictions: Annotated[
+        list[str], typer.Argument(metavar="RUN...", help="One run per system; several make a comparison.")
+    ],
+    *,
+    options: RankingOptions,
+    score_col: ScoreOrPredCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Search results against relevance judgments: MAP, MRR, nDCG, precision, recall and success.
+
+    Example: reporter ranking qrels.txt bm25.run --relevance-level 2 -o report.pdf
+    """
+    run("ranking", **locals())
+
+
+def candidates(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: CandidatesOptions,
+    score_col: ScoreOrPredCol = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Answer and response selection, from labelled candidates and their scores: Recall_n@k, MAP and MRR.
+
+    Example: reporter candidates labels.txt scores.txt --group-size 10 -o report.pdf
+    """
+    run("candidates", **locals())
+
+
+def generation(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: GenerationOptions,
+    further_truth: Annotated[
+        list[str] | None, input_option("A further reference. Repeatable.", "--ref", metavar="FILE")
+    ] = None,
+    pred_col: PredCol = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Translation, summaries and other generated text: BLEU, chrF and ROUGE.
+
+    Example: reporter generation ref.de old.de new.de --texts src.en -o review.pdf
+    """
+    run("generation", **locals())
+
+
+def qa(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: QAOptions,
+    pred_col: PredCol = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Short answers: exact match and token F1.
+
+    Example: reporter qa dev-v2.0.json predictions.json -o report.html
+    """
+    run("qa", **locals())
+
+
+def similarity(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: SimilarityOptions,
+    pred_col: Annotated[
+        list[str] | None,
+        input_option("Column of the model's scores.", "--pred-col", "--score-col", metavar="COLUMN"),
+    ] = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Graded scores such as STS: Pearson, Spearman, MSE and MAE.
+
+    Example: reporter similarity gold.txt scores.txt -o report.html
+    """
+    run("similarity", **locals())
+
+
+TASK_COMMANDS = (classification, ranking, candidates, generation, qa, similarity)

@@ -1,0 +1,40 @@
+"""The one way from input to an evaluation: read → profile → resolve → score."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._engine.progress import showing_progress
+from reporter._readers.log import Log
+from reporter._readers.options import FileOptions, Job
+from reporter._tasks.task import AnyTask, Arguments
+
+
+def evaluate_arguments(
+    task: AnyTask, arguments: Arguments, options: Any, name: str | None, preset: str | None
+) -> Evaluation[Any]:
+    task.evaluation.check_preset(preset)
+    log = Log()
+    options = task.prepare(options, FileOptions(), log)
+    whole = _on_one_machine(task, partial(task.read_arguments, arguments), options, log)
+    return whole.in_context(log.context(name, preset))
+
+
+def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
+    task.evaluation.check_preset(job.preset)
+    log = Log()
+    options = task.prepare(options, job.files, log)
+    whole = _on_one_machine(task, partial(task.read_files, job), options, log)
+    return whole.in_context(log.context(job.name, job.preset))
+
+
+def _on_one_machine(
+    task: AnyTask, read: Callable[[Any, Log], Any], options: Any, log: Log
+) -> Evaluation[Any]:
+    with showing_progress("Reading"):
+        data = read(options, log)
+    with showing_progress("Scoring"):
+        settings = task.resolve(options, task.profile(data, options))
+        whole: Evaluation[Any] = task.finish(task.score(data, settings))
+    return whole

@@ -1,0 +1,34 @@
+"""The options of classification, as the user gave them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from reporter._core.flags import Flag
+
+Label: TypeAlias = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class ClassificationOptions:
+    """Labels here may be spelled as strings, as on a command line: "1" finds the class 1."""
+
+    labels: Annotated[Sequence[Label] | None, Flag("The classes to average, in order.", "A,B", each=str)] = (
+        None
+    )
+    label_names: Mapping[Label, str] | Sequence[str] | None = None
+    names_or_file: Annotated[
+        str | None,
+        Flag(
+            "Names to show: neg,pos or 0=neg,1=pos or a file of them.",
+            "NAMES",
+            names=("--label-names",),
+            may_be_file=True,
+        ),
+    ] = None
+    pos_label: Annotated[Label | None, Flag("The positive class.", "LABEL")] = None
+    threshold: Annotated[float, Flag("A score at or above it is positive.", "X")] = 0.5
+    ignore: Annotated[Sequence[Label], Flag("Leave out items with these true labels.", "A,B", each=str)] = ()
+    label_sep: Annotated[
+        str | None, Flag("Split each cell here into a set of labels.", "TEXT", panel="Input")
+    ] = None
