@@ -37,9 +37,9 @@ def quoted(name: object) -> str:
     return f"“{shortened(str(name), 48)}”"
 
 
-def listed(phrases: Sequence[str], limit: int = 3, total: int | None = None) -> str:
+def listed(phrases: Sequence[object], limit: int = 3, total: int | None = None) -> str:
     """Join as "a, b and c", or "a, b, c and 4 more". `total` counts phrases that were not passed."""
-    shown = list(phrases[:limit])
+    shown = list(map(str, phrases[:limit]))
     rest = (len(phrases) if total is None else total) - len(shown)
     if rest > 0:
         shown.append(f"{rest:,} more")

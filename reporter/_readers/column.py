@@ -10,9 +10,21 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints, contiguous
 from reporter._core.errors import InputError
-from reporter._core.wording import shortened
+from reporter._messages import Text, commas, msg, quoted
 from reporter._readers.log import Log
 from reporter._readers.objects import common_array, spelled_array, without_surrogates
+
+_PLACES = {
+    "line": msg("line {number}"),
+    "row": msg("row {number}"),
+    # Translators: a place in a JSON list.
+    "item": msg("item {number}"),
+    # Translators: a place in a JSON object.
+    "entry": msg("entry {number}"),
+    # Translators: an index into a Python list.
+    "position": msg("position {number}"),
+    "query": msg("query {number}"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,37 +63,43 @@ class Column:
         cells, mended = without_surrogates(self.cells)
         if mended:
             self.log.assume(
-                f"{self.where(mended[0])} holds half of a character.",
-                f"Such lone surrogates were read as U+FFFD ({len(mended):,} of the values).",
+                msg("{first_place} holds half of a character.", first_place=self.where(mended[0])),
+                msg("Such lone surrogates were read as U+FFFD ({count} of the values).", count=len(mended)),
             )
         return cells
 
     @property
-    def title(self) -> str:
+    def title(self) -> Text:
         """How a sentence names this column among those of its table."""
-        return f"“{shortened(self.header, 48)}”" if self.header else str(self.position or 1)
+        return quoted(self.header) if self.header else str(self.position or 1)
 
     @property
-    def name(self) -> str:
-        return f"{self.source}, column {self.title}" if self.header or self.position else self.source
+    def name(self) -> Text:
+        return self._within(self.source)
 
     @property
     def in_file(self) -> bool:
         return self.places is not None
 
-    def place(self, row: int) -> str:
-        return f"position {row}" if self.places is None else f"{self.unit} {self.places[row]}"
+    def place(self, row: int) -> Text:
+        return place_name("position", row) if self.places is None else place_name(self.unit, self.places[row])
 
-    def where(self, row: int) -> str:
+    def where(self, row: int) -> Text:
         if self.places is None:
-            return f"{self.source}[{row}]" + self.name.removeprefix(self.source)
-        return f"{self.source}, {self.place(row)}" + self.name.removeprefix(self.source)
+            return self._within(f"{self.source}[{row}]")
+        return self._within(commas([self.source, self.place(row)]))
+
+    def _within(self, place: Text) -> Text:
+        if not (self.header or self.position):
+            return place
+        # Translators: {place} is a file, or a line of one.
+        return msg("{place}, column {column}", place=place, column=self.title)
 
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.where(int(row))}: {message}")
 
     def refuse_whole(self, problem: InputError) -> None:
-        """For what is a fault only if it holds for the whole input, which a part of it cannot tell."""
+        """Raise an error that counts only if it is true of the whole input. A partition defers it."""
         raise problem
 
     def take(self, rows: Ints) -> Self:
@@ -94,6 +112,11 @@ class Column:
     def holding(self, cells: Any) -> Self:
         """Other values from the same places."""
         return replace(self, cells=cells)
+
+
+def place_name(unit: str, number: object) -> Text:
+    """A place such as "line 1200", which has no separator so that it can be typed into an editor."""
+    return _PLACES[unit].given(number=str(number))
 
 
 def places_at(places: Sequence[int] | Ints, rows: Ints) -> Ints:

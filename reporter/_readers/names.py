@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import Any
+
+from reporter._messages import Text, msg
 
 
 def folded(header: str) -> str:
@@ -12,14 +15,19 @@ def folded(header: str) -> str:
 
 @dataclass(frozen=True)
 class Role:
-    noun: str  # "the true labels"
+    """What a column is for, and the headers under which it is usually found."""
+
+    noun: Text  # "the true labels"
     flag: str
     names: tuple[str, ...]  # folded; the earlier wins
+    truth: "Role | None" = None  # for a system's column, the role that it is scored against
+    is_text: bool = False  # free text, which a column of numbers is not mistaken for
+    scores: "Role | None" = None  # the role of the scores that a system may give in its place
 
     @classmethod
-    def named(cls, noun: str, flag: str, *names: str) -> "Role":
-        """Each of `names` holds names separated by spaces."""
-        return cls(noun, flag, tuple(dict.fromkeys(folded(name) for name in " ".join(names).split())))
+    def named(cls, noun: Text, flag: str, *names: str, **traits: Any) -> "Role":
+        """Each of `names` holds names separated by spaces. `traits` are the other fields."""
+        return cls(noun, flag, tuple(dict.fromkeys(map(folded, " ".join(names).split()))), **traits)
 
 
 _TRUE = """
@@ -34,15 +42,16 @@ _PREDICTED = """
 """
 _OUTPUT = "model_output system_output output outputs 模型输出 系统输出 输出"
 
+# Translators: each role's noun fills {role} in "column {column} was read as {role}."
 ID = Role.named(
-    "the ids",
+    msg("the ids"),
     "--id-col",
     "id uid guid uuid example_id item_id sample_id instance_id pair_id segment_id seg_id row_id idx index",
     "编号 序号",
 )
-QUESTION_ID = Role.named("the ids", "--id-col", "id question_id qid qas_id query_id 问题编号", *ID.names)
+QUESTION_ID = Role.named(msg("the ids"), "--id-col", "id question_id qid qas_id query_id 问题编号", *ID.names)
 TEXT = Role.named(
-    "the texts",
+    msg("the texts"),
     "--text-col",
     "text sentence utterance question source src input prompt document article tweet review content",
     "文本 句子 问题 原文 输入 内容",
@@ -58,25 +67,27 @@ TEXT_PAIRS = (
 )
 # Names that do not say whose values they are: in a file of predictions, they are the system's.
 OUTCOME = Role.named(
-    "the predictions", "--pred-col", "label labels class category answer caption 标签 类别 答案"
+    msg("the predictions"), "--pred-col", "label labels class category answer caption 标签 类别 答案"
 )
 
 TRUE_LABEL = Role.named(
-    "the true labels",
+    msg("the true labels"),
     "--truth-col",
     _TRUE,
     "label labels target targets reference references class category is_duplicate y 标签 标注 类别 分类",
 )
-PREDICTED_LABEL = Role.named("the predictions", "--pred-col", _PREDICTED, _OUTPUT)
 SCORE = Role.named(
-    "the scores",
+    msg("the scores"),
     "--score-col",
     "y_score scores probabilities probs logits score probability prob proba y_prob y_proba logit",
     "得分 分数 概率",
 )
+PREDICTED_LABEL = Role.named(
+    msg("the predictions"), "--pred-col", _PREDICTED, _OUTPUT, truth=TRUE_LABEL, scores=SCORE
+)
 
 TRUE_SIMILARITY = Role.named(
-    "the true scores",
+    msg("the true scores"),
     "--truth-col",
     "gold_score true_score human_score",
     _TRUE,
@@ -84,16 +95,17 @@ TRUE_SIMILARITY = Role.named(
     "标签 相似度 得分 分数",
 )
 PREDICTED_SIMILARITY = Role.named(
-    "the predicted scores",
+    msg("the predicted scores"),
     "--pred-col",
     "y_score predicted_score pred_score model_score system_score 预测得分 预测分数",
     _PREDICTED,
     _OUTPUT,
     "cosine cosine_similarity score similarity 得分 分数 相似度",
+    truth=TRUE_SIMILARITY,
 )
 
 REFERENCE = Role.named(
-    "the references",
+    msg("the references"),
     "--truth-col",
     "references reference refs ref reference_text reference_summary reference_translation",
     "参考译文 参考摘要 参考答案 参考",
@@ -101,38 +113,34 @@ REFERENCE = Role.named(
     "target targets tgt target_text label labels highlights summary translation answers answer output 摘要",
 )
 GENERATED = Role.named(
-    "the predictions",
+    msg("the predictions"),
     "--pred-col",
     _PREDICTED,
     "hypothesis hypotheses hyp hyps candidate generated generated_text generated_summary generation mt",
     "translation_text summary_text 机器译文 生成结果",
     _OUTPUT,
     "response completion translation summary 译文",
+    truth=REFERENCE,
+    is_text=True,
 )
 
 ANSWER = Role.named(
-    "the answers",
+    msg("the answers"),
     "--truth-col",
     "gold_answers gold_answer true_answer answers answer answer_text 标准答案 参考答案 正确答案 答案",
     _TRUE,
     "references reference target label",
 )
 PREDICTED_ANSWER = Role.named(
-    "the predictions",
+    msg("the predictions"),
     "--pred-col",
     "prediction_text predicted_answer pred_answer model_answer 预测答案",
     _PREDICTED,
     _OUTPUT,
     "response",
+    truth=ANSWER,
+    is_text=True,
 )
-
-# For each role of a system, that of the truth it is scored against.
-TRUTH_OF = {
-    PREDICTED_LABEL: TRUE_LABEL,
-    PREDICTED_SIMILARITY: TRUE_SIMILARITY,
-    GENERATED: REFERENCE,
-    PREDICTED_ANSWER: ANSWER,
-}
 
 _ROLES = (
     *(QUESTION_ID, TEXT, TRUE_LABEL, PREDICTED_LABEL, SCORE, TRUE_SIMILARITY, PREDICTED_SIMILARITY),

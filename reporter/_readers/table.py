@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
-from reporter._core.wording import listed, quoted
+from reporter._messages import Text, listed, msg, quoted
 from reporter._readers.column import Column
 from reporter._readers.log import Log
 from reporter._readers.names import Role, folded
@@ -66,11 +66,16 @@ class Table:
         found = self.matches(role, taken)
         if len(found) > 1:
             self._only([column for column in found if column.header == found[0].header])
-            self.log.assume(
-                f"In {self.name}, column {found[0].title} was read as {role.noun}.",
-                f"To use {listed([column.title for column in found[1:]])} instead, pass {role.flag}.",
+            others = listed([column.title for column in found[1:]])
+            self.note_role(
+                found[0], role, msg("To use {others} instead, pass {flag}.", others=others, flag=role.flag)
             )
         return found[0] if found else None
+
+    def note_role(self, column: Column, role: Role, remedy: Text) -> None:
+        """Say which column was chosen for a role, where another could have been."""
+        lead = msg("In {file}, column {column} was read as {role}.", file=self.name, column=column.title)
+        self.log.assume(lead.given(role=role.noun), remedy)
 
     def matches(self, role: Role, taken: Collection[Column | None] = ()) -> list[Column]:
         """Every column with one of the role's usual names, the likeliest first."""
@@ -78,7 +83,7 @@ class Table:
         return [column for column in named if column not in taken]
 
     def lacks(self, *roles: Role) -> InputError:
-        nouns, flags = (" and ".join(parts) for parts in zip(*((r.noun, r.flag) for r in roles), strict=True))
+        nouns, flags = listed([role.noun for role in roles]), listed([role.flag for role in roles])
         return InputError(
             f"{self.name}: cannot tell which column holds {nouns}. {self.description} "
             f"Pass {flags}, with a header or a position from 1."

@@ -11,7 +11,7 @@ from reporter._api.distributed.pieces import Piece, placed
 from reporter._api.distributed.routing import Partitioned, changed
 from reporter._api.distributed.tasks import gathered, task
 from reporter._core.context import Context
-from reporter._core.errors import InputError
+from reporter._core.errors import EmptyInput, InputError
 from reporter._core.wording import counted, listed, quoted
 from reporter._readers.formats import Content, parse_table, read_table
 from reporter._readers.log import Log
@@ -100,7 +100,7 @@ def _read(part: _Part, log: Log) -> tuple[Table | None, bool]:
         ), is_parquet
     except InputError as problem:
         # Writers leave a file for an empty partition too, but a Parquet file of no bytes was cut short.
-        if " is empty" in str(problem) and not (is_parquet and not part.path.stat().st_size):
+        if isinstance(problem, EmptyInput) and not (is_parquet and not part.path.stat().st_size):
             return None, is_parquet
         raise
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, to_numpy
-from reporter._core.wording import quoted
+from reporter._messages import quoted
 from reporter._readers.cells.values import as_strings, first_true, is_number, trimmed
 from reporter._readers.column import Column
 

@@ -14,14 +14,13 @@ from reporter._readers.cells.values import first_true, is_list, is_number, is_te
 from reporter._readers.column import Column, places_at
 from reporter._readers.records import record_columns
 from reporter._readers.table import holds_records
-from reporter._tasks.classification.score.inputs import Label
 
 _FRACTION = r"^\s*[-+−]?(\d*[.,]\d*[1-9]\d*|\d*[.,]?\d+[eE]-\d+|\d+[.,]?\d*\s*%)([eE][-+]?0+|[eE]-\d+)?\s*$"
 
 
 def matrix_of(
     columns: Sequence[Column], *, booleans: bool = False
-) -> tuple[Floats, tuple[Label, ...] | None]:
+) -> tuple[Floats, tuple[str | int | float, ...] | None]:
     """Finite values, and the headers if every column has one. One flat column gives a vector."""
     if len(columns) == 1:
         fields = _fields(columns[0])
@@ -71,7 +70,7 @@ def _fields(column: Column) -> list[Column] | None:
         raise column.error(odd, "this is not a value for each class, as other rows are. Mend it.")
     return [
         replace(column, cells=cells, header=str(key), key=key)
-        for key, cells in record_columns(records, column.name).items()
+        for key, cells in record_columns(records, str(column.name)).items()
     ]
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, to_numpy
-from reporter._core.wording import quoted
+from reporter._messages import msg, quoted
 from reporter._readers.cells.values import first_true, is_empty_cell, is_number, is_text, strings, trimmed
 from reporter._readers.column import Column
 
@@ -59,7 +59,10 @@ def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
     percent = to_numpy(pc.ends_with(cleaned, "%").fill_null(False))
     if percent.any():
         cleaned = trimmed(pc.replace_substring_regex(cleaned, "%$", ""))
-        column.log.assume(f"{column.name} holds percentages.", "They were read as fractions: 50% is 0.5.")
+        column.log.assume(
+            msg("{column} holds percentages.", column=column.name),
+            msg("They were read as fractions: 50% is 0.5."),
+        )
     cleaned = _with_points(pc.replace_substring_regex(cleaned, _GROUP_SPACE, r"\1\2"), text, column)
     values = to_numpy(pc.utf8_ltrim(cleaned, "+").cast(pa.float64()))
     return np.where(percent, values / 100, values)
@@ -87,5 +90,7 @@ def _with_points(cleaned: pa.Array, original: pa.Array, column: Column) -> pa.Ar
             f"the comma in {quoted(original[comma].as_py())} may mark decimals or thousands. "
             "Write the numbers with a decimal point and no other separator.",
         )
-    column.log.assume(f"{column.name} has decimal commas.", "A value such as 0,5 was read as 0.5.")
+    column.log.assume(
+        msg("{column} has decimal commas.", column=column.name), msg("A value such as 0,5 was read as 0.5.")
+    )
     return pc.replace_substring(pc.replace_substring(cleaned, ".", ""), ",", ".")

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import to_numpy
+from reporter._messages import msg
 from reporter._readers.cells.values import is_text, trimmed
 from reporter._readers.column import Column
 
@@ -42,7 +43,10 @@ def with_lists_parsed(column: Column, *, records: bool = False) -> Column:
         ]
     if not any(texts) or any(parsed is None and text for parsed, text in zip(lists, texts, strict=True)):
         return column
-    column.log.assume(f"The cells of {column.name} were read as lists.", 'Each is written like ["a", "b"].')
+    column.log.assume(
+        msg("The cells of {column} were read as lists.", column=column.name),
+        msg('Each is written like ["a", "b"].'),
+    )
     if has_records:
         return column.holding([lists[code] for code in encoded.indices.to_pylist()])
     parsed = column.holding(lists).array

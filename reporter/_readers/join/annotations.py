@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints, contiguous
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
+from reporter._messages import msg
 from reporter._readers.cells.ids import identifiers, rows_of, unique_identifiers
 from reporter._readers.cells.numbers import numbers
 from reporter._readers.cells.values import (
@@ -85,7 +86,8 @@ def keyed_rows(keys: pa.Array, ids: Column, *, repeats_allowed: bool = False) ->
         raise no_shared_ids(keys, "the truth", present, ids.source)
     if missing:
         ids.log.assume(
-            f"{ids.source} lacks {missing:,} of the {len(rows):,} ids.", "Those items have no value from it."
+            msg("{file} lacks {count} of the {total} ids.", file=ids.source, count=missing, total=len(rows)),
+            msg("Those items have no value from it."),
         )
     return rows
 
@@ -159,7 +161,7 @@ def _as_numbers(text: pa.Array, column: Column) -> pa.Array | None:
     if not len(distinct) or not pc.all(pc.match_substring_regex(distinct, _PLAIN_NUMBER)).as_py():
         return None
     try:
-        values = numbers(Column(distinct, column.name, Log(), decimal_comma=column.decimal_comma))
+        values = numbers(Column(distinct, column.source, Log(), decimal_comma=column.decimal_comma))
     except InputError:
         return None
     if len(np.unique(values)) < len(values) <= 20:

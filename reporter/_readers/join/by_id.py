@@ -5,10 +5,12 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
-from reporter._core.findings import EVIDENCE_LIMIT, Observation
-from reporter._core.wording import agreeing, counted, listed, quoted
+from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
+from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 from reporter._readers.cells.ids import rows_of, unique_identifiers
 from reporter._readers.column import Column
+
+EXTRA_PREDICTIONS = Code("extra-predictions", "info")
 
 
 def prediction_rows(
@@ -28,17 +30,25 @@ def prediction_rows(
             f"{some_ids(wanted, missing)}.{instead} Add those rows, or remove them from the truth."
         )
     if len(extra) and extras_noted:
-        truth.log.note(
-            Observation(
-                "extra-predictions",
-                "info",
-                f"{counted(len(extra), 'prediction')} {agreeing(len(extra), 'was', 'were')} left out.",
-                f"The truth has no {agreeing(len(extra), 'id', 'ids')} {some_ids(ids, extra)}. "
-                "Check that both come from the same test set.",
-                {"count": len(extra), "ids": ids.take(extra[:EVIDENCE_LIMIT]).to_pylist()},
-            )
-        )
+        truth.log.note(EXTRA_PREDICTIONS.observed(_left_out(ids, extra)))
     return rows
+
+
+def _left_out(ids: pa.Array, extra: Ints) -> Found:
+    count, shown = len(extra), some_ids(ids, extra)
+    return Found(
+        msgn("{count} prediction was left out.", "{count} predictions were left out.", count),
+        sentences(
+            msgn(
+                "The truth has no id {first_ids}.",
+                "The truth has no ids {first_ids}.",
+                count,
+                first_ids=shown,
+            ),
+            msg("Check that both come from the same test set."),
+        ),
+        {"count": count, "ids": ids.take(extra[:EVIDENCE_LIMIT]).to_pylist()},
+    )
 
 
 def no_shared_ids(wanted: pa.Array, wanted_source: str, ids: pa.Array, source: str) -> InputError:
@@ -49,5 +59,5 @@ def no_shared_ids(wanted: pa.Array, wanted_source: str, ids: pa.Array, source: s
     )
 
 
-def some_ids(ids: pa.Array, rows: Ints) -> str:
+def some_ids(ids: pa.Array, rows: Ints) -> Text:
     return listed([quoted(value) for value in ids.take(rows[:3]).to_pylist()], total=len(rows))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
-from reporter._core.wording import agreeing, counted, quoted
+from reporter._messages import msg, msgn, quoted
 from reporter._readers.cells.ids import rows_of
 from reporter._readers.cells.values import is_empty_cell
 from reporter._readers.column import Column
@@ -16,7 +16,7 @@ from reporter._readers.names import KNOWN_NAMES, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.roles.id_columns import are_ids, distinct_values, whole_numbers
 from reporter._readers.table import Table
-from reporter._readers.tables.grids import without_rows
+from reporter._readers.tables.grids import EMPTY_ROWS, without_rows
 
 
 def equally_long(first: Table, second: Table, *, blanks_count: bool) -> tuple[Table, Table]:
@@ -37,9 +37,13 @@ def cut_to(table: Table, length: int, *, noted: bool = True) -> Table:
         return table
     if noted:
         table.log.assume(
-            f"{counted(extra, 'blank line')} at the end of {table.name} {agreeing(extra, 'was', 'were')} "
-            "left out.",
-            "The other files end before that.",
+            msgn(
+                "{count} blank line at the end of {file} was left out.",
+                "{count} blank lines at the end of {file} were left out.",
+                extra,
+                file=table.name,
+            ),
+            msg("The other files end before that."),
         )
     return table.take(np.arange(length))
 
@@ -64,7 +68,7 @@ def _without_gaps(table: Table, other: Table) -> Table:
     surplus = _filled_length(table) - _filled_length(other)
     if surplus <= 0 or not table.has_header or len(gaps := _gaps(table)) != surplus:
         return table
-    return without_rows(table, gaps, "empty row")
+    return without_rows(table, gaps, EMPTY_ROWS)
 
 
 def _unequal(first: Table, second: Table, blanks_count: bool) -> InputError:
@@ -135,10 +139,17 @@ def check_order(truth: Table, predictions: Table, used: Collection[Column], opti
         differing.append(index)
     if differing and not agreed:
         truth.log.assume(
-            f"{predictions.name} was paired with {truth.name} by position, although its column "
-            f"{differing[0].title} does not match the truth’s rows.",
-            "If they are in another order, the scores are wrong: give both files the same ids. If not, pass "
-            "--id-col none.",
+            msg(
+                "{predictions} was paired with {truth} by position, although its column {column} does not "
+                "match the truth’s rows.",
+                predictions=predictions.name,
+                truth=truth.name,
+                column=differing[0].title,
+            ),
+            msg(
+                "If they are in another order, the scores are wrong: give both files the same ids. If not, "
+                "pass --id-col none."
+            ),
             "warning",
         )
 

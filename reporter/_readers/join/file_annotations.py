@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
+from reporter._messages import msg
 from reporter._readers.column import Column
 from reporter._readers.formats import Content, parse_table
 from reporter._readers.join.annotations import at_rows, item_texts, keyed_rows, metadata_arrays
@@ -63,7 +64,8 @@ def _side_table(file: File, options: FileOptions, content: Content, role: Role, 
     if any(pc.any(pc.equal(column.array[1:], column.array[0])).as_py() for column in table.columns):
         return table
     file.log.assume(
-        f"The first row of {file.name} was read as a header.", "Without it, there is one row per item."
+        msg("The first row of {file} was read as a header.", file=file.name),
+        msg("Without it, there is one row per item."),
     )
     return cut_to(parse_table(file, replace(options, header=True), content), count)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from reporter._core.arrays import Ints
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
+from reporter._messages import msg, quoted
 from reporter._readers.cells.ids import unique_identifiers
 from reporter._readers.column import Column
 from reporter._readers.formats import Content, read_table
@@ -18,16 +18,7 @@ from reporter._readers.join.by_id import prediction_rows
 from reporter._readers.join.by_position import check_order, equally_long
 from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
-from reporter._readers.names import (
-    GENERATED,
-    ID,
-    OUTCOME,
-    PREDICTED_ANSWER,
-    PREDICTED_LABEL,
-    TRUTH_OF,
-    Role,
-    folded,
-)
+from reporter._readers.names import ID, OUTCOME, Role, folded
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.roles.copies import holds_numbers, is_copy, refuse_copy
 from reporter._readers.roles.id_columns import id_columns
@@ -75,8 +66,8 @@ class Pair:
         if self.is_one_table:
             return [] if named is None else [named]
         if named is not None:
-            truth_names = {*TRUTH_OF[role].names, *(folded(column.header or "") for column in truth)}
-            if folded(named.header or "") in truth_names:
+            headers = {folded(column.header or "") for column in truth}
+            if folded(named.header or "") in headers.union(role.truth.names if role.truth else ()):
                 self._check_not_copy(named, role, truth)
             return [named]
         rest = self.predictions.others([self.prediction_ids, *self.predictions.matches(self.role)])
@@ -104,8 +95,10 @@ class Pair:
             metadata[name] = array if self.rows is None else at_rows(array, self.rows)
             if self.rows is not None:
                 self.truth.log.assume(
-                    f"Questions without a prediction have no value for {quoted(name)}.",
-                    "That column is in the predictions, so its values are scored without those questions.",
+                    msg("Questions without a prediction have no value for {column}.", column=quoted(name)),
+                    msg(
+                        "That column is in the predictions, so its values are scored without those questions."
+                    ),
                 )
         return Annotations(ids, texts, metadata)
 
@@ -123,29 +116,27 @@ class Pair:
         if found is None:
             return []
         self._check_not_copy(found, role, truth)
-        if found.in_file or self._rivals(found, role):
-            remedy = f"pass {role.flag}" if found.in_file else "leave this one out"
-            table.log.assume(
-                f"In {table.name}, column {found.title} was read as {role.noun}.",
-                f"To use another, {remedy}.",
-            )
+        if found.in_file:
+            table.note_role(found, role, msg("To use another, pass {flag}.", flag=role.flag))
+        elif self._alternatives(found, role):
+            table.note_role(found, role, msg("To use another, leave this one out."))
         return [found]
 
-    def _rivals(self, found: Column, role: Role) -> list[Column]:
+    def _alternatives(self, found: Column, role: Role) -> list[Column]:
         """The other columns that may be the system's."""
         sliced = [self.predictions.get(name) for name in self.options.by]
         rest = self.predictions.others([found, self.prediction_ids, *sliced])
         own = [column for column in rest if self.truth.get(column.header or "") is None]
-        if role in (GENERATED, PREDICTED_ANSWER) and not holds_numbers(found):
+        if role.is_text and not holds_numbers(found):
             return [column for column in own if not holds_numbers(column)]
         return own
 
     def _check_not_copy(self, found: Column, role: Role, truth: Collection[Column]) -> None:
         if self.rows is not None:
             truth = [column.take(np.flatnonzero(self.rows >= 0)) for column in truth]
-        if not self._rivals(found, role) or not any(is_copy(found, column) for column in truth):
+        if not self._alternatives(found, role) or not any(is_copy(found, column) for column in truth):
             return
-        scores = ", or with --score-col if it holds scores" if role is PREDICTED_LABEL else ""
+        scores = f", or with {role.scores.flag} if it holds scores" if role.scores else ""
         remedy = (
             f"Name the system's column with {role.flag}{scores}."
             if found.in_file

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, to_numpy
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
+from reporter._messages import msg, quoted
 from reporter._readers.cells.ids import rows_of
 from reporter._readers.cells.values import is_text, strings, trimmed
 from reporter._readers.column import Column
@@ -85,8 +85,13 @@ def _by_content(truth: Table, predictions: Table, found: Ids, options: FileOptio
     if (rows_of(ours, theirs) >= 0).sum() < 0.9 * min(len(ours), len(theirs)):
         return found
     truth.log.assume(
-        f"{truth.name} and {predictions.name} were joined by column {first.title}.",
-        "Both hold the same distinct values there. To join by position, pass --id-col none.",
+        msg(
+            "{truth} and {predictions} were joined by column {column}.",
+            truth=truth.name,
+            predictions=predictions.name,
+            column=first.title,
+        ),
+        msg("Both hold the same distinct values there. To join by position, pass --id-col none."),
     )
     return first, second
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
+from reporter._messages import msg
 from reporter._readers.cells.values import is_empty_cell, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
@@ -41,8 +42,10 @@ def as_lists(columns: Sequence[Column], prediction: Column, *, records: bool = F
         ]
     for column in filter(_is_mostly_structured, columns):
         column.log.assume(
-            f"The cells of {column.name} were read as text, brackets and all.",
-            "Most predictions are written so too. If the cells are lists of alternatives, use JSON Lines.",
+            msg("The cells of {column} were read as text, brackets and all.", column=column.name),
+            msg(
+                "Most predictions are written so too. If the cells are lists of alternatives, use JSON Lines."
+            ),
         )
     return list(columns)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from reporter._core.errors import InputError
+from reporter._core.errors import EmptyInput, InputError
 from reporter._readers.log import Log
 from reporter._readers.options import FORMATS, FileOptions
 from reporter._readers.paths import InputPath, unpacked
@@ -41,7 +41,7 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
         if declared not in (None, "lines"):
             data = _without_wrapping(data)
     if not data:
-        raise InputError(f"{path.label} is empty. Check that it was written completely.")
+        raise EmptyInput(f"{path.label} is empty. Check that it was written completely.")
     return File(name, data, declared, path.is_stream, log)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.errors import InputError
+from reporter._core.errors import EmptyInput, InputError
 from reporter._readers import limits
 from reporter._readers.cells.values import is_text
 from reporter._readers.column import Column
@@ -84,7 +84,7 @@ def _array(file: File) -> Any:
                 "Save it with a plain type, as in numpy.save(path, values.astype(str))."
             )
         if min(shape, default=1) < 1:
-            raise InputError(f"{file.name} is empty: its shape is {shape}. Save one row per item.")
+            raise EmptyInput(f"{file.name} is empty: its shape is {shape}. Save one row per item.")
         # Reading from the buffer, a header that overstates the size fails without allocating it.
         values = np.frombuffer(file.data, kind, math.prod(shape), stream.tell())
         return values.reshape(shape, order="F" if by_columns else "C")
@@ -96,7 +96,7 @@ def _array(file: File) -> Any:
 
 def _table(file: File, cells: Sequence[Any], headers: Sequence[str | None]) -> Table:
     if not cells or not len(cells[0]):
-        raise InputError(f"{file.name} is empty: it holds no rows. Check that it was written completely.")
+        raise EmptyInput(f"{file.name} is empty: it holds no rows. Check that it was written completely.")
     rows = range(1, len(cells[0]) + 1)
     columns = tuple(
         Column(values, file.name, file.log, header, place if len(cells) > 1 else None, rows, "row")

@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from reporter._core.arrays import Ints, contiguous, to_numpy
 from reporter._core.errors import InputError
-from reporter._core.wording import agreeing, counted
+from reporter._messages import msg, msgn
 from reporter._readers.records import check_density
 from reporter._readers.source.files import File
 from reporter._readers.source.text import as_one_value, head_of
@@ -134,7 +134,9 @@ class _Parser:
         proper = [pc.match_substring_regex(column, f"^{_QUOTED}$") for column in columns]
         if not all(has.equals(is_proper) for has, is_proper in zip(quoted, proper, strict=True)):
             if self.delimiter != "\t":
-                self.file.log.assume(f"{self.file.name} has stray quotes.", "All quotes were kept as text.")
+                self.file.log.assume(
+                    msg("{file} has stray quotes.", file=self.file.name), msg("All quotes were kept as text.")
+                )
             return body
         bare = [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in columns]
         escaped = any(pc.any(pc.match_substring(column, '""')).as_py() for column in columns)
@@ -147,8 +149,8 @@ class _Parser:
             if any(has.false_count for has in with_comma):
                 return body
             self.file.log.assume(
-                f"Quotes around cells of {self.file.name} were removed.",
-                "Every such cell holds a comma, as when Excel saves it.",
+                msg("Quotes around cells of {file} were removed.", file=self.file.name),
+                msg("Every such cell holds a comma, as when Excel saves it."),
             )
         return [pc.replace_substring(column, '""', '"') for column in bare], lines
 
@@ -168,9 +170,16 @@ class _Parser:
         check_density(len(grid), self.width, sum(map(len, grid)), self.file.name)
         if short:
             self.file.log.assume(
-                f"{counted(len(short), 'row')} of {self.file.name} {agreeing(len(short), 'has', 'have')} "
-                "too few cells.",
-                f"The last cells were taken to be the empty ones. Check line {short[0]}.",
+                msgn(
+                    "{count} row of {file} has too few cells.",
+                    "{count} rows of {file} have too few cells.",
+                    len(short),
+                    file=self.file.name,
+                ),
+                msg(
+                    "The last cells were taken to be the empty ones. Check line {first_line}.",
+                    first_line=str(short[0]),
+                ),
                 "warning",
             )
         columns = [

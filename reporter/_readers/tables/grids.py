@@ -9,15 +9,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Bools, Ints, to_numpy
-from reporter._core.errors import InputError
-from reporter._core.wording import agreeing, counted
+from reporter._core.errors import EmptyInput
+from reporter._messages import Message, msg, msgn
 from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.cells.values import PADDING, is_empty_cell, trimmed
-from reporter._readers.column import Column
+from reporter._readers.column import Column, place_name
 from reporter._readers.source.files import File
 from reporter._readers.table import Table
 from reporter._readers.tables.headers import Start
 
+EMPTY_ROWS = msgn("{count} empty row in {file} was skipped.", "{count} empty rows in {file} were skipped.")
+_REPEATED_HEADERS = msgn(
+    "{count} repeated header in {file} was skipped.", "{count} repeated headers in {file} were skipped."
+)
+_TITLES = {
+    "line": msgn(
+        "The {count} line of text above it was taken for a title.",
+        "The {count} lines of text above it were taken for a title.",
+    ),
+    "row": msgn(
+        "The {count} row of text above it was taken for a title.",
+        "The {count} rows of text above it were taken for a title.",
+    ),
+}
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|合计|总计|平均值?):?")
 
 
@@ -44,12 +58,12 @@ def grid_table(
     )
     table = Table(file.name, columns, file.log)
     if width > 1:
-        table = without_rows(table, _rows_equal_to([""] * width, table), "empty row")
+        table = without_rows(table, _rows_equal_to([""] * width, table), EMPTY_ROWS)
     if header is not None and len(set(names[:width])) > 1:
-        table = without_rows(table, _rows_equal_to(_padded(header, width), table), "repeated header")
+        table = without_rows(table, _rows_equal_to(_padded(header, width), table), _REPEATED_HEADERS)
     _refuse_total(table)
     if not len(table):
-        raise InputError(
+        raise EmptyInput(
             f"{file.name} has no rows of data, so it is empty. Check that it was written completely."
         )
     return table
@@ -59,22 +73,24 @@ def note_start(
     file: File, head: Sequence[Sequence[str]], start: Start, line: int, unit: str = "line"
 ) -> None:
     titles = sum(any(cell.strip(PADDING) for cell in row) for row in head[: start.row])
+    place = place_name(unit, line)
     if titles:
         file.log.assume(
-            f"{file.name} was read from {unit} {line}.",
-            f"The {counted(titles, unit)} of text above it {agreeing(titles, 'was', 'were')} taken for a "
-            "title.",
+            msg("{file} was read from {place}.", file=file.name, place=place),
+            _TITLES[unit].given(count=titles),
         )
     if start.guessed and not start.is_header:
         file.log.assume(
-            f"In {file.name}, {unit} {line} was read as data.",
-            "It could be the column numbers that pandas writes as a header. If so, pass --header; if not, "
-            "--no-header.",
+            msg("In {file}, {place} was read as data.", file=file.name, place=place),
+            msg(
+                "It could be the column numbers that pandas writes as a header. If so, pass --header; if "
+                "not, --no-header."
+            ),
         )
     elif start.guessed:
         file.log.assume(
-            f"In {file.name}, {unit} {line} was read as a header.",
-            "It is unlike the rest. If it is data, pass --no-header.",
+            msg("In {file}, {place} was read as a header.", file=file.name, place=place),
+            msg("It is unlike the rest. If it is data, pass --no-header."),
         )
 
 
@@ -103,7 +119,7 @@ def _rows_equal_to(row: Sequence[str], table: Table) -> Ints:
     return rows
 
 
-def without_rows(table: Table, rows: Ints, noun: str) -> Table:
+def without_rows(table: Table, rows: Ints, lead: Message) -> Table:
     if not len(rows):
         return table
     kept = np.delete(np.arange(len(table)), rows)
@@ -111,7 +127,7 @@ def without_rows(table: Table, rows: Ints, noun: str) -> Table:
     first = table.columns[0]
     if len(inner) and first.places is not None:
         table.log.assume(
-            f"{counted(len(inner), noun)} in {table.name} {agreeing(len(inner), 'was', 'were')} skipped.",
-            f"The first is {first.unit} {first.places[inner[0]]}.",
+            lead.given(count=len(inner), file=table.name),
+            msg("The first is {first_place}.", first_place=first.place(inner[0])),
         )
     return table.take(kept)

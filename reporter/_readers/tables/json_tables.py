@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reporter._core.errors import InputError
-from reporter._core.wording import listed, quoted
+from reporter._core.errors import EmptyInput, InputError
+from reporter._messages import listed, quoted
 from reporter._readers.column import Column
 from reporter._readers.layouts.squad import squad_records
 from reporter._readers.names import ID, KNOWN_NAMES, folded
@@ -31,7 +31,7 @@ def json_table(file: File, names: frozenset[str] = KNOWN_NAMES) -> Table:
 def _table(file: File, columns: Columns, places: Sequence[int] | None, unit: str) -> Table:
     count = len(next(iter(columns.values()), ()))
     if not count:
-        raise InputError(f"{file.name} is empty: it holds no items. Check that it was written completely.")
+        raise EmptyInput(f"{file.name} is empty: it holds no items. Check that it was written completely.")
     built = tuple(
         Column(
             cells,

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
+from reporter._messages import quoted
 from reporter._readers import limits
 from reporter._readers.objects import mended
 from reporter._readers.source.files import File

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from reporter._core.arrays import to_numpy
+from reporter._messages import msg
 from reporter._readers.column import Column
 from reporter._readers.source.files import File
 from reporter._readers.source.text import HEAD_ROWS, split_lines
@@ -23,8 +24,8 @@ def segment_table(file: File, header: bool | None) -> Table:
     )
     if len(lines) > 1 and b"\t" in file.data and to_numpy(pc.match_substring(lines, "\t")).all():
         file.log.assume(
-            f"Every line of {file.name} holds a tab, and was read whole.",
-            "If the file is a table, pass --format tsv or name its columns.",
+            msg("Every line of {file} holds a tab, and was read whole.", file=file.name),
+            msg("If the file is a table, pass --format tsv or name its columns."),
             "warning",
         )
     return Table(file.name, (column,), file.log, is_lines=True)

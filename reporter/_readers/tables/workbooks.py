@@ -9,8 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from reporter._core.errors import InputError
-from reporter._core.wording import listed, quoted
+from reporter._core.errors import EmptyInput, InputError
+from reporter._messages import listed, msg, quoted
 from reporter._readers import limits
 from reporter._readers.paths import too_large
 from reporter._readers.records import check_density
@@ -28,13 +28,13 @@ _CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d{1,10})["'][^>/
 def workbook_table(file: File, names: Collection[str], header: bool | None) -> Table:
     sheets = _sheets(file)
     if not sheets:
-        raise InputError(f"{file.name} is empty: no sheet holds a value. Check that it was saved.")
+        raise EmptyInput(f"{file.name} is empty: no sheet holds a value. Check that it was saved.")
     chosen = max(sheets, key=lambda title: _likeness(sheets[title], names))
     if len(sheets) > 1:
+        others = listed([quoted(title) for title in sheets if title != chosen])
         file.log.assume(
-            f"Sheet {quoted(chosen)} of {file.name} was read.",
-            f"To use {listed([quoted(title) for title in sheets if title != chosen])} instead, "
-            "save it alone.",
+            msg("Sheet {sheet} of {file} was read.", sheet=quoted(chosen), file=file.name),
+            msg("To use {others} instead, save it alone.", others=others),
         )
     rows = sheets[chosen]
     start = find_start(rows[:HEAD_ROWS], names, header, file.format)
