@@ -11,7 +11,7 @@ from reporter._readers.tables.memory import check_indexes, column_of
 from reporter._tasks.similarity.checks import checks_for
 from reporter._tasks.similarity.options import SimilarityOptions
 from reporter._tasks.similarity.read import SimilarityInput, similarity_from_files, similarity_input
-from reporter._tasks.similarity.report.composer import SimilarityComposer
+from reporter._tasks.similarity.report import SimilarityComposer
 from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation, SimilaritySettings, evaluate
 from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reporter._core.wording import shortened
 from reporter._document import cells
 from reporter._document.blocks import Column, Paragraph, Section, Table
 from reporter._document.composer import Layout
-from reporter._tasks.classification.report.classes import class_name
+from reporter._messages import msg, sentences, shortened
+from reporter._tasks.classification.report.classes import CLASS, EXAMPLES, class_name, counted_classes
 from reporter._tasks.classification.score.breakdown import ClassBreakdown
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.classification.score.metrics import METRICS
@@ -17,6 +17,7 @@ _F1 = METRICS["f1"]
 def class_changes(
     before: ClassificationEvaluation, after: ClassificationEvaluation, layout: Layout
 ) -> Section:
+    title = msg("Gains and losses by class")
     codes = np.union1d(before.breakdown.codes, after.breakdown.codes)
     old, new = (ClassBreakdown(codes, *each.outcomes.totals[:, codes]) for each in (before, after))
     # True labels are listed alike for both systems, so their found-or-missed marks line up.
@@ -28,7 +29,7 @@ def class_changes(
     )
     delta = new.f1 - old.f1
     if not (delta.any() or fixed.any()):
-        return Section("Gains and losses by class", (Paragraph("No class changed."),))
+        return Section(title, (Paragraph(msg("No class changed.")),))
     # Weighted by size, so that a class of one example does not crowd out the rest.
     shown = np.argsort(-np.abs(delta) * np.sqrt(new.support), kind="stable")[: layout.max_rows]
     rows = tuple(
@@ -43,8 +44,10 @@ def class_changes(
         )
         for place in shown[np.argsort(delta[shown], kind="stable")]
     )
-    names = [f"{shortened(each.context.name, 40)} F1" for each in (before, after)]
-    columns = (cells.words("Class"), *map(Column, ("Examples", *names, "Change", "Fixed", "Broken")))
-    caption = "Losses first. Fixed: missed by the baseline and now found; broken: the reverse. "
-    caption += cells.cut(len(rows), len(codes), "class", "These moved most for their size.")
-    return Section("Gains and losses by class", (Table(columns, rows, caption.strip()),))
+    names = [msg("{system} F1", system=shortened(each.context.name, 40)) for each in (before, after)]
+    columns = (CLASS, EXAMPLES, *map(Column, (*names, msg("Change"), msg("Fixed"), msg("Broken"))))
+    caption = sentences(
+        msg("Losses first. Fixed: missed by the baseline and now found; broken: the reverse."),
+        cells.cut(len(rows), counted_classes(len(codes)), msg("These moved most for their size.")),
+    )
+    return Section(title, (Table(columns, rows, caption),))

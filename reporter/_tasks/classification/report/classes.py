@@ -6,12 +6,24 @@ import numpy as np
 
 from reporter._core.arrays import Ints
 from reporter._core.stats.intervals import FEWEST_ITEMS
-from reporter._core.wording import counted, decimal, percent, shortened
 from reporter._document import cells
-from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Span, Table
+from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
 from reporter._document.charts import Axis, Bar, Bars, Plot, Series
 from reporter._document.composer import Layout
+from reporter._messages import (
+    Message,
+    Span,
+    Text,
+    decimal,
+    formatted,
+    msg,
+    msgn,
+    percent,
+    sentences,
+    shortened,
+)
 from reporter._tasks.classification.score.breakdown import LEAST_GAP
+from reporter._tasks.classification.score.counts import MEASURES
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.classification.score.metrics import METRICS
 
@@ -20,27 +32,44 @@ _BARS = 6
 _MOST_POINTS = 300
 _F1 = METRICS["f1"]
 
+CLASS = cells.words(msg("Class"))
+EXAMPLES = Column(msg("Examples"))
+_SCORE_COLUMNS = (*(Column(METRICS[key].label) for key in MEASURES), Column(cells.INTERVAL))
+
+
+def counted_classes(count: int) -> Message:
+    return msgn("{count} class", "{count} classes", count)
+
 
 def class_name(evaluation: ClassificationEvaluation, code: int, limit: int = 80) -> str:
     return shortened(str(evaluation.names[code]), limit)
 
 
+def bracketed(number: Text) -> Text:
+    # Translators: a number after a class's name. The leading space belongs to the brackets.
+    return msg(" ({number})", number=number)
+
+
 def micro_against_macro(evaluation: ClassificationEvaluation) -> Section:
     classes = evaluation.breakdown
-    text = (
+    text = msg(
         "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class "
         "once, so a weak small class costs as much as a weak large one."
     )
-    if not classes.has_gap:
-        text += f" Here they agree within {LEAST_GAP}: {decimal(classes.micro)} and {decimal(classes.macro)}."
-    blocks: list[Block] = [Paragraph(text)]
+    agreement = msg(
+        "Here they agree within {gap}: {micro} and {macro}.",
+        gap=formatted(LEAST_GAP),
+        micro=decimal(classes.micro),
+        macro=decimal(classes.macro),
+    )
+    blocks: list[Block] = [Paragraph(text if classes.has_gap else sentences(text, agreement))]
     if len(classes) > 2 and classes.has_gap:
         blocks.append(Row((_size_against_f1(evaluation), _gap_shares(evaluation))))
     elif classes.has_gap:
         blocks.append(_gap_shares(evaluation))
     elif len(classes) > FIRST_CLASSES and np.ptp(classes.f1):
         blocks.append(_size_against_f1(evaluation))
-    return Section("Micro against macro", tuple(blocks))
+    return Section(msg("Micro against macro"), tuple(blocks))
 
 
 def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
@@ -52,25 +81,26 @@ def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
     sizes = classes.support[drawn]
     least, most = float(sizes.min(initial=classes.support.max() or 1)), float(sizes.max(initial=1))
     span = (least / 1.15, most * 1.15)
+    # Translators: the labels of the lines at micro F1 and macro F1.
+    guides = ((msg("micro {score}"), classes.micro), (msg("macro {score}"), classes.macro))
     series = [
-        Series(span, (value, value), "guide", "neutral", f"{name} {decimal(value)}")
-        for name, value in (("micro", classes.micro), ("macro", classes.macro))
+        Series(span, (value, value), "guide", "neutral", label.given(score=decimal(value)))
+        for label, value in guides
     ]
     for places, weak in ((drawn[~suspect[drawn]], False), (drawn[suspect[drawn]], True)):
         if len(places):
             points = tuple(classes.support[places].tolist()), tuple(classes.f1[places].tolist())
             series.append(Series(*points, "points", "bad" if weak else "good"))
-    caption = "One point per class."
-    if suspect.any():
-        caption = "Triangles are " + (
-            "small classes that score below micro F1."
-            if classes.gap > 0
-            else "large classes that score below macro F1."
-        )
-    caption = f"{caption} {cells.cut(len(drawn), len(classes), 'class')}".strip()
+    if not suspect.any():
+        key = msg("One point per class.")
+    elif classes.gap > 0:
+        key = msg("Triangles are small classes that score below micro F1.")
+    else:
+        key = msg("Triangles are large classes that score below macro F1.")
+    caption = sentences(key, cells.cut(len(drawn), counted_classes(len(classes))))
     floor = 0.5 if classes.f1.min() > 0.55 else 0
     return Plot(
-        Axis("Examples in class", log=most >= 8 * least), Axis("F1", (floor, 1)), tuple(series), caption
+        Axis(msg("Examples in class"), log=most >= 8 * least), Axis("F1", (floor, 1)), tuple(series), caption
     )
 
 
@@ -87,14 +117,13 @@ def _gap_shares(evaluation: ClassificationEvaluation) -> Bars:
         )
         for i in largest
     )
-    opening = (
-        f"The {len(bars)} largest shares. All {len(classes):,}" if len(bars) < len(classes) else "The shares"
+    total = (
+        msg("The {shown} largest shares. All {total} add up to {gap}.", shown=len(bars), total=len(classes))
+        if len(bars) < len(classes)
+        else msg("The shares add up to {gap}.")
     )
-    return Bars(
-        "Share of the gap",
-        bars,
-        f"{opening} add up to {decimal(abs(classes.gap))}. Outlined bars are weak classes.",
-    )
+    caption = sentences(total.given(gap=decimal(abs(classes.gap))), msg("Outlined bars are weak classes."))
+    return Bars(msg("Share of the gap"), bars, caption)
 
 
 def _score_cells(evaluation: ClassificationEvaluation, place: int) -> tuple[Cell, ...]:
@@ -111,11 +140,8 @@ def _score_cells(evaluation: ClassificationEvaluation, place: int) -> tuple[Cell
     )
 
 
-_SCORE_COLUMNS = tuple(map(Column, ("Precision", "Recall", "F1", "95% interval")))
-
-
 def weakest_first(evaluation: ClassificationEvaluation) -> Ints:
-    """Places in the breakdown: the classes behind the gap, then by how low F1 surely is."""
+    """Places in the breakdown: the classes behind the gap, then the rest by the upper bound of F1."""
     classes = evaluation.breakdown
     order = np.argsort(np.nan_to_num(classes.f1_interval[1], nan=1), kind="stable")
     suspects = classes.suspects if classes.has_gap else order[:0]
@@ -134,7 +160,7 @@ def classes_to_check(evaluation: ClassificationEvaluation) -> list[Section]:
             share = percent(counts[pair] / classes.support[place])
             taken_for = (
                 Span(class_name(evaluation, prediction[pair], 48), "name"),
-                Span(f" ({share})", "muted"),
+                Span(bracketed(share), "muted"),
             )
         rows.append(
             (
@@ -146,23 +172,22 @@ def classes_to_check(evaluation: ClassificationEvaluation) -> list[Section]:
         )
     if not rows:
         return []
-    columns = (cells.words("Class"), cells.words("Most often taken for"), Column("Examples"), *_SCORE_COLUMNS)
-    return [
-        Section(
-            "Classes to check first",
-            (Table(columns, tuple(rows), cells.cut(len(rows), len(classes), "class")),),
-        )
-    ]
+    columns = (CLASS, cells.words(msg("Most often taken for")), EXAMPLES, *_SCORE_COLUMNS)
+    table = Table(columns, tuple(rows), cells.cut(len(rows), counted_classes(len(classes))))
+    return [Section(msg("Classes to check first"), (table,))]
 
 
 def class_table(evaluation: ClassificationEvaluation, layout: Layout, places: Ints | None = None) -> Table:
-    classes, caption = evaluation.breakdown, ""
+    classes = evaluation.breakdown
+    caption: Text = ""
     if places is None:
         places = np.arange(len(classes))
         if len(classes) > layout.max_rows:
             places = np.argsort(-classes.support, kind="stable")[: layout.max_rows]
-            caption = (
-                f"The {len(places):,} largest of {counted(len(classes), 'class')}; per_class() gives all."
+            caption = msg(
+                "The {shown} largest of {total} classes; per_class() gives all.",
+                shown=len(places),
+                total=len(classes),
             )
     rows = []
     for place in places:
@@ -181,5 +206,5 @@ def class_table(evaluation: ClassificationEvaluation, layout: Layout, places: In
                 *_score_cells(evaluation, place),
             )
         )
-    columns = (cells.words("Class"), *map(Column, ("Examples", "TP", "FP", "FN", "TN")), *_SCORE_COLUMNS)
+    columns = (CLASS, EXAMPLES, *map(Column, ("TP", "FP", "FN", "TN")), *_SCORE_COLUMNS)
     return Table(columns, tuple(rows), caption)

@@ -7,7 +7,8 @@ from reporter._document import cells
 from reporter._document.blocks import Block, Column, Section, Table
 from reporter._document.charts import Heatmap
 from reporter._document.composer import Layout
-from reporter._tasks.classification.report.classes import class_name
+from reporter._messages import msg, msgn, sentences
+from reporter._tasks.classification.report.classes import EXAMPLES, class_name
 from reporter._tasks.classification.score.confusion import confusion_counts
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
@@ -22,7 +23,7 @@ def confusion_section(evaluation: ClassificationEvaluation, layout: Layout) -> l
         blocks.append(matrix(evaluation))
     if size > _MOST_WITH_COUNTS and len(evaluation.outcomes.confusions.truth):
         blocks.append(top_pairs(evaluation, min(_TOP_PAIRS, layout.max_rows)))
-    return [Section("Confusions", tuple(blocks))] if blocks else []
+    return [Section(msg("Confusions"), tuple(blocks))] if blocks else []
 
 
 def matrix(evaluation: ClassificationEvaluation) -> Heatmap:
@@ -31,15 +32,20 @@ def matrix(evaluation: ClassificationEvaluation) -> Heatmap:
     shares = ratio(counts, classes.support[:, None])
     if len(classes) <= _MOST_WITH_COUNTS:
         shown = [[f"{count:,}" for count in row] for row in counts]
-        caption = "Examples, shaded by their share of the true class."
+        unit = msg("Examples, shaded by their share of the true class.")
     else:
         shown = [[f"{100 * share:.0f}" if share >= 0.01 else "" for share in row] for row in shares]
-        caption = "Percent of each true class; blank is under 1."
-    if evaluation.settings.multilabel:
-        caption += " Off the diagonal, the row’s label was missed and the column’s wrongly added."
+        unit = msg("Percent of each true class; blank is under 1.")
+    pairing = msg("Off the diagonal, the row’s label was missed and the column’s wrongly added.")
+    caption = sentences(unit, pairing) if evaluation.settings.multilabel else unit
     labels = tuple(class_name(evaluation, code, 40) for code in classes.codes)
     return Heatmap(
-        "Truth", "Prediction", labels, tuple(map(tuple, shares.tolist())), tuple(map(tuple, shown)), caption
+        msg("Truth"),
+        msg("Prediction"),
+        labels,
+        tuple(map(tuple, shares.tolist())),
+        tuple(map(tuple, shown)),
+        caption,
     )
 
 
@@ -57,10 +63,11 @@ def top_pairs(evaluation: ClassificationEvaluation, limit: int) -> Table:
         for pair in range(min(limit, len(counts)))
     )
     columns = (
-        cells.words("Truth"),
-        cells.words("Taken for"),
-        *map(Column, ("Examples", "Of its class", "Of all confusions")),
+        cells.words(msg("Truth")),
+        cells.words(msg("Taken for")),
+        EXAMPLES,
+        Column(msg("Of its class")),
+        Column(msg("Of all confusions")),
     )
-    return Table(
-        columns, rows, cells.cut(len(rows), len(counts), "confused pair", "These are the most frequent.")
-    )
+    pairs = msgn("{count} confused pair", "{count} confused pairs", len(counts))
+    return Table(columns, rows, cells.cut(len(rows), pairs, msg("These are the most frequent.")))

@@ -8,18 +8,20 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints
 from reporter._core.evaluation import TEXT
-from reporter._core.wording import decimal, shortened
 from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Example, Row, Section, Table, Text
+from reporter._document.blocks import Cell, Column, Example, Row, Section, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import Choice, Drawing, State, View
+from reporter._messages import Text, decimal, formatted, msg, sentences, shortened
 from reporter._tasks.similarity.checks import scale_mismatch
 from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation
 
 _MOST_POINTS = 500
 _LARGEST = 10
 _BANDS = 5
+# Translators: the label of a choice between "too high" and "too low".
+_SCORED = msg("Scored")
 
 
 def _value(number: float) -> str:
@@ -27,15 +29,15 @@ def _value(number: float) -> str:
 
 
 class SimilarityComposer(Composer[SimilarityEvaluation]):
-    kicker = "Similarity"
+    task_name = msg("Similarity")
 
-    def facts(self) -> Sequence[str]:
+    def facts(self) -> Sequence[Text]:
         truth = self.evaluation.truth
-        return [f"truth from {_value(truth.min())} to {_value(truth.max())}"]
+        return [msg("truth from {low} to {high}", low=_value(truth.min()), high=_value(truth.max()))]
 
     @cached_property
     def _rescaled(self) -> bool:
-        """On another scale, raw differences would only list the pairs with the highest truth."""
+        """Whether to rescale: on another scale, raw differences only list the pairs of highest truth."""
         return scale_mismatch.find(self.evaluation) is not None
 
     @cached_property
@@ -51,10 +53,10 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
 
     def sections(self) -> Sequence[Section]:
         sections = [
-            Section("Prediction against truth", (Row((self._scatter(), self._error_by_band([self]))),))
+            Section(msg("Prediction against truth"), (Row((self._scatter(), self._error_by_band([self]))),))
         ]
         if len(self._worst_first):
-            sections.append(Section("Largest disagreements", (self._disagreements(),)))
+            sections.append(Section(msg("Largest disagreements"), (self._disagreements(),)))
         return sections
 
     def _scatter(self, mask: Bools | None = None) -> Plot:
@@ -68,15 +70,16 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             for each, tone in groups
             if len(each)
         ]
-        caption = "Triangles disagree most." if len(worst) else ""
         if not self._rescaled:
             span = (float(truth.min()), float(truth.max()))
             series.insert(0, Series(span, span, "guide", "neutral"))
-            caption += " On the dashes, prediction equals truth."
-        caption += " " + cells.cut(
-            len(np.union1d(drawn, worst)), len(rows), "pair", "The rest are left out at random."
+        shown, total = len(np.union1d(drawn, worst)), self.evaluation.unit.counted(len(rows))
+        caption = sentences(
+            msg("Triangles disagree most.") if len(worst) else "",
+            "" if self._rescaled else msg("On the dashes, prediction equals truth."),
+            cells.cut(shown, total, msg("The rest are left out at random.")),
         )
-        return Plot(Axis("Truth"), Axis("Prediction"), tuple(series), caption.strip())
+        return Plot(Axis(msg("Truth")), Axis(msg("Prediction")), tuple(series), caption)
 
     def _error_by_band(self, systems: Sequence[Self]) -> Histogram:
         truth = self.evaluation.truth
@@ -97,19 +100,22 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
                     label,
                 )
             )
-        bands = tuple(f"{edges[i]:.3g} to {edges[i + 1]:.3g}" for i in filled)
-        caption = (
-            "With each prediction read as the true score of the same rank."
-            if self._rescaled and len(systems) == 1
-            else "Where on the scale the misses are."
+        bands = tuple(
+            msg("{low} to {high}", low=formatted(edges[i], ".3g"), high=formatted(edges[i + 1], ".3g"))
+            for i in filled
         )
-        return Histogram(Axis("Truth"), Axis("Mean absolute error"), bands, tuple(series), caption)
+        caption = (
+            msg("With each prediction read as the true score of the same rank.")
+            if self._rescaled and len(systems) == 1
+            else msg("Where on the scale the misses are.")
+        )
+        return Histogram(Axis(msg("Truth")), Axis(msg("Mean absolute error")), bands, tuple(series), caption)
 
     def _disagreements(self) -> Table:
         evaluation = self.evaluation
-        values = {"Truth": evaluation.truth, "Prediction": evaluation.prediction}
+        values = {msg("Truth"): evaluation.truth, msg("Prediction"): evaluation.prediction}
         if self._rescaled:
-            values["On the truth’s scale"] = evaluation.rescaled
+            values[msg("On the truth’s scale")] = evaluation.rescaled
         rows: list[tuple[Cell, ...]] = [
             (
                 shortened(evaluation.item_name(row), 60),
@@ -118,8 +124,8 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             )
             for row in self._worst_first[: min(_LARGEST, self.layout.max_rows)]
         ]
-        columns = (cells.words("Pair"), *map(Column, (*values, "Difference")))
-        return Table(columns, tuple(rows), cells.cut(len(rows), len(evaluation), "pair"))
+        columns = (cells.words(msg("Pair")), *map(Column, (*values, msg("Difference"))))
+        return Table(columns, tuple(rows), cells.cut(len(rows), evaluation.unit.counted(len(evaluation))))
 
     def _missed(self, direction: int) -> Ints:
         return self._worst_first[self._misses[self._worst_first] * direction > 0]
@@ -128,8 +134,8 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         if not self.evaluation.text_kept.any():
             return []
         return [
-            ExampleGroup("Scored too high", self._missed(1)),
-            ExampleGroup("Scored too low", self._missed(-1)),
+            ExampleGroup(msg("Scored too high"), self._missed(1)),
+            ExampleGroup(msg("Scored too low"), self._missed(-1)),
         ]
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
@@ -140,31 +146,28 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         )
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
-        systems = [
-            (shortened(each.evaluation.context.name, 40), each)
-            for each in (baseline, self)
-            if baseline and each
-        ]
-        scores = [
-            f"{name} {_value(each.evaluation.prediction[row])}"
-            for name, each in systems or [("predicted", self)]
-        ]
-        return self.item_title(row, f"truth {_value(self.evaluation.truth[row])}", *scores)
+        truth = msg("truth {score}", score=_value(self.evaluation.truth[row]))
+        if not baseline:
+            return self.item_title(
+                row, truth, msg("predicted {score}", score=_value(self.evaluation.prediction[row]))
+            )
+        systems = baseline.evaluation, self.evaluation
+        scores = [f"{shortened(each.context.name, 40)} {_value(each.prediction[row])}" for each in systems]
+        return self.item_title(row, truth, *scores)
 
-    def conventions(self) -> Sequence[str]:
+    def conventions(self) -> Sequence[Text]:
         return [
-            "The correlations do not depend on the predictions’ scale; MSE and MAE do.",
-            "For Spearman, tied values share their mean rank.",
+            msg("The correlations do not depend on the predictions’ scale; MSE and MAE do."),
+            msg("For Spearman, tied values share their mean rank."),
         ]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        return [Section("Where the errors moved", (self._error_by_band([baseline, self]),))]
+        return [Section(msg("Where the errors moved"), (self._error_by_band([baseline, self]),))]
 
     def views(self) -> Sequence[View]:
         def draw(state: State, mask: Bools) -> Drawing:
-            rows = self._missed(state["Scored"])
+            rows = self._missed(state[_SCORED])
             return Drawing((self._scatter(mask),) if mask.any() else (), rows[mask[rows]])
 
-        return [
-            View("Disagreements", (Choice("Scored", lambda state: [("too high", 1), ("too low", -1)]),), draw)
-        ]
+        directions = [(msg("too high"), 1), (msg("too low"), -1)]
+        return [View(msg("Disagreements"), (Choice(_SCORED, lambda state: directions),), draw)]

@@ -1,1 +1,0 @@
-"""Similarity: the sections and examples of its reports."""
