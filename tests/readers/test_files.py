@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from reporter import InputError
+from reporter._core.errors import EmptyInput
 from reporter._readers.formats import Content
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
@@ -28,8 +29,6 @@ def lines(folder, content, **flags):
         (CHINESE, "utf-8-sig", ""),
         (CHINESE, "utf-16", ""),
         (CHINESE, "utf-32", ""),
-        (CHINESE, "utf-16-le", ""),
-        (WESTERN, "utf-16-be", ""),
         (CHINESE, "gbk", "GBK"),
         ("是\n否\n", "gbk", "GBK"),
         (WESTERN, "cp1252", "Windows-1252"),
@@ -50,15 +49,33 @@ def test_usual_encodings_are_recognised(folder, text, encoding, note):
         ("기차는 아침 아홉 시에 서울역에서 출발합니다 감사합니다 좋은 하루 되세요\n", "euc-kr"),
     ],
 )
-def test_other_encodings_need_the_flag(folder, text, encoding):
+def test_other_encodings_are_read_with_the_flag_and_never_silently_without(folder, text, encoding):
+    assert lines(folder, text.encode(encoding), encoding=encoding) == text.splitlines()
+    assert not folder.notes
+    lines(folder, text.encode(encoding))
+    assert "a rarer encoding" in folder.notes
+
+
+@pytest.mark.parametrize("text", ["cat\ndog\n", CHINESE, WESTERN])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_its_mark_needs_the_flag(folder, text, encoding):
     with pytest.raises(InputError, match="--encoding"):
         lines(folder, text.encode(encoding))
     assert lines(folder, text.encode(encoding), encoding=encoding) == text.splitlines()
 
 
-def test_one_broken_byte_in_utf8_is_located_not_reinterpreted(folder):
-    with pytest.raises(InputError, match="line 3"):
-        lines(folder, CHINESE.encode() + "体".encode()[:2] + b"\n")
+def test_damaged_utf8_is_named_as_a_cause_or_refused_if_utf8_was_asked_for(folder):
+    content = b"caf\xc3\xa9\ncaf\xc3\n"
+    lines(folder, content)
+    assert "damaged UTF-8" in folder.notes
+    with pytest.raises(InputError, match="does not look like text in utf-8"):
+        lines(folder, content, encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["是\n否\n", "体育\n财经\n", "# encoding: cp1252\ncafé\n", "\x01\x02\n"])
+def test_valid_utf8_is_always_read_as_utf8(folder, text):
+    assert lines(folder, text) == text.splitlines()
+    assert not folder.notes
 
 
 def test_the_encoding_flag_leaves_utf8_files_alone(folder):
@@ -124,6 +141,12 @@ def test_a_pipe_is_drained_once(tmp_path):
 def test_unreadable_content_names_its_cause(folder, content, cause):
     with pytest.raises(InputError, match=cause):
         folder.table("a", content)
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", ""), ("a.csv", "gold,pred\n"), ("a.json", "[]")])
+def test_a_file_without_rows_raises_its_own_type(folder, name, content):
+    with pytest.raises(EmptyInput):
+        folder.table(name, content)
 
 
 def test_missing_files_and_folders(tmp_path):

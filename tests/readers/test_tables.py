@@ -28,7 +28,7 @@ PAIRS = {"gold": ["a", "b"], "pred": ["a", "c"]}
         "gold\tpred\na\ta\nb\tc\n",
         "gold|pred\na|a\nb|c\n",
         '"gold", "pred"\n"a", "a"\n"b", "c"\n',
-        "```csv\ngold,pred\na,a\nb,c\n```\n",
+        "sep=;\ngold;pred\na;a\nb;c\n",
     ],
 )
 def test_csv_as_people_save_it(folder, content):

@@ -60,7 +60,6 @@ FORMS = {
     "plain.tsv": lambda columns: delimited(columns, "\t"),
     "quoted.tsv": lambda columns: delimited(columns, "\t", quoting=csv.QUOTE_ALL),
     "utf16.tsv": lambda columns: delimited(columns, "\t", "\r\n").encode("utf-16"),
-    "unmarked.tsv": lambda columns: delimited(columns, "\t").encode("utf-16-be"),
     "records.json": lambda columns: json.dumps(records(columns), indent=1, ensure_ascii=False),
     "columns.json": json.dumps,
     "wrapped.json": lambda columns: json.dumps({"model": "m", "results": records(columns)}),

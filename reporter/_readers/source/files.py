@@ -13,6 +13,7 @@ from reporter._readers.source.text import as_utf8
 _EXTENSIONS = {name: name for name in FORMATS if name != "lines"} | {"tab": "tsv", "ndjson": "jsonl"}
 _BINARY_STARTS = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"\x93NUMPY": "npy"}
 _BINARY_FORMATS = ("parquet", "xlsx", "npy")
+# Excel's "sep=;" line. Its line end stays, so that the other lines keep their numbers.
 _SEPARATOR_HINT = re.compile(rb'"?sep=."?(?=\n)')
 _OTHER_PACKINGS = {b"\xfd7zXZ\0": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY&SY": "bzip2"}
 
@@ -27,7 +28,7 @@ class File:
 
 
 def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> File:
-    """Also records the file in `log` as a source with this role."""
+    """Read, unpack and decode a file, and record it in `log` as a source with this role."""
     if options.format is not None and options.format not in FORMATS:
         raise InputError(f"--format {options.format} is unknown. Choose one of {', '.join(FORMATS)}.")
     name = PurePath(path.label).name
@@ -38,19 +39,11 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
     if declared is None:
         data = as_utf8(data, name, options.encoding, log)
         declared = _text_format(name, options.format)
-        if declared not in (None, "lines"):
-            data = _without_wrapping(data)
+        if declared not in (None, "lines") and (hint := _SEPARATOR_HINT.match(data)):
+            data = data[hint.end() :]
     if not data:
         raise EmptyInput(f"{path.label} is empty. Check that it was written completely.")
     return File(name, data, declared, path.is_stream, log)
-
-
-def _without_wrapping(data: bytes) -> bytes:
-    """Blank a Markdown fence, or Excel's "sep=;" line, so that the other lines keep their numbers."""
-    if data.startswith(b"```") and data.rstrip().endswith(b"\n```"):
-        data = data[data.index(b"\n") :].rstrip().removesuffix(b"```")
-    hint = _SEPARATOR_HINT.match(data)
-    return data[hint.end() :] if hint else data
 
 
 def _binary_format(data: bytes, label: str) -> str | None:
