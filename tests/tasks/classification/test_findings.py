@@ -88,3 +88,17 @@ def test_findings_come_with_the_most_at_stake_first():
 def test_a_listed_class_without_examples_has_too_few():
     result = evaluate_classification([0, 1, 2] * 20, [0, 1, 2] * 20, labels=[0, 1, 2, 3])
     assert finding(result, "few-examples").evidence["classes"] == [3]
+
+
+def test_underconfidence_points_to_no_mistakes():
+    result = evaluate_classification([1] * 99 + [0] * 101, y_score=[0.6] * 100 + [0.4] * 100)
+    found = finding(result, "miscalibrated")
+    assert found.message.startswith("The model is underconfident.")
+    assert "ids" not in found.evidence
+
+
+def test_a_gap_from_many_large_classes_names_the_first_two():
+    result = from_cells(a_a=30, a_b=30, b_b=30, b_c=30, c_c=30, c_a=30, d_d=10, e_e=10, f_f=10)
+    message = finding(result, "check-large-classes").message
+    assert "Micro F1 is 0.179 below macro F1." in message  # 3/4 − 120/210
+    assert "3 large, weak classes, led by “a” and “b”" in message
