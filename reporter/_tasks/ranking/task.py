@@ -8,7 +8,7 @@ from reporter._core.errors import InputError
 from reporter._core.findings import Check
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
-from reporter._tasks.ranking.checks import candidates_checks, ranking_checks
+from reporter._tasks.ranking.checks.selection import candidates_checks, ranking_checks
 from reporter._tasks.ranking.options import CandidatesOptions, RankingOptions
 from reporter._tasks.ranking.read.list_files import read_lists
 from reporter._tasks.ranking.read.lists import ListsInput, lists_input

@@ -2,12 +2,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from reporter._tasks.ranking.score.matching import twins
+from reporter._tasks.ranking.score.matching import repeated_rows
 
 
 @pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
 @pytest.mark.parametrize("seed", range(5))
-def test_twins_are_exact_even_where_the_hash_cannot_tell_ids_apart(seed, kind):
+def test_repeated_rows_are_exact_even_where_the_hash_cannot_tell_ids_apart(seed, kind):
     rng = np.random.default_rng(seed)
     names = [
         start + "x" * length + end
@@ -22,4 +22,4 @@ def test_twins_are_exact_even_where_the_hash_cannot_tell_ids_apart(seed, kind):
         if pair in latest:
             expected.add((latest[pair], row))
         latest[pair] = row
-    assert set(zip(*twins(queries, pa.array(documents, kind)[5:]), strict=True)) == expected
+    assert set(zip(*repeated_rows(queries, pa.array(documents, kind)[5:]), strict=True)) == expected

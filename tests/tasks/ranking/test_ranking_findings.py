@@ -86,7 +86,7 @@ def test_unjudged_documents_below_the_relevant_ones_are_silent():
 def test_judgments_of_relevant_documents_only_are_told_apart():
     _, run = with_first_ranks([1, 1])
     found = findings(ranked({query: {"d3": 1} for query in run}, run))
-    assert "first result is unjudged for 100%" in found["unjudged-documents"].lead
+    assert "first result is unjudged for 100%" in found["unjudged-documents"].message
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_judgments_of_relevant_documents_only_are_told_apart():
 def test_rerank_headroom_weighs_ordering_against_retrieval(ranks, ceiling, lead):
     found = findings(ranked(*with_first_ranks(ranks)))["rerank-headroom"]
     assert found.evidence["reranked_mrr"] == pytest.approx(ceiling)
-    assert found.lead.startswith(lead)
+    assert found.message.startswith(lead)
     assert ranks[found.items[0]] == 10
 
 
@@ -112,7 +112,7 @@ def test_pure_retrieval_loss_is_no_headroom():
 def test_candidates_near_or_below_chance(signal, lead):
     scores = np.random.default_rng(1).normal(size=(2000, 10)) + signal * np.eye(10)[0]
     found = findings(candidate_lists([np.eye(10)[0]] * 2000, scores))["rerank-headroom"]
-    assert lead in found.lead
+    assert lead in found.message
     assert found.evidence["random_mrr"] == pytest.approx(0.29290, abs=1e-5)
 
 

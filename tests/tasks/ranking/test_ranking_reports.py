@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from reporter._core.context import Context
-from reporter._document.blocks import Row, Section, Table, plain
+from reporter._document.blocks import Row, Section, Table
 from reporter._document.charts import Histogram, Plot
 from reporter._document.composer import Layout
 from reporter._document.views import Choice
+from reporter._messages import plain
 from reporter._tasks.ranking.report.composer import CandidatesComposer, RankingComposer
 from tests.support.ranking import candidate_lists, random_collection, ranked, with_first_ranks
 
@@ -27,9 +28,11 @@ def blocks_of(blocks, kind):
 
 def table_with(sections, title):
     table = next(
-        table for table in blocks_of(sections, Table) if title in [column.title for column in table.columns]
+        table
+        for table in blocks_of(sections, Table)
+        if title in [plain(column.title) for column in table.columns]
     )
-    titles = [column.title for column in table.columns[1:]]
+    titles = [plain(column.title) for column in table.columns[1:]]
     return {
         plain(row[0]): dict(zip(titles, (cell.value for cell in row[1:]), strict=True)) for row in table.rows
     }
@@ -42,7 +45,7 @@ def deep():
 
 def test_the_histogram_has_a_not_found_bar_and_its_shares_add_up_to_mrr(deep):
     histogram = next(blocks_of(deep.sections(), Histogram))
-    assert dict(zip(histogram.categories, histogram.series[0].values, strict=True)) == {
+    assert dict(zip(map(plain, histogram.categories), histogram.series[0].values, strict=True)) == {
         "1": 2, "2": 1, "3": 0, "4–5": 2, "6–10": 1, "11–100": 1, "over 100": 1, "not found": 1,
     }  # fmt: skip
     shares = table_with(deep.sections(), "MRR earned")
@@ -53,7 +56,9 @@ def test_the_histogram_has_a_not_found_bar_and_its_shares_add_up_to_mrr(deep):
 def test_the_curves_equal_the_scores_at_each_cutoff():
     evaluation = ranked(*random_collection(0))
     for series in next(blocks_of(composed(evaluation).sections(), Plot)).series:
-        expected = [evaluation.at(series.label.lower().replace("@k", f"@{k}")).mean() for k in series.x]
+        expected = [
+            evaluation.at(plain(series.label).lower().replace("@k", f"@{k}")).mean() for k in series.x
+        ]
         np.testing.assert_allclose(series.y, expected, atol=1e-12)
 
 
@@ -66,7 +71,7 @@ def test_score_and_losses_add_up_to_one(deep):
 
 def test_the_worst_queries_come_first_with_what_they_retrieved(deep):
     assert list(table_with(deep.sections(), "First rank"))[:3] == ["q8", "q7", "q6"]
-    lines = {label: plain(text) for label, text in deep.example(7).lines}
+    lines = {plain(label): plain(text) for label, text in deep.example(7).lines}
     assert lines == {"Top 5": "d1 · d2 · d3 · d4 · d5", "Relevant": "d150 (rank 150)"}
     assert "missed" in plain(deep.example(8).lines[1][1])
 
@@ -89,17 +94,18 @@ def test_a_change_is_split_into_ordering_and_retrieval():
     )
     assert [series.label for series in next(blocks_of(sections, Histogram)).series] == ["old", "new"]
     assert list(table_with(sections, "AP now")) == ["q0", "q1"]
-    assert list(blocks_of(sections, Table))[-1].rows[1][1].shown == "not found → 1"
+    assert plain(list(blocks_of(sections, Table))[-1].rows[1][1].shown) == "not found → 1"
 
 
 def test_the_explorer_goes_from_a_rank_to_its_queries_to_one_ranking(deep):
     ranks, cutoff = deep.views()
     everything = np.ones(len(RANKS), dtype=bool)
-    state = {"First rank": dict(ranks.controls[0].options({}))["4–5"]}
-    queries = dict(ranks.controls[1].options(state))
+    rank, query = ranks.controls
+    state = {rank.name: dict(rank.options({}))["4–5"]}
+    queries = {plain(label): row for label, row in query.options(state)}
     assert list(queries) == ["All", "q4", "q3"]
-    assert ranks.draw(state | {"Query": queries["All"]}, everything).rows.tolist() == [4, 3]
-    ranking = ranks.draw(state | {"Query": queries["q3"]}, everything).blocks[-1]
+    assert ranks.draw(state | {query.name: queries["All"]}, everything).rows.tolist() == [4, 3]
+    ranking = ranks.draw(state | {query.name: queries["q3"]}, everything).blocks[-1]
     assert [row[2].value for row in ranking.rows] == [0, 0, 0, 1, 0, 0, 0, 0, 0, 0]
     drawing = cutoff.draw({"k": 7}, everything)
     assert drawing.rows.tolist() == [8, 7, 6, 5]

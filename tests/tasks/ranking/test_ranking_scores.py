@@ -209,7 +209,7 @@ def test_drop_empty_goes_by_the_relevance_level():
 )
 def test_the_headline_suits_the_lists(preset, k, grades, labels):
     evaluation = candidate_lists(grades, grades, k).in_context(Context(preset=preset))
-    assert [evaluation.metric(key).label for key in evaluation.headline] == labels.split()
+    assert [str(evaluation.metric(key).label) for key in evaluation.headline] == labels.split()
 
 
 @pytest.mark.parametrize(

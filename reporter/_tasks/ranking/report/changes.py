@@ -3,9 +3,11 @@
 import numpy as np
 
 from reporter._core.arrays import Floats
-from reporter._core.wording import counted
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
+from reporter._messages import (
+    msg,
+)
 from reporter._tasks.ranking.report.charts import change_plot, paired_histogram
 from reporter._tasks.ranking.report.tables import FEW_QUERIES, loss_keys, query_cell, rank_move
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
@@ -17,14 +19,15 @@ def change_sections(
     measure, after = evaluation.item_quality()
     changes = np.round(after - baseline.item_quality()[1], 12)
     if not changes.any():
-        return [Section("What changed", (Paragraph(f"Every query has the same {measure} in both systems."),))]
+        same = msg("Every query has the same {measure} in both systems.", measure=measure)
+        return [Section(msg("What changed"), (Paragraph(same),))]
     charts = Row((paired_histogram(baseline, evaluation), change_plot(changes, measure)))
-    sections = [Section("What changed", (charts,))]
+    sections = [Section(msg("What changed"), (charts,))]
     if not isinstance(evaluation, CandidatesEvaluation):
-        sections.append(Section("Ordering or retrieval?", (_sources_of_change(baseline, evaluation),)))
+        sections.append(Section(msg("Ordering or retrieval?"), (_sources_of_change(baseline, evaluation),)))
     return [
         *sections,
-        Section("Queries that moved most", (_largest_moves(baseline, evaluation, changes, max_rows),)),
+        Section(msg("Queries that moved most"), (_largest_moves(baseline, evaluation, changes, max_rows),)),
     ]
 
 
@@ -37,9 +40,14 @@ def _sources_of_change(baseline: RankingEvaluation, evaluation: RankingEvaluatio
         parts = (round(part, 12) for part in (change, change - retrieval, retrieval))
         rows.append((metric.label, *(cells.change(metric, part) for part in parts)))
     return Table(
-        (cells.words("Metric"), Column("Change"), Column("From ordering"), Column("From retrieval")),
+        (
+            cells.words(msg("Metric")),
+            Column(msg("Change")),
+            Column(msg("From ordering")),
+            Column(msg("From retrieval")),
+        ),
         tuple(rows),
-        "Retrieval is the change that would remain if both systems’ results were re-ranked perfectly.",
+        msg("Retrieval is the change that would remain if both systems’ results were re-ranked perfectly."),
         sortable=False,
     )
 
@@ -60,10 +68,18 @@ def _largest_moves(
         )
         for row in [*losses, *gains]
     )
-    short = "AP" if measure == "AP" else "RR"
-    titles = ("First rank", f"{short} before", f"{short} now", "Change")
-    caption = (
-        f"The largest losses and gains in {measure}: {len(rows)} of the "
-        f"{counted(int(np.count_nonzero(changes)), 'query')} that changed."
+    short = "AP" if evaluation.led_by_map else "RR"
+    titles = (
+        msg("First rank"),
+        # Translators: column titles for the baseline's score and this system's.
+        msg("{measure} before", measure=short),
+        msg("{measure} now", measure=short),
+        msg("Change"),
     )
-    return Table((cells.words("Query"), *map(Column, titles)), rows, caption)
+    caption = msg(
+        "The largest losses and gains in {measure}: {shown} of the {queries} that changed.",
+        measure=measure,
+        shown=len(rows),
+        queries=evaluation.unit.counted(np.count_nonzero(changes)),
+    )
+    return Table((cells.words(msg("Query")), *map(Column, titles)), rows, caption)

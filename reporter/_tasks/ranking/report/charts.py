@@ -3,8 +3,14 @@
 import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
-from reporter._core.wording import agreeing, counted, decimal, shortened
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
+from reporter._messages import (
+    Text,
+    decimal,
+    msg,
+    msgn,
+    shortened,
+)
 from reporter._tasks.ranking.report.buckets import Buckets
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
 
@@ -17,11 +23,14 @@ def rank_histogram(evaluation: RankingEvaluation, mask: Bools) -> Histogram:
     counts = buckets.counts(evaluation.hits.first_rank[mask])
     tones: list[Tone] = ["good" if code < len(buckets.tops) else "bad" for code in range(len(counts))]
     first, mrr = int(counts[0]), float(evaluation.query_scores["mrr"][mask].mean())
-    caption = "No query has a relevant result at rank 1."
+    caption = msg("No query has a relevant result at rank 1.")
     if first:
-        caption = (
-            f"{counted(first, 'query')} at rank 1 {agreeing(first, 'supplies', 'supply')} "
-            f"{decimal(first / counts.sum())} of the {decimal(mrr)} MRR."
+        caption = msgn(
+            "{count} query at rank 1 supplies {share} of the {mrr} MRR.",
+            "{count} queries at rank 1 supply {share} of the {mrr} MRR.",
+            first,
+            share=decimal(first / counts.sum()),
+            mrr=decimal(mrr),
         )
     return _histogram(evaluation, buckets, (_bars(counts, tones),), caption)
 
@@ -33,47 +42,54 @@ def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation)
         _bars(before, ["neutral"] * len(before), shortened(baseline.context.name, 24)),
         _bars(after, ["good"] * len(after), shortened(evaluation.context.name, 24)),
     )
-    caption = f"Queries with a relevant result at rank 1: {before[0]:,} before, {after[0]:,} now."
+    caption = msg(
+        "Queries with a relevant result at rank 1: {before} before, {after} now.",
+        before=before[0],
+        after=after[0],
+    )
     return _histogram(evaluation, buckets, series, caption)
 
 
 def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None = None) -> Plot:
-    hits, count = evaluation.hits, int(mask.sum())
+    hits, count, document = evaluation.hits, int(mask.sum()), evaluation.document.one
     depth = max(int(evaluation.retrieved.max()), 2)
     cutoffs = np.unique(np.geomspace(1, depth, _MOST_POINTS).round().astype(np.int64))
 
-    def curve(per_rank: Floats, label: str, tone: Tone, *, guide: bool = False) -> Series:
+    def curve(per_rank: Floats, label: Text, tone: Tone, *, guide: bool = False) -> Series:
         values = np.cumsum(np.pad(per_rank, (0, depth - len(per_rank))))[cutoffs - 1]
         x, y = tuple(cutoffs.tolist()), tuple(values.tolist())
         return Series(
             x, y, "guide" if guide else "marked line" if depth <= _MOST_MARKED else "line", tone, label
         )
 
-    series = [curve(np.bincount(hits.first_rank[mask])[1:] / count, "Success@k", "good")]
-    caption = f"With one relevant {evaluation.document} each, recall equals success."
+    series = [curve(np.bincount(hits.first_rank[mask])[1:] / count, msg("Success@k"), "good")]
+    caption = msg("With one relevant {document} each, recall equals success.", document=document)
     if evaluation.recall_differs:
         found = hits.relevant_found
         worth = ratio(mask, hits.relevant)[found.queries]
-        series.append(curve(np.bincount(found.ranks, worth)[1:] / count, "Recall@k", "bad"))
-        caption = f"Success needs one relevant {evaluation.document}; recall needs all."
+        series.append(curve(np.bincount(found.ranks, worth)[1:] / count, msg("Recall@k"), "bad"))
+        caption = msg("Success needs one relevant {document}; recall needs all.", document=document)
     if isinstance(evaluation, CandidatesEvaluation) and mask.all():
-        label = "Random success@k" if evaluation.recall_differs else "Random order"
+        label = msg("Random success@k") if evaluation.recall_differs else msg("Random order")
         series.append(curve(evaluation.chance.first_rank_shares, label, "neutral", guide=True))
     if marked is not None:
         series.append(Series((marked, marked), (0.0, 1.0), "guide", "neutral"))
     return Plot(
-        Axis("Cut-off k", log=depth > _MOST_MARKED), Axis("Score", (0.0, 1.0)), tuple(series), caption
+        Axis(msg("Cut-off k"), log=depth > _MOST_MARKED),
+        Axis(msg("Score"), (0.0, 1.0)),
+        tuple(series),
+        caption,
     )
 
 
-def change_plot(changes: Floats, measure: str) -> Plot:
+def change_plot(changes: Floats, measure: Text) -> Plot:
     ordered = np.sort(changes)[::-1]
     places = np.unique(np.linspace(0, len(ordered) - 1, _MOST_POINTS).round().astype(np.int64))
     series = [Series((0.5, len(ordered) + 0.5), (0.0, 0.0), "guide", "neutral")]
-    groups: tuple[tuple[Bools, Tone, str], ...] = (
-        (ordered[places] > 0, "good", "better"),
+    groups: tuple[tuple[Bools, Tone, Text], ...] = (
+        (ordered[places] > 0, "good", msg("better")),
         (ordered[places] == 0, "neutral", ""),
-        (ordered[places] < 0, "bad", "worse"),
+        (ordered[places] < 0, "bad", msg("worse")),
     )
     for chosen, tone, label in groups:
         if chosen.any():
@@ -82,9 +98,14 @@ def change_plot(changes: Floats, measure: str) -> Plot:
     gained, lost = (
         float(part.sum()) / len(changes) for part in (changes[changes > 0], -changes[changes < 0])
     )
-    caption = f"Gains add {decimal(gained)} to the mean; losses take away {decimal(lost)}."
+    caption = msg(
+        "Gains add {gained} to the mean; losses take away {lost}.", gained=decimal(gained), lost=decimal(lost)
+    )
     return Plot(
-        Axis("Queries, from most gained to most lost"), Axis(f"Change in {measure}"), tuple(series), caption
+        Axis(msg("Queries, from most gained to most lost")),
+        Axis(msg("Change in {measure}", measure=measure)),
+        tuple(series),
+        caption,
     )
 
 
@@ -93,7 +114,7 @@ def _bars(counts: Ints, tones: list[Tone], label: str = "") -> HistogramSeries:
 
 
 def _short(count: int) -> str:
-    """Narrow enough to stand above a bar."""
+    """The count, narrow enough to stand above a bar."""
     for size, suffix in ((10**6, "M"), (10**3, "k")):
         if count >= size:
             return f"{count / size:.{1 if count < 9.95 * size else 0}f}{suffix}"
@@ -101,7 +122,7 @@ def _short(count: int) -> str:
 
 
 def _histogram(
-    evaluation: RankingEvaluation, buckets: Buckets, series: tuple[HistogramSeries, ...], caption: str
+    evaluation: RankingEvaluation, buckets: Buckets, series: tuple[HistogramSeries, ...], caption: Text
 ) -> Histogram:
-    x = Axis(f"Rank of the first relevant {evaluation.document}")
-    return Histogram(x, Axis("Queries"), buckets.labels, series, caption)
+    x = Axis(msg("Rank of the first relevant {document}", document=evaluation.document.one))
+    return Histogram(x, Axis(msg("Queries")), buckets.labels, series, caption)

@@ -6,38 +6,51 @@ from typing import Self
 import numpy as np
 
 from reporter._core.arrays import Bools
-from reporter._core.wording import counted, decimal, plural, shortened
 from reporter._document import cells
-from reporter._document.blocks import Block, Card, Example, Paragraph, Row, Section, Text
+from reporter._document.blocks import Block, Card, Example, Paragraph, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import View
+from reporter._messages import (
+    Text,
+    decimal,
+    msg,
+    msgn,
+    sentences,
+    shortened,
+)
 from reporter._tasks.ranking.report import charts, tables
 from reporter._tasks.ranking.report.changes import change_sections
 from reporter._tasks.ranking.report.examples import QueryView, key_of
 from reporter._tasks.ranking.report.views import cutoff_view, ranks_view
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 from reporter._tasks.ranking.score.hits import split_key
-from reporter._tasks.ranking.score.settings import TIE_RULES
 
 _MANY_UNREACHED = 0.15
+_TIE_RULES = {
+    "id": msg("A higher score ranks first, and tied {documents} are ordered by id, descending."),
+    "worst": msg("A higher score ranks first, and relevant {documents} go last in a tie."),
+    "best": msg("A higher score ranks first, and relevant {documents} go first in a tie."),
+    "order": msg("A higher score ranks first, and tied {documents} keep the order of the input."),
+}
 
 
 class RankingComposer(Composer[RankingEvaluation]):
-    kicker = "Ranking"
-    _listed = "result"
+    task_name = msg("Ranking")
+    _listed = msgn("{count} result", "{count} results")
 
-    def facts(self) -> Sequence[str]:
+    def facts(self) -> Sequence[Text]:
         evaluation, settings = self.evaluation, self.evaluation.settings
         sizes = evaluation.retrieved[evaluation.retrieved > 0]
+        longest = self._listed.given(count=sizes.max(initial=0))
         facts = []
         if evaluation.list_size:
-            facts.append(
-                counted(evaluation.list_size, self._listed) + (" each" if len(evaluation) > 1 else "")
-            )
+            # Translators: "100 results each", said of the queries.
+            facts.append(msg("{results} each", results=longest) if len(evaluation) > 1 else longest)
         elif len(sizes):
-            facts.append(f"{sizes.min():,} to {counted(int(sizes.max()), self._listed)} each")
+            # Translators: "20 to 100 results each", said of the queries.
+            facts.append(msg("{fewest} to {results} each", fewest=sizes.min(), results=longest))
         if evaluation.highest_grade > 1 or settings.relevance_level > 1:
-            facts.append(f"relevant from grade {settings.relevance_level}")
+            facts.append(msg("relevant from grade {level}", level=settings.relevance_level))
         return facts
 
     def context_cards(self) -> Sequence[Card]:
@@ -53,13 +66,13 @@ class RankingComposer(Composer[RankingEvaluation]):
         return [self._first_ranks(), *self._worst_queries(), *self._losses(), self._cutoffs()]
 
     def example_groups(self) -> Sequence[ExampleGroup]:
-        return [ExampleGroup("Lowest average precision", self.evaluation.worst_first)]
+        return [ExampleGroup(msg("Lowest average precision"), self.evaluation.worst_first)]
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
         query = QueryView(self.evaluation, row)
         if not query.kept:
             return None
-        lines = self.input_line(row, "Query")
+        lines = self.input_line(row, msg("Query"))
         if baseline is None:
             return Example(self.outline(row), (*lines, *query.lines()))
         for composer in (baseline, self):
@@ -72,31 +85,33 @@ class RankingComposer(Composer[RankingEvaluation]):
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         query, precision = QueryView(self.evaluation, row), self.evaluation.query_scores["map"][row]
         if baseline is None:
-            return self.item_title(
-                row, query.outcome, *filter(None, [self._coverage(query)]), f"AP {decimal(precision)}"
-            )
+            return self.item_title(row, query.outcome, self._coverage(query), ("AP ", decimal(precision)))
         ranks = tables.rank_move(baseline.evaluation, self.evaluation, row).shown
         before = baseline.evaluation.query_scores["map"][row]
         return self.item_title(
-            row, f"first relevant rank {ranks}", f"AP {decimal(before)} → {decimal(precision)}"
+            row,
+            msg("first relevant rank {ranks}", ranks=ranks),
+            ("AP ", decimal(before), " → ", decimal(precision)),
         )
 
     def example_key(self) -> Sequence[Block]:
         return [Paragraph(key_of(self.evaluation))]
 
-    def conventions(self) -> Sequence[str]:
+    def conventions(self) -> Sequence[Text]:
         return [
-            "Every judged query counts, as with trec_eval -c, and one missing from the run "
-            "scores 0. Unjudged "
-            "documents are not relevant.",
+            msg(
+                "Every judged query counts, as with trec_eval -c, and one missing from the run scores 0. "
+                "Unjudged documents are not relevant."
+            ),
             *self._shared_conventions(),
         ]
 
-    def worked(self, key: str) -> str:
+    def worked(self, key: str) -> Text:
         evaluation, (name, k) = self.evaluation, split_key(key)
         if name != "success" and (k is not None or name not in ("map", "mrr")):
             return ""
-        return f"{decimal(evaluation.query_scores[key].sum(), 0 if k else 2)} ÷ {len(evaluation):,}"
+        total = decimal(evaluation.query_scores[key].sum(), 0 if k else 2)
+        return msg("{dividend} ÷ {divisor}", dividend=total, divisor=len(evaluation))
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         return change_sections(baseline.evaluation, self.evaluation, self.layout.max_rows)
@@ -110,111 +125,110 @@ class RankingComposer(Composer[RankingEvaluation]):
 
     def _first_ranks(self) -> Section:
         evaluation = self.evaluation
-        explanation = (
+        explanation: Text = msg(
             "MRR is the mean of 1/rank over these queries: rank 1 earns 1, rank 2 half, rank 10 a tenth."
         )
-        unreached = int(
-            np.sum((evaluation.hits.relevant > 0) & (evaluation.hits.relevant_found.lengths == 0))
-        )
+        unreached = int(evaluation.hits.all_missed.sum())
         if unreached >= _MANY_UNREACHED * len(evaluation):
-            explanation += (
-                f" For {counted(unreached, 'query')} nothing relevant was retrieved, which costs "
-                f"{decimal(unreached / len(evaluation))} that no re-ranking can win back."
+            loss = msg(
+                "For {queries} nothing relevant was retrieved, which costs {loss} that no re-ranking can "
+                "win back.",
+                queries=evaluation.unit.counted(unreached),
+                loss=decimal(unreached / len(evaluation)),
             )
+            explanation = sentences(explanation, loss)
         pictures = Row(
             (
                 charts.rank_histogram(evaluation, self._everything),
                 charts.cutoff_plot(evaluation, self._everything),
             )
         )
-        return Section(
-            f"Where the first relevant {evaluation.document} lands", (Paragraph(explanation), pictures)
-        )
+        title = msg("Where the first relevant {document} lands", document=evaluation.document.one)
+        return Section(title, (Paragraph(explanation), pictures))
 
     def _losses(self) -> list[Section]:
         evaluation = self.evaluation
         if all(evaluation.scores[key] > 1 - 1e-12 for key in tables.loss_keys(evaluation)):
             return []
-        explanation = Paragraph(
+        explanation = msg(
             "A perfect re-ranking of these results would win back what is lost to ordering. The rest needs "
             "relevant documents that were not retrieved."
         )
-        return [
-            Section(
-                "Where the score is lost",
-                (explanation, tables.losses(evaluation), tables.mrr_shares(evaluation)),
-            )
-        ]
+        blocks = (Paragraph(explanation), tables.losses(evaluation), tables.mrr_shares(evaluation))
+        return [Section(msg("Where the score is lost"), blocks)]
 
     def _worst_queries(self) -> list[Section]:
         if not len(self.evaluation.worst_first):
             return []
-        return [
-            Section("Queries to check first", (tables.worst_queries(self.evaluation, self.layout.max_rows),))
-        ]
+        table = tables.worst_queries(self.evaluation, self.layout.max_rows)
+        return [Section(msg("Queries to check first"), (table,))]
 
     def _cutoffs(self) -> Section:
         cutoffs = self.evaluation.settings.k
         shown = cutoffs[: self.layout.max_rows]
-        table = tables.at_cutoffs(
-            self.evaluation, shown, self._everything, cells.cut(len(shown), len(cutoffs), "cut-off")
-        )
-        return Section("Scores at each cut-off", (table,))
+        caption = cells.cut(len(shown), msgn("{count} cut-off", "{count} cut-offs", len(cutoffs)))
+        table = tables.at_cutoffs(self.evaluation, shown, self._everything, caption)
+        return Section(msg("Scores at each cut-off"), (table,))
 
-    def _coverage(self, query: QueryView) -> str:
+    def _coverage(self, query: QueryView) -> Text:
         found = len(query.relevant_hits)
-        return f"{found:,} of {query.relevant:,} relevant found" if found and query.relevant > 1 else ""
+        coverage = msg("{found} of {relevant} relevant found", found=found, relevant=query.relevant)
+        return coverage if found and query.relevant > 1 else ""
 
     def _one_query(self, row: int) -> tuple[Block, ...]:
-        query, heading = (
-            QueryView(self.evaluation, row),
-            Example(self.outline(row), self.input_line(row, "Query")),
+        query = QueryView(self.evaluation, row)
+        heading = Example(self.outline(row), self.input_line(row, msg("Query")))
+        if query.kept:
+            return (heading, query.table())
+        absent = msg(
+            "This result does not keep the query’s {documents}.", documents=self.evaluation.document.many
         )
-        if not query.kept:
-            return (
-                heading,
-                Paragraph(
-                    f"This result does not keep the query’s {plural(self.evaluation.document)}.", muted=True
-                ),
-            )
-        return (heading, query.table())
+        return (heading, Paragraph(absent, muted=True))
 
-    def _shared_conventions(self) -> list[str]:
-        settings, noun = self.evaluation.settings, str(self.evaluation.document)
-        empty = "is left out" if settings.drop_empty else "counts as 0"
-        gain = "the grade" if settings.gain == "linear" else "2^grade − 1"
+    def _shared_conventions(self) -> list[Text]:
+        settings, document = self.evaluation.settings, self.evaluation.document
+        relevance = (
+            msg("A {document} is relevant from grade {level}, and a query with none is left out.")
+            if settings.drop_empty
+            else msg("A {document} is relevant from grade {level}, and a query with none counts as 0.")
+        )
+        gain = (
+            msg("nDCG takes the grade as the gain, whatever that level is.")
+            if settings.gain == "linear"
+            else msg("nDCG takes 2^grade − 1 as the gain, whatever that level is.")
+        )
         return [
-            f"A higher score ranks first, and {TIE_RULES[settings.ties].replace('document', noun)}.",
-            f"A {noun} is relevant from grade {settings.relevance_level}, and a query with none {empty}. "
-            f"nDCG takes {gain} as the gain, whatever that level is.",
-            f"MAP@k divides by all of a query’s relevant {plural(noun)}, and P@k by k, even for a "
-            "short list.",
+            _TIE_RULES[settings.ties].given(documents=document.many),
+            sentences(relevance.given(document=document.one, level=settings.relevance_level), gain),
+            msg(
+                "MAP@k divides by all of a query’s relevant {documents}, and P@k by k, even for a short "
+                "list.",
+                documents=document.many,
+            ),
         ]
 
 
 class CandidatesComposer(RankingComposer):
-    kicker = "Candidate ranking"
-    _listed = "candidate"
+    task_name = msg("Candidate ranking")
+    _listed = msgn("{count} candidate", "{count} candidates")
 
     def sections(self) -> Sequence[Section]:
+        shares = Section(msg("Where MRR is lost"), (tables.mrr_shares(self.evaluation),))
         return [
-            Section("Against a random order", (tables.against_chance(self.evaluation),)),
+            Section(msg("Against a random order"), (tables.against_chance(self.evaluation),)),
             self._first_ranks(),
             *self._worst_queries(),
-            *(
-                [Section("Where MRR is lost", (tables.mrr_shares(self.evaluation),))]
-                if self.evaluation.scores["mrr"] < 1
-                else []
-            ),
+            *([shares] if self.evaluation.scores["mrr"] < 1 else []),
             self._cutoffs(),
         ]
 
-    def conventions(self) -> Sequence[str]:
+    def conventions(self) -> Sequence[Text]:
         return [
             *self._shared_conventions(),
-            "The random order’s scores are exact means over all orders of each list.",
+            msg("The random order’s scores are exact means over all orders of each list."),
         ]
 
-    def _coverage(self, query: QueryView) -> str:
+    def _coverage(self, query: QueryView) -> Text:
         size = self.evaluation.retrieved[query.row]
-        return f"{query.relevant:,} relevant among {size:,}" if query.relevant else ""
+        coverage = msg("{relevant} relevant among {size}", relevant=query.relevant, size=size)
+        return coverage if query.relevant else ""

@@ -7,12 +7,19 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Ints
 from reporter._core.evaluation import TEXT
-from reporter._core.wording import shortened
 from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Number, Span, Table, Text
+from reporter._document.blocks import Cell, Column, Number, Table
+from reporter._messages import (
+    Span,
+    Text,
+    dotted,
+    msg,
+    sentences,
+    shortened,
+)
 from reporter._tasks.ranking.report.buckets import Buckets
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
-from reporter._tasks.ranking.score.hits import AT_CUTOFF, NOT_FOUND, split_key
+from reporter._tasks.ranking.score.hits import NOT_FOUND
 from reporter._tasks.ranking.score.summary import TOP
 
 FEW_QUERIES = 8
@@ -22,7 +29,7 @@ _OPENING = 52  # characters of a query's text in a table
 def query_cell(evaluation: RankingEvaluation, row: int) -> Text:
     name = Span(shortened(evaluation.item_name(row), 32), "name")
     text = query_opening(evaluation, row)
-    return (name, " · ", Span(text, "muted")) if text else (name,)
+    return dotted(name, Span(text, "muted")) if text else name
 
 
 def query_opening(evaluation: RankingEvaluation, row: int) -> str:
@@ -34,12 +41,12 @@ def rank_cell(evaluation: RankingEvaluation, row: int) -> Number:
     rank = int(evaluation.hits.first_rank[row])
     if rank != NOT_FOUND:
         return cells.count(rank)
-    return Number(math.inf, "not found" if evaluation.retrieved[row] else "not in run")
+    return Number(math.inf, msg("not found") if evaluation.retrieved[row] else msg("not in run"))
 
 
 def rank_move(baseline: RankingEvaluation, evaluation: RankingEvaluation, row: int) -> Number:
     before, after = rank_cell(baseline, row), rank_cell(evaluation, row)
-    return Number(after.value, f"{before.shown} → {after.shown}")
+    return Number(after.value, (before.shown, " → ", after.shown))
 
 
 def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
@@ -49,26 +56,30 @@ def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
     def counts(values: Ints) -> list[Cell]:
         return [cells.count(value) for value in values[rows]]
 
-    columns: dict[str, Sequence[Cell]] = {"Relevant": counts(hits.relevant)}
+    # Translators: "Relevant" and "Found" count a query's relevant documents, and those retrieved.
+    columns: dict[Text, Sequence[Cell]] = {msg("Relevant"): counts(hits.relevant)}
     first_ranks = [rank_cell(evaluation, row) for row in rows]
     if isinstance(evaluation, CandidatesEvaluation):
-        sizes = {} if evaluation.list_size else {"Candidates": counts(evaluation.retrieved)}
-        columns = {**sizes, **columns, "First rank": first_ranks}
+        sizes = {} if evaluation.list_size else {msg("Candidates"): counts(evaluation.retrieved)}
+        columns = {**sizes, **columns, msg("First rank"): first_ranks}
     else:
-        columns |= {"Found": counts(hits.relevant_found.lengths), "First rank": first_ranks}
+        columns |= {msg("Found"): counts(hits.relevant_found.lengths), msg("First rank"): first_ranks}
         unjudged, shown = evaluation.unjudged_in_top(), np.minimum(evaluation.retrieved, TOP)
         if unjudged.any():
             judged = [cells.share(1 - unjudged[row] / shown[row] if shown[row] else math.nan) for row in rows]
-            columns[f"Judged@{TOP}"] = judged
+            columns[msg("Judged@{k}", k=TOP)] = judged
         columns[evaluation.metric(key).label] = [
             cells.number(value) for value in evaluation.query_scores[key][rows]
         ]
     columns["AP"] = [cells.number(value) for value in evaluation.query_scores["map"][rows]]
     body = zip([query_cell(evaluation, row) for row in rows], *columns.values(), strict=True)
-    caption = f"Lowest average precision (AP) first. {cells.cut(len(rows), len(evaluation), 'query')}".strip()
-    if not hits.relevant.all():
-        caption += f" Those with no relevant {evaluation.document} are not listed."
-    return Table((cells.words("Query"), *map(Column, columns)), tuple(body), caption)
+    unlisted = msg("Those with no relevant {document} are not listed.", document=evaluation.document.one)
+    caption = sentences(
+        msg("Lowest average precision (AP) first."),
+        cells.cut(len(rows), evaluation.unit.counted(len(evaluation))),
+        "" if hits.relevant.all() else unlisted,
+    )
+    return Table((cells.words(msg("Query")), *map(Column, columns)), tuple(body), caption)
 
 
 def mrr_shares(evaluation: RankingEvaluation) -> Table:
@@ -87,11 +98,11 @@ def mrr_shares(evaluation: RankingEvaluation) -> Table:
         )
 
     rows = [line(*entry) for entry in zip(buckets.labels, counts, earned, strict=True) if entry[1]]
-    titles = ("Queries", "Share", "MRR earned", "MRR lost")
+    titles = (msg("Queries"), msg("Share"), msg("MRR earned"), msg("MRR lost"))
     return Table(
-        (cells.words("First relevant rank"), *map(Column, titles)),
-        (*rows, line((Span("All", "strong"),), total, evaluation.scores["mrr"])),
-        "Lost is what these queries would add with a relevant result at rank 1.",
+        (cells.words(msg("First relevant rank")), *map(Column, titles)),
+        (*rows, line(Span(msg("All"), "strong"), total, evaluation.scores["mrr"])),
+        msg("Lost is what these queries would add with a relevant result at rank 1."),
         sortable=False,
     )
 
@@ -102,7 +113,7 @@ def loss_keys(evaluation: RankingEvaluation) -> tuple[str, ...]:
 
 def losses(evaluation: RankingEvaluation) -> Table:
     reranked, perfect = evaluation.hits.reranked(), evaluation.hits.perfect()
-    titles = ["Score", "Lost to ordering", "Lost to retrieval"]
+    titles = [msg("Score"), msg("Lost to ordering"), msg("Lost to retrieval")]
     unreachable = not evaluation.hits.relevant.all()
     rows: list[tuple[Cell, ...]] = []
     for key in loss_keys(evaluation):
@@ -116,45 +127,56 @@ def losses(evaluation: RankingEvaluation) -> Table:
                 *[cells.number(1 - best)] * unreachable,
             )
         )
-    columns = (cells.words("Metric"), *map(Column, titles + ["Nothing relevant"] * unreachable))
-    caption = (
-        "Each row adds up to 1." + " No system can score on a query with nothing relevant." * unreachable
-    )
+    caption: Text = msg("Each row adds up to 1.")
+    if unreachable:
+        titles.append(msg("Nothing relevant"))
+        caption = sentences(caption, msg("No system can score on a query with nothing relevant."))
+    columns = (cells.words(msg("Metric")), *map(Column, titles))
     return Table(columns, tuple(rows), caption, sortable=False)
 
 
 def at_cutoffs(
-    evaluation: RankingEvaluation, cutoffs: Sequence[int], mask: Bools, caption: str = ""
+    evaluation: RankingEvaluation, cutoffs: Sequence[int], mask: Bools, caption: Text = ""
 ) -> Table:
-    names = sorted(AT_CUTOFF, key=("success", "recall", "precision", "ndcg", "map", "mrr").index)
-    titles = {"map": "MAP", "mrr": "MRR", "ndcg": "nDCG"}
+    titles: dict[str, Text] = {
+        "success": msg("Success@k"),
+        "recall": msg("Recall@k"),
+        "precision": msg("Precision@k"),
+        "ndcg": "nDCG@k",
+        "map": "MAP@k",
+        "mrr": "MRR@k",
+    }
     rows = tuple(
-        (cells.count(k), *(cells.number(evaluation.at(f"{name}@{k}")[mask].mean()) for name in names))
+        (cells.count(k), *(cells.number(evaluation.at(f"{name}@{k}")[mask].mean()) for name in titles))
         for k in cutoffs
     )
-    columns = (Column("k"), *(Column(f"{titles.get(name, name.capitalize())}@k") for name in names))
-    return Table(columns, rows, caption, sortable=False)
+    return Table(tuple(map(Column, ("k", *titles.values()))), rows, caption, sortable=False)
 
 
 def against_chance(evaluation: RankingEvaluation) -> Table:
     names = ("success", "recall") if evaluation.recall_differs else ("success",)
     keys = [*(f"{name}@{k}" for k in evaluation.reply_cutoffs for name in names), "map", "mrr"]
-    lines = {"This system": evaluation.scores.__getitem__, "Random order": evaluation.chance.mean}
+    lines = {msg("This system"): evaluation.scores.__getitem__, msg("Random order"): evaluation.chance.mean}
     perfect = evaluation.hits.perfect()
     if any(perfect.mean(key) < 1 - 1e-9 for key in keys):
-        lines["Perfect order"] = perfect.mean
+        lines[msg("Perfect order")] = perfect.mean
     rows: tuple[tuple[Cell, ...], ...] = tuple(
         (label, *(cells.number(value(key)) for key in keys)) for label, value in lines.items()
     )
-    size = evaluation.list_size
-    success = f"R{size}@k (success@k)" if size else "Success@k"
-    caption = (
-        f"{success} is the share of queries with a relevant candidate in the top "
-        f"k{f' of {size:,}' if size else ''}."
-    )
-    if any(split_key(key)[0] == "recall" for key in keys):
-        caption += (
-            " Recall@k is the share of a query’s relevant candidates there; papers give either as Recall_n@k."
+    caption: Text = msg("Success@k is the share of queries with a relevant candidate in the top k.")
+    if size := evaluation.list_size:
+        caption = msg(
+            "{name} (success@k) is the share of queries with a relevant candidate in the top k of {size}.",
+            name=f"R{size}@k",
+            size=size,
+        )
+    if evaluation.recall_differs:
+        caption = sentences(
+            caption,
+            msg(
+                "Recall@k is the share of a query’s relevant candidates there; papers give either as "
+                "Recall_n@k."
+            ),
         )
     return Table(
         (cells.words(""), *(Column(evaluation.metric(key).label) for key in keys)),

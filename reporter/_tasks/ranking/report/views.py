@@ -5,17 +5,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from reporter._core.arrays import Bools
-from reporter._core.wording import counted, shortened
 from reporter._document.blocks import Block, Paragraph
 from reporter._document.views import Choice, Drawing, Slider, State, View
+from reporter._messages import (
+    Text,
+    msg,
+    shortened,
+)
 from reporter._tasks.ranking.report import charts, tables
 from reporter._tasks.ranking.report.buckets import Buckets
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 
-_RANK, _QUERY, _CUTOFF = "First rank", "Query", "k"
+_RANK, _QUERY, _CUTOFF = msg("First rank"), msg("Query"), "k"
 _ALL = -1
 _MOST_QUERIES = 200
-_NOTHING = Drawing((Paragraph("No query matches.", muted=True),))
+_NOTHING = Drawing((Paragraph(msg("No query matches."), muted=True),))
 
 
 def ranks_view(evaluation: RankingEvaluation, one_query: Callable[[int], tuple[Block, ...]]) -> View:
@@ -26,13 +30,18 @@ def ranks_view(evaluation: RankingEvaluation, one_query: Callable[[int], tuple[B
     def in_bucket(state: State) -> Bools:
         return np.asarray((codes == state[_RANK]) | (state[_RANK] == _ALL))
 
-    def rank_options(state: State) -> Sequence[tuple[str, int]]:
+    def rank_options(state: State) -> Sequence[tuple[Text, int]]:
         counts = buckets.counts(evaluation.hits.first_rank)
-        return [("Any", _ALL), *((label, code) for code, label in enumerate(buckets.labels) if counts[code])]
+        return [
+            (msg("Any"), _ALL),
+            *((label, code) for code, label in enumerate(buckets.labels) if counts[code]),
+        ]
 
-    def query_options(state: State) -> Sequence[tuple[str, int]]:
+    def query_options(state: State) -> Sequence[tuple[Text, int]]:
         rows = order[in_bucket(state)[order]]
-        every = "All" if len(rows) <= _MOST_QUERIES else f"All (the worst {_MOST_QUERIES} are listed)"
+        every = msg("All")
+        if len(rows) > _MOST_QUERIES:
+            every = msg("All (the worst {shown} are listed)", shown=_MOST_QUERIES)
         return [(every, _ALL), *((_option(evaluation, row), row) for row in rows[:_MOST_QUERIES].tolist())]
 
     def draw(state: State, mask: Bools) -> Drawing:
@@ -42,7 +51,7 @@ def ranks_view(evaluation: RankingEvaluation, one_query: Callable[[int], tuple[B
             return _NOTHING
         return Drawing((charts.rank_histogram(evaluation, mask),), order[(mask & in_bucket(state))[order]])
 
-    return View("Ranks", (Choice(_RANK, rank_options), Choice(_QUERY, query_options)), draw)
+    return View(msg("Ranks"), (Choice(_RANK, rank_options), Choice(_QUERY, query_options)), draw)
 
 
 def cutoff_view(evaluation: RankingEvaluation) -> View:
@@ -54,13 +63,15 @@ def cutoff_view(evaluation: RankingEvaluation) -> View:
         k = int(state[_CUTOFF])
         failed = mask & (evaluation.at(f"success@{k}") == 0) & (evaluation.hits.relevant > 0)
         rows = evaluation.worst_first[failed[evaluation.worst_first]]
-        note = f"Nothing relevant in the top {k:,}: {counted(len(rows), 'query')}."
+        note = msg(
+            "Nothing relevant in the top {k}: {queries}.", k=k, queries=evaluation.unit.counted(len(rows))
+        )
         return Drawing(
             (tables.at_cutoffs(evaluation, [k], mask, note), charts.cutoff_plot(evaluation, mask, k)), rows
         )
 
     start = evaluation.page_cutoff if evaluation.page_cutoff < depth else 1
-    return View("Cut-off", (Slider(_CUTOFF, 1, depth, 1, start),), draw)
+    return View(msg("Cut-off"), (Slider(_CUTOFF, 1, depth, 1, start),), draw)
 
 
 def _option(evaluation: RankingEvaluation, row: int) -> str:

@@ -15,7 +15,7 @@ class Chance:
     sizes: Ints  # the length of each list
 
     def mean(self, key: str) -> float:
-        """For `map`, and for `mrr`, `ndcg`, `precision`, `recall` and `success` at any cut-off."""
+        """The expected `map`, or `mrr`, `ndcg`, `precision`, `recall` or `success` at any cut-off."""
         name, k = split_key(key)
         if name in ("mrr", "success"):
             shares = self.first_rank_shares[:k]

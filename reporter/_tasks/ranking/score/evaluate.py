@@ -20,7 +20,7 @@ from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, Ranki
 from reporter._tasks.ranking.score.grades import judgment_digests, whole_grades
 from reporter._tasks.ranking.score.grouping import Grouping, chunks_of, strings_in
 from reporter._tasks.ranking.score.inputs import Candidates, Listing
-from reporter._tasks.ranking.score.matching import twins
+from reporter._tasks.ranking.score.matching import repeated_rows
 from reporter._tasks.ranking.score.notes import dropped_queries, truncation_notes, unjudged_queries
 from reporter._tasks.ranking.score.settings import RankingSettings
 from reporter._tasks.ranking.score.summary import Judgments, Results, summarized
@@ -92,7 +92,7 @@ def score_run(
         # One search, through the judgments and then the results, finds the duplicates and makes the join.
         split = len(judged_ids)
         both = np.concatenate([owners(lengths), owners(results.lengths)])
-        earlier, later = twins(both, pa.concat_arrays([judged_ids, ids]))
+        earlier, later = repeated_rows(both, pa.concat_arrays([judged_ids, ids]))
         judged.refuse_duplicates(
             earlier[later < split], later[later < split], judged_ids, queries, "document"
         )
@@ -132,7 +132,7 @@ def score_candidates(
         ids = None
         if all_ids is not None:
             ids = strings_in(all_ids, rows)
-            grouping.refuse_duplicates(*twins(owners(lengths), ids), ids, queries, "candidate")
+            grouping.refuse_duplicates(*repeated_rows(owners(lengths), ids), ids, queries, "candidate")
         names = ids if all_texts is None else strings_in(all_texts, rows)
         digests = judgment_digests(grades[rows], ids)
         judgments = Judgments(lengths, grades[rows], np.arange(len(digests)), names, digests)

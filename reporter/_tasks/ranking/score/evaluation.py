@@ -14,7 +14,14 @@ from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.unit import Unit
-from reporter._messages import Message, listed, msg, msgn, quoted
+from reporter._messages import (
+    Message,
+    Text,
+    listed,
+    msg,
+    msgn,
+    quoted,
+)
 from reporter._tasks.ranking.score.chance import Chance
 from reporter._tasks.ranking.score.hits import NOT_FOUND, Graded, Hits, score_keys
 from reporter._tasks.ranking.score.metrics import ranking_metric
@@ -78,7 +85,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
 
     def metric(self, key: str) -> Metric:
         size = self.list_size if self._selects_replies else None
-        return ranking_metric(key, document=str(self.document), gain=self.settings.gain, list_size=size)
+        return ranking_metric(key, document=self.document, gain=self.settings.gain, list_size=size)
 
     def default_headline(self) -> tuple[str, ...]:
         return ("map", "mrr", f"ndcg@{self.page_cutoff}", f"success@{self.page_cutoff}")
@@ -100,10 +107,10 @@ class RankingEvaluation(Evaluation[RankingSettings]):
             **self.query_scores,
         }
 
-    def item_quality(self) -> tuple[str, Floats]:
-        if self.headline[0] == "map":
+    def item_quality(self) -> tuple[Text, Floats]:
+        if self.led_by_map:
             return "AP", self.query_scores["map"]
-        return "reciprocal rank", self.query_scores["mrr"]
+        return msg("reciprocal rank"), self.query_scores["mrr"]
 
     def described_settings(self) -> Mapping[str, str]:
         settings = self.settings
@@ -193,6 +200,10 @@ class RankingEvaluation(Evaluation[RankingSettings]):
         """The n of Recall_n@k, if every list has the same length."""
         sizes = np.unique(self.retrieved[self.retrieved > 0])
         return int(sizes[0]) if len(sizes) == 1 else None
+
+    @property
+    def led_by_map(self) -> bool:
+        return self.headline[0] == "map"
 
     @property
     def recall_differs(self) -> bool:

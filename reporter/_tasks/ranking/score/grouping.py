@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints, contiguous, offsets_of
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
-from reporter._messages import Text
+from reporter._messages import Text, quoted
 
 # Small enough that a chunk's arrays stay in the processor's cache.
 CHUNK_ROWS = 1 << 17

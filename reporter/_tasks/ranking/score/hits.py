@@ -68,6 +68,11 @@ class Hits:
         return self.ideal.from_grade(self.settings.relevance_level).lengths
 
     @cached_property
+    def all_missed(self) -> Bools:
+        """Which queries have relevant documents, none of them retrieved."""
+        return (self.relevant > 0) & (self.relevant_found.lengths == 0)
+
+    @cached_property
     def first_rank(self) -> Ints:
         found = self.relevant_found
         firsts = np.full(len(found.lengths), NOT_FOUND)

@@ -11,7 +11,7 @@ _WORD = 8
 _MOST_WORDS = 6
 
 
-def twins(queries: Ints, documents: pa.Array) -> tuple[Ints, Ints]:
+def repeated_rows(queries: Ints, documents: pa.Array) -> tuple[Ints, Ints]:
     """Every row that repeats an earlier one, as (the nearest earlier row, that row).
 
     Nearly all of a run's rows are unique, so a cheap hash picks the few whose ids need comparing.

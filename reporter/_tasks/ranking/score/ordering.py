@@ -25,7 +25,7 @@ class Ordering:
 def ordered(
     lengths: Ints, scores: Floats, grades: Ints, documents: pa.Array | None, ties: str, shown: Ints
 ) -> Ordering:
-    """Exact for the documents with a positive grade, and at the positions `shown`."""
+    """The order is exact for the documents with a positive grade, and at the positions `shown`."""
     begins_list = np.zeros(len(scores) + 1, dtype=bool)
     begins_list[offsets_of(lengths)] = True
     rows = np.arange(len(scores))

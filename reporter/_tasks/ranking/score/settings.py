@@ -9,12 +9,7 @@ import numpy as np
 from reporter._core.errors import InputError
 
 GAINS = ("linear", "exponential")
-TIE_RULES = {
-    "id": "tied documents are ordered by id, descending",
-    "worst": "relevant documents go last in a tie",
-    "best": "relevant documents go first in a tie",
-    "order": "tied documents keep the order of the input",
-}
+TIE_RULES = ("id", "worst", "best", "order")
 LARGEST_WHOLE_NUMBER = 10**9
 
 
@@ -40,7 +35,7 @@ def checked_settings(
         )
     if gain not in GAINS:
         raise InputError(f"gain (--gain) must be linear or exponential; got {gain!r}.")
-    if ties not in tuple(TIE_RULES):
+    if ties not in TIE_RULES:
         raise InputError(f"ties (--ties) must be id, worst, best or order; got {ties!r}.")
     if drop_empty not in (True, False):
         raise InputError(f"drop_empty must be True or False; got {drop_empty!r}.")

@@ -1,0 +1,158 @@
+"""Checks on what the run and the judgments leave out."""
+
+import numpy as np
+
+from reporter._core.findings import Found, Severity, check
+from reporter._messages import Message, capitalized, decimal, msg, msgn, percent, sentences
+from reporter._tasks.ranking.checks.rows import illustrating, largest_first
+from reporter._tasks.ranking.score.evaluation import RankingEvaluation
+from reporter._tasks.ranking.score.summary import TOP
+
+MANY_UNREACHED = 0.2
+MANY_UNJUDGED = 0.2
+LEAST_AT_RISK = 0.05  # the unjudged share of the top, times the nDCG that is lost there
+MANY_UNJUDGED_FIRST = 0.5  # where only relevant documents are judged
+
+
+@check("missing-queries", "warning", msg("every judged query is in the run"))
+def missing_queries(evaluation: RankingEvaluation) -> Found | None:
+    missing = evaluation.retrieved == 0
+    rows, total = np.flatnonzero(missing), len(evaluation)
+    count = len(rows)
+    if count == 0:
+        return None
+    evidence: dict[str, object] = {"count": count, "queries": evaluation.evidence_ids(rows)}
+    queries = evaluation.named(rows)
+    if count == total:
+        lead = msg("No judged query is in the run, so every score is 0.")
+        detail = msg("The judgments have {queries}. Check how the run spells them.", queries=queries)
+        return Found(lead, detail, evidence, 1.0, illustrating(rows))
+    evidence["map_without"] = without = float(evaluation.query_scores["map"][~missing].mean())
+    lead = msg("The run lacks {count} of the {total} judged queries.", count=count, total=total)
+    scored = msgn("{queries} scores 0.", "{queries} score 0.", count, queries=capitalized(queries))
+    effect = msg(
+        "On the rest, MAP is {without} instead of {score}. Check that the run is complete.",
+        without=decimal(without),
+        score=decimal(evaluation.scores["map"]),
+    )
+    return Found(lead, sentences(scored, effect), evidence, count / total, illustrating(rows))
+
+
+@check("no-relevant", "warning", msg("every query has a relevant document"))
+def no_relevant(evaluation: RankingEvaluation) -> Found | None:
+    rows, total = np.flatnonzero(evaluation.hits.relevant == 0), len(evaluation)
+    count = len(rows)
+    if count == 0:
+        return None
+    evidence: dict[str, object] = {"count": count, "queries": evaluation.evidence_ids(rows), "dropped": False}
+    lead = _no_relevant_lead(evaluation, count)
+    if count == total:
+        highest = evaluation.highest_grade
+        detail = sentences(
+            msg("The highest grade is {grade}, so MAP and MRR are 0 for any order.", grade=highest),
+            msg("Lower relevance_level (--relevance-level).")
+            if highest
+            else msg("Check the column of grades."),
+        )
+        return Found(lead, detail, evidence, 1.0, illustrating(rows))
+    score = evaluation.scores["map"]
+    evidence["map_without"] = without = score * total / (total - count)
+    detail = sentences(
+        msgn(
+            "{queries} counts as 0 for any system.",
+            "{queries} count as 0 for any system.",
+            count,
+            queries=capitalized(evaluation.named(rows)),
+        ),
+        msg(
+            "With drop_empty (--drop-empty), MAP is {without} instead of {score}: check which rule the "
+            "figures you compare with follow.",
+            without=decimal(without),
+            score=decimal(score),
+        ),
+    )
+    severity: Severity = "warning" if count / total >= 0.1 else "info"
+    return Found(lead, detail, evidence, without - score, illustrating(rows), severity)
+
+
+def _no_relevant_lead(evaluation: RankingEvaluation, count: int) -> Message:
+    level, total = evaluation.settings.relevance_level, len(evaluation)
+    if count == total and level == 1:
+        lead = msg("No query has a relevant {document}.")
+    elif count == total:
+        lead = msg("No query has a {document} of grade {level} or more.")
+    elif level == 1:
+        lead = msgn(
+            "{count} of {total} queries has no relevant {document}.",
+            "{count} of {total} queries have no relevant {document}.",
+        )
+    else:
+        lead = msgn(
+            "{count} of {total} queries has no {document} of grade {level} or more.",
+            "{count} of {total} queries have no {document} of grade {level} or more.",
+        )
+    return lead.given(count=count, total=total, document=evaluation.document.one, level=level)
+
+
+@check("unjudged-documents", "info", msg("unjudged documents do not crowd out the judged ones"))
+def unjudged_documents(evaluation: RankingEvaluation) -> Found | None:
+    shown = np.minimum(evaluation.retrieved, TOP)
+    if not shown.any():
+        return None
+    unjudged = evaluation.unjudged_in_top()
+    share = float(unjudged.sum() / shown.sum())
+    # Unjudged documents below a flawless top of the list cost nothing.
+    at_risk = unjudged / np.maximum(shown, 1) * (1 - evaluation.hits.score(f"ndcg@{TOP}"))
+    rows = largest_first(at_risk)
+    stake = float(at_risk.mean()) / 3  # most unjudged documents turn out not to be relevant
+    severity: Severity = "info"
+    if not evaluation.column("judged_retrieved").any():
+        lead, stake, severity = msg("No retrieved document is judged."), 1.0, "warning"
+        detail = msg(
+            "Check that the run and the judgments spell document ids the same way and use one collection."
+        )
+    elif np.array_equal(evaluation.column("judged"), evaluation.hits.ideal.lengths):
+        first = float(evaluation.unjudged_in_top(1).sum() / np.count_nonzero(shown))
+        if first < MANY_UNJUDGED_FIRST:
+            return None
+        stake /= 2
+        lead = msg("The first result is unjudged for {share} of the queries.", share=percent(first))
+        detail = msg(
+            "The judgments list only documents with some relevance, and all others count as wrong. Read the "
+            "first results of {queries} to see whether they are.",
+            queries=evaluation.named(rows),
+        )
+    else:
+        if share < MANY_UNJUDGED or at_risk.mean() < LEAST_AT_RISK:
+            return None
+        lead = msg("{share} of the top {depth} is unjudged.", share=percent(share), depth=shown.max())
+        detail = msg(
+            "Unjudged documents count as not relevant, so the scores may understate this system. Judge the "
+            "top results of {queries} first.",
+            queries=evaluation.named(rows),
+        )
+    evidence = {"share": share, "depth": TOP, "queries": evaluation.evidence_ids(rows)}
+    return Found(lead, detail, evidence, stake, illustrating(rows), severity)
+
+
+@check(
+    "nothing-retrieved",
+    "warning",
+    msg("under {share} of the queries retrieve nothing relevant", share=percent(MANY_UNREACHED)),
+)
+def nothing_retrieved(evaluation: RankingEvaluation) -> Found | None:
+    rows = np.flatnonzero(evaluation.hits.all_missed & (evaluation.retrieved > 0))
+    share = len(rows) / len(evaluation)
+    if share < MANY_UNREACHED:
+        return None
+    return Found(
+        msg("Nothing relevant is retrieved for {share} of the queries.", share=percent(share)),
+        msg(
+            "No re-ranking can help {queries}. Retrieve deeper, and check that the run and the judgments "
+            "spell document ids alike.",
+            queries=evaluation.named(rows),
+        ),
+        {"count": len(rows), "queries": evaluation.evidence_ids(rows)},
+        share,
+        illustrating(rows),
+    )

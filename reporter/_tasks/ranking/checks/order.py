@@ -1,0 +1,140 @@
+"""Checks on the order of what was retrieved."""
+
+import math
+
+import numpy as np
+
+from reporter._core.findings import Found, check
+from reporter._messages import decimal, formatted, msg, sentences
+from reporter._tasks.ranking.checks.rows import illustrating, largest_first
+from reporter._tasks.ranking.score.evaluation import RankingEvaluation
+
+VISIBLE_TIE_EFFECT = 0.001  # the last digit that reports show
+SERIOUS_TIE_EFFECT = 0.01
+LARGE_HEADROOM = 0.15
+NEAR_CHANCE = 0.1  # of the way from a random order to a perfect one
+
+_UNDER_TIE_RULE = {
+    "id": msg("Here tied {documents} are ordered by id, descending, which gives {score}."),
+    "worst": msg("Here relevant {documents} go last in a tie, which gives {score}."),
+    "best": msg("Here relevant {documents} go first in a tie, which gives {score}."),
+    "order": msg("Here tied {documents} keep the order of the input, which gives {score}."),
+}
+
+
+@check(
+    "score-ties",
+    "warning",
+    msg("tied scores move no headline score by {limit}", limit=formatted(VISIBLE_TIE_EFFECT)),
+)
+def score_ties(evaluation: RankingEvaluation) -> Found | None:
+    worst, best = evaluation.tie_cases
+    keys = list(dict.fromkeys([*evaluation.headline, "map", "mrr"]))
+    low, high = ({key: case.mean(key) for key in keys} for case in (worst, best))
+    key = max(keys, key=lambda key: high[key] - low[key])
+    spread = high[key] - low[key]
+    if spread < VISIBLE_TIE_EFFECT:
+        return None
+    rows = largest_first(best.score(key) - worst.score(key))
+    return Found(
+        msg(
+            "Tied scores put {metric} anywhere from {low} to {high}.",
+            metric=evaluation.metric(key).label,
+            low=decimal(low[key]),
+            high=decimal(high[key]),
+        ),
+        sentences(
+            msg(
+                "That is the worst and the best order of equal scores in {queries}.",
+                queries=evaluation.named(rows),
+            ),
+            _UNDER_TIE_RULE[evaluation.settings.ties].given(
+                documents=evaluation.document.many, score=decimal(evaluation.scores[key])
+            ),
+            msg("Check whether the scores were rounded or saturate."),
+        ),
+        {"count": len(rows), "queries": evaluation.evidence_ids(rows), "worst": low, "best": high},
+        spread,
+        illustrating(rows),
+        "warning" if spread >= SERIOUS_TIE_EFFECT else "info",
+    )
+
+
+@check(
+    "rerank-headroom",
+    "warning",
+    msg("a perfect re-ranking would add under {limit} to MRR", limit=formatted(LARGE_HEADROOM)),
+)
+def rerank_headroom(evaluation: RankingEvaluation) -> Found | None:
+    hits, reranked = evaluation.hits, evaluation.hits.reranked()
+    score, ceiling = evaluation.scores["mrr"], reranked.mean("mrr")
+    if ceiling - score < LARGE_HEADROOM:
+        return None
+    rows = largest_first(reranked.score("mrr") - hits.score("mrr"))
+    retrieval_loss = float(hits.all_missed.mean())
+    unreached = int(np.sum(hits.all_missed & (evaluation.retrieved > 0)))
+    if not retrieval_loss:
+        lead = msg("All of the MRR loss is ordering, not retrieval.")
+    elif ceiling - score > retrieval_loss:
+        lead = msg("Most of the MRR loss is ordering, not retrieval.")
+    else:
+        lead = msg("Re-ranking would help, but retrieval loses as much or more.")
+    beyond_help = msg(
+        "For {queries} nothing relevant was retrieved.", queries=evaluation.unit.counted(unreached)
+    )
+    detail = sentences(
+        msg(
+            "A perfect re-ranker of these results would lift MRR from {score} to {ceiling}.",
+            score=decimal(score),
+            ceiling=decimal(ceiling),
+        ),
+        beyond_help if unreached else "",
+        msg("See what ranks higher in {queries}.", queries=evaluation.named(rows)),
+    )
+    evidence = {
+        "mrr": score,
+        "reranked_mrr": ceiling,
+        "reranked_map": reranked.mean("map"),
+        "nothing_retrieved": unreached,
+        "count": len(rows),
+        "queries": evaluation.evidence_ids(rows),
+    }
+    return Found(lead, detail, evidence, ceiling - score, illustrating(rows))
+
+
+@check("rerank-headroom", "warning", msg("the order scores above a random one"))
+def no_better_than_chance(evaluation: RankingEvaluation) -> Found | None:
+    """All that candidate lists lose is ordering, so it is news only when the order is close to random."""
+    score, chance = evaluation.scores["mrr"], evaluation.chance.mean("mrr")
+    ceiling = evaluation.hits.perfect().mean("mrr")
+    if score - chance >= NEAR_CHANCE * (ceiling - chance):
+        return None
+    ranks = np.arange(1, len(evaluation.chance.first_rank_shares) + 1)
+    # The spread of a random order's reciprocal rank; mixing lists of several sizes only widens it.
+    variance = float(evaluation.chance.first_rank_shares @ (1.0 / ranks**2)) - chance**2
+    margin = 2 * math.sqrt(max(variance, 0) / len(evaluation))
+    step = msg("Check that the scores line up with the labels, row for row, starting with {queries}.")
+    if evaluation.tie_cases[1].mean("mrr") < chance - margin:
+        lead = msg("The order is worse than a random one.")
+        step = msg("Check that a higher score means a better candidate, starting with {queries}.")
+    elif score > chance + margin:
+        lead = msg("The order is little better than a random one.")
+    else:
+        lead = msg("The order is no better than a random one.")
+    rows = evaluation.worst_first
+    detail = sentences(
+        msg(
+            "MRR is {score}, where shuffling gives {chance} and a perfect order {ceiling}.",
+            score=decimal(score),
+            chance=decimal(chance),
+            ceiling=decimal(ceiling),
+        ),
+        step.given(queries=evaluation.named(rows)),
+    )
+    evidence = {
+        "mrr": score,
+        "random_mrr": chance,
+        "reranked_mrr": ceiling,
+        "queries": evaluation.evidence_ids(rows),
+    }
+    return Found(lead, detail, evidence, ceiling - score, illustrating(rows))
