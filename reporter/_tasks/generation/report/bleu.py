@@ -1,20 +1,34 @@
 """BLEU step by step, and what brevity costs."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
-from reporter._core.wording import decimal, percent, shortened
-from reporter._document.blocks import Block, Column, Number, Paragraph, Span, Table, Text
+from reporter._document.blocks import Block, Column, Number, Paragraph, Table
 from reporter._document.cells import tone_of, words
 from reporter._document.charts import Axis, Bar, Bars, Plot, Series, Tone
+from reporter._messages import (
+    Message,
+    Span,
+    Text,
+    decimal,
+    dotted,
+    formatted,
+    msg,
+    percent,
+    sentences,
+    shortened,
+)
 from reporter._tasks.generation.score.bleu import Bleu, brevity_penalty, split_change
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+from reporter._tasks.generation.score.metrics import ngrams_of
+
+LENGTH_AXIS = Axis(msg("Output length ÷ reference length"))
 
 _LEAST_PART = 0.0005  # of BLEU, to be worth a mention
 
 
-def points(value: float, digits: int = 1, *, signed: bool = False) -> str:
+def points(value: float, digits: int = 1, *, signed: bool = False) -> Text:
     return decimal(100 * value, digits, signed=signed)
 
 
@@ -25,100 +39,130 @@ def steps_table(evaluation: GenerationEvaluation) -> Table:
     fractions = [f"{bleu.matches[order, 0]:,.0f}/{bleu.totals[order, 0]:,.0f}" for order in weights]
     mean, penalty, score = (float(step[0]) for step in (bleu.geometric_mean, bleu.penalty, bleu.score))
     rows = (
-        ("N-gram precisions", " · ".join(fractions), " · ".join(precisions)),
-        ("Geometric mean", _mean_arithmetic(precisions, list(weights.values())), points(mean, 2)),
-        ("Brevity penalty", penalty_arithmetic(bleu), decimal(penalty)),
+        (msg("N-gram precisions"), dotted(*fractions), dotted(*precisions)),
+        (msg("Geometric mean"), _mean_arithmetic(precisions, list(weights.values())), points(mean, 2)),
+        (msg("Brevity penalty"), penalty_arithmetic(bleu), decimal(penalty)),
         (
-            (Span("BLEU", "strong"),),
-            f"{points(mean, 2)} × {decimal(penalty)}",
+            Span("BLEU", "strong"),
+            (points(mean, 2), " × ", decimal(penalty)),
             Number(score, points(score, 2), strong=True),
         ),
     )
     smoothed = bleu.matches.any() and (settings.smooth == "add-k" or not bleu.matches[list(weights)].all())
-    caption = f"The precisions include {settings.smooth} smoothing." * bool(smoothed and score)
-    return Table((words("Step"), words("Arithmetic"), Column("Value")), rows, caption, sortable=False)
+    caption = (
+        msg("The precisions include {method} smoothing.", method=settings.smooth)
+        if smoothed and score
+        else ""
+    )
+    return Table(
+        (words(msg("Step")), words(msg("Arithmetic")), Column(msg("Value"))), rows, caption, sortable=False
+    )
 
 
-def penalty_arithmetic(bleu: Bleu) -> str:
+def penalty_arithmetic(bleu: Bleu) -> Text:
     length, reference = int(bleu.length[0]), int(bleu.reference_length[0])
     if length >= reference:
-        return f"1, as {length:,} output tokens ≥ {reference:,} reference tokens"
-    return f"exp(1 − {reference:,} ÷ {length:,})" if length else "0, as the output has no tokens"
+        return msg(
+            "1, as {length} output tokens ≥ {reference} reference tokens", length=length, reference=reference
+        )
+    return f"exp(1 − {reference:,} ÷ {length:,})" if length else msg("0, as the output has no tokens")
 
 
 def length_ratio(bleu: Bleu) -> float:
     return float(bleu.length[0] / bleu.reference_length[0]) if bleu.reference_length[0] else 1.0
 
 
-def brevity_curve(ratios: Mapping[str, float], caption: str) -> Plot:
+def brevity_curve(ratios: Sequence[tuple[Text, float]], caption: Text) -> Plot:
     """The first of the named length ratios stands out."""
-    low, high = max(min(0.6, min(ratios.values()) - 0.1), 0), max(1.2, max(ratios.values()) * 1.05)
+    values = [value for _, value in ratios]
+    low, high = max(min(0.6, min(values) - 0.1), 0), max(1.2, max(values) * 1.05)
     x = np.append(np.linspace(low, 1, 40), high)
     series = [Series(tuple(x.tolist()), tuple(brevity_penalty(x).tolist()), tone="neutral")]
     tones: tuple[Tone, ...] = ("good", "bad")
-    for (name, value), tone in zip(ratios.items(), tones, strict=False):
+    for (name, value), tone in zip(ratios, tones, strict=False):
         penalty = float(brevity_penalty(np.array([value]))[0])
-        series.append(
-            Series((value,), (penalty,), "points", tone, f"{shortened(name, 30)}: {decimal(penalty)}")
-        )
-    return Plot(Axis("Output length ÷ reference length"), Axis("Brevity penalty"), tuple(series), caption)
+        label = msg("{name}: {value}", name=name, value=decimal(penalty))
+        series.append(Series((value,), (penalty,), "points", tone, label))
+    return Plot(LENGTH_AXIS, Axis(msg("Brevity penalty")), tuple(series), caption)
 
 
 def own_curve(bleu: Bleu) -> Plot:
     shortfall = 1 - length_ratio(bleu)
-    cost = "This output is long enough to pay nothing."
+    cost = msg("This output is long enough to pay nothing.")
     if shortfall > 0 and not bleu.geometric_mean[0]:
-        cost = "Here BLEU is 0 even before the penalty."
+        cost = msg("Here BLEU is 0 even before the penalty.")
     elif shortfall > 0:
-        cost = f"Being {percent(shortfall)} short costs {points(bleu.brevity_cost[0], 2)} points."
-    caption = f"Precision rewards saying less, so BLEU penalises short output. {cost}"
-    return brevity_curve({"this output": length_ratio(bleu)}, caption)
+        cost = msg(
+            "Being {share} short costs {points} points.",
+            share=percent(shortfall),
+            points=points(bleu.brevity_cost[0], 2),
+        )
+    caption = sentences(msg("Precision rewards saying less, so BLEU penalises short output."), cost)
+    return brevity_curve([(msg("this output"), length_ratio(bleu))], caption)
+
+
+def compared_curve(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Plot:
+    new, old = (points(each.bleu.brevity_cost[0], 2) for each in (system, baseline))
+    return brevity_curve(
+        [(shortened(each.context.name, 30), length_ratio(each.bleu)) for each in (system, baseline)],
+        msg("Short output costs {new} points; the baseline, {old}.", new=new, old=old),
+    )
 
 
 def change_parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Block:
     parts = _parts(baseline, system)
     if not parts:
-        return Paragraph("A BLEU of 0 cannot be split into parts.", muted=True)
+        return Paragraph(msg("A BLEU of 0 cannot be split into parts."), muted=True)
     bars = tuple(
         Bar(name, 100 * part, points(part, 2, signed=True), tone_of(part)) for name, part in parts.items()
     )
-    caption = f"The parts add up to the change of {points(sum(parts.values()), 2, signed=True)}."
-    return Bars("Change in BLEU points, by source", bars, caption)
+    caption = msg(
+        "The parts add up to the change of {points}.", points=points(sum(parts.values()), 2, signed=True)
+    )
+    return Bars(msg("Change in BLEU points, by source"), bars, caption)
 
 
 def change_sentence(baseline: GenerationEvaluation, system: GenerationEvaluation) -> list[Paragraph]:
     """The largest gain and loss, and whether the output now covers more of the reference."""
     parts = _parts(baseline, system)
-    clauses = []
-    for sign, verb in ((1, "gains"), (-1, "loses")):
-        sized = {name: sign * part for name, part in parts.items() if sign * part >= _LEAST_PART}
-        if sized:
-            clauses.append(f"{verb} most on {max(sized, key=sized.__getitem__)}")
-    if not clauses:
+    gained, lost = (any(sign * part >= _LEAST_PART for part in parts.values()) for sign in (1, -1))
+    if gained and lost:
+        change = msg("Against the baseline it gains most on {gain} and loses most on {loss}.")
+    elif gained:
+        change = msg("Against the baseline it gains most on {gain}.")
+    elif lost:
+        change = msg("Against the baseline it loses most on {loss}.")
+    else:
         return []
+    change = change.given(gain=max(parts, key=parts.__getitem__), loss=min(parts, key=parts.__getitem__))
     old, new = (points(each.per_ngram().loc[1, "recall"]) for each in (baseline, system))
-    coverage = f"It covers {new}% of the reference’s tokens; the baseline, {old}%."
-    return [Paragraph(f"Against the baseline it {' and '.join(clauses)}. {coverage}")]
+    coverage = msg("It covers {new}% of the reference’s tokens; the baseline, {old}%.", new=new, old=old)
+    return [Paragraph(sentences(change, coverage))]
 
 
-def _parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> dict[str, float]:
+def _parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> dict[Message, float]:
     split = split_change(baseline.bleu, system.bleu, system.settings.weights)
     if split is None:
         return {}
-    return {"brevity": split[0]} | {f"{order}-grams": part for order, part in split[1].items()}
+    # Translators: BLEU's brevity penalty, as the source of a change.
+    return {msg("brevity"): split[0]} | {ngrams_of(order): part for order, part in split[1].items()}
 
 
-def _precision(value: float) -> str:
-    """With enough digits that a small factor does not look like 0."""
-    return f"{100 * value:.2g}" if 0 < value < 0.01 else points(value)
+def _precision(value: float) -> Text:
+    """A small precision gets enough digits not to look like 0."""
+    return formatted(100 * value, ".2g") if 0 < value < 0.01 else points(value)
 
 
-def _mean_arithmetic(precisions: list[str], weights: list[float]) -> Text:
-    if np.allclose(weights, 1 / len(weights)):
-        if len(weights) == 1:
-            return precisions[0]
-        return (f"({' × '.join(precisions)})", Span(f"1/{len(weights)}", "superscript"))
-    parts: list[str | Span] = []
-    for precision, weight in zip(precisions, weights, strict=True):
-        parts += [f" × {precision}%" if parts else f"{precision}%", Span(f"{weight:.3g}", "superscript")]
-    return tuple(parts)
+def _mean_arithmetic(precisions: list[Text], weights: list[float]) -> Text:
+    if not np.allclose(weights, 1 / len(weights)):
+        powers = [Span(f"{weight:.3g}", "superscript") for weight in weights]
+        return _product(
+            [(precision, "%", power) for precision, power in zip(precisions, powers, strict=True)]
+        )
+    if len(weights) == 1:
+        return precisions[0]
+    return ("(", _product(precisions), ")", Span(f"1/{len(weights)}", "superscript"))
+
+
+def _product(factors: list[Text]) -> Text:
+    return (factors[0], *((" × ", factor) for factor in factors[1:]))

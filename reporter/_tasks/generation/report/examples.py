@@ -6,10 +6,15 @@ import pyarrow as pa
 
 from reporter._core.arrays import offsets_of
 from reporter._core.text.tokens import Tokens
-from reporter._core.wording import counted, shortened
-from reporter._document.blocks import Span, Text
 from reporter._document.marks import Passage, remark
 from reporter._document.text import excerpt
+from reporter._messages import (
+    Span,
+    Text,
+    msg,
+    msgn,
+    shortened,
+)
 from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
 
 _SHOWN_REFERENCES = 2
@@ -18,7 +23,7 @@ _SUBSEQUENCE_LENGTH = 200
 
 def segment_lines(
     evaluation: GenerationEvaluation, row: int, baseline: GenerationEvaluation | None
-) -> list[tuple[str, Text]]:
+) -> list[tuple[Text, Text]]:
     """The best reference comes first, and is the one marked."""
     texts, best = evaluation.cell(REFERENCES, row), evaluation.cell("best_reference", row)
     numbers = [best, *(number for number in range(len(texts)) if number != best)]
@@ -27,21 +32,25 @@ def segment_lines(
     passages = _passages([texts[number] for number in numbers] + predictions, evaluation.settings.tokens)
     references, outputs = passages[: len(texts)], passages[len(texts) :]
 
-    labels = [f"Reference {number + 1}" for number in numbers] if len(texts) > 1 else ["Reference"]
-    lines = [(labels[0], references[0].covered_by(outputs[-1]))]
+    labels = [msg("Reference {number}", number=number + 1) for number in numbers]
+    lines: list[tuple[Text, Text]] = [
+        (labels[0] if len(texts) > 1 else msg("Reference"), references[0].covered_by(outputs[-1]))
+    ]
     lines += [(labels[place], excerpt(references[place].text)) for place in range(1, len(texts))]
-    if len(lines) > _SHOWN_REFERENCES:
-        lines[_SHOWN_REFERENCES:] = [("", remark(counted(len(lines) - _SHOWN_REFERENCES, "more reference")))]
+    if (more := len(lines) - _SHOWN_REFERENCES) > 0:
+        lines[-more:] = [("", remark(msgn("{count} more reference", "{count} more references", more)))]
     for system, output in zip(systems, outputs, strict=True):
         lines.append(
-            (shortened(system.context.name, 24) if baseline else "Output", output.against(references))
+            (shortened(system.context.name, 24) if baseline else msg("Output"), output.against(references))
         )
     if baseline is None and "rougeL" in evaluation.settings.metrics:
         lines += _subsequence_line(evaluation, row, texts)
     return lines
 
 
-def _subsequence_line(evaluation: GenerationEvaluation, row: int, texts: list[str]) -> list[tuple[str, Text]]:
+def _subsequence_line(
+    evaluation: GenerationEvaluation, row: int, texts: list[str]
+) -> list[tuple[Text, Text]]:
     common, predicted, expected = evaluation.cell("rougeL", row)
     if common < 2 or common == predicted == expected:
         return []
@@ -52,8 +61,15 @@ def _subsequence_line(evaluation: GenerationEvaluation, row: int, texts: list[st
     places = max(
         (output.subsequence(each) for each in references if len(each.tokens) == expected), key=len, default=[]
     )
-    count = Span(f" ({common:,} of {counted(expected, 'token')}, in order)", "muted")
-    return [("ROUGE-L", (excerpt(output.quoting(places), _SUBSEQUENCE_LENGTH), count))]
+    count = msgn(
+        "{common} of {count} token, in order", "{common} of {count} tokens, in order", expected, common=common
+    )
+    return [
+        (
+            "ROUGE-L",
+            (excerpt(output.quoting(places), _SUBSEQUENCE_LENGTH), Span((" ", remark(count)), "muted")),
+        )
+    ]
 
 
 def _passages(texts: Sequence[str], tokenize: Callable[[pa.Array], Tokens]) -> list[Passage]:

@@ -1,24 +1,34 @@
 """Precision beside recall, and how scores and lengths are spread over the segments."""
 
 import numpy as np
+import pandas as pd
 
 from reporter._core.arrays import Ints, ratio
-from reporter._core.wording import percent
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Paragraph, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
-from reporter._tasks.generation.report.bleu import points
+from reporter._messages import (
+    Text,
+    capitalized,
+    decimal,
+    msg,
+    percent,
+    sentences,
+)
+from reporter._tasks.generation.report.bleu import LENGTH_AXIS, points
 from reporter._tasks.generation.score.chrf import chrf_precision_recall
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+from reporter._tasks.generation.score.metrics import ngrams_of
 
 _CHARTED_ORDERS = 5
 _SCORE_BANDS = ("0–20", "20–40", "40–60", "60–80", "80–100")
-_LENGTH_BANDS = ("under 0.5", "0.5–0.8", "0.8–1.2", "1.2–2", "over 2")
+_LENGTH_BANDS = (msg("under 0.5"), "0.5–0.8", "0.8–1.2", "1.2–2", msg("over 2"))
 _LOPSIDED = 1.1
+_PRECISION, _RECALL, _CHANGE = Column(msg("Precision")), Column(msg("Recall")), Column(msg("Change"))
 
 
 def precision_and_recall(evaluation: GenerationEvaluation) -> dict[str, tuple[float, float]]:
-    """Of each ROUGE and chrF score, by key."""
+    """The precision and recall of each ROUGE and chrF score, by key."""
     scores = evaluation.scores
     found = {
         key: (scores[f"{key}_precision"], scores[f"{key}_recall"]) for key in evaluation.settings.rouge_keys
@@ -37,24 +47,33 @@ def balance_table(evaluation: GenerationEvaluation) -> Table:
         metric = evaluation.metric(key)
         scores = (cells.score(metric, value, bar="good") for value in (*sides, evaluation.scores[key]))
         rows.append((metric.label, *scores))
-    columns = (cells.words("Metric"), Column("Precision"), Column("Recall"), Column("F score"))
-    caption = "Precision is the share of the output that matches; recall, the share of the reference covered."
+    columns = (cells.words(msg("Metric")), _PRECISION, _RECALL, Column(msg("F score")))
+    caption = msg(
+        "Precision is the share of the output that matches; recall, the share of the reference covered."
+    )
     return Table(columns, tuple(rows), caption, sortable=False)
 
 
 def balance_sentence(evaluation: GenerationEvaluation) -> Paragraph:
     key, (precision, recall) = next(iter(precision_and_recall(evaluation).items()))
-    reading = ""
-    if precision > _LOPSIDED * recall:
-        reading = " It leaves out more than it adds."
-    elif recall > _LOPSIDED * precision:
-        reading = " It adds more than it leaves out."
-    length, reference = (evaluation.column(name).mean() for name in ("length", "best_length"))
-    return Paragraph(
-        f"By {evaluation.metric(key).label}, the output covers {percent(recall)} of the reference, and "
-        f"{percent(precision)} of it is in the reference.{reading} A segment averages {length:,.1f} tokens "
-        f"against the reference’s {reference:,.1f}."
+    coverage = msg(
+        "By {metric}, the output covers {recall} of the reference, and {precision} of it is in the reference.",
+        metric=evaluation.metric(key).word,
+        recall=percent(recall),
+        precision=percent(precision),
     )
+    reading: Text = ""
+    if precision > _LOPSIDED * recall:
+        reading = msg("It leaves out more than it adds.")
+    elif recall > _LOPSIDED * precision:
+        reading = msg("It adds more than it leaves out.")
+    length, reference = (decimal(evaluation.column(name).mean(), 1) for name in ("length", "best_length"))
+    lengths = msg(
+        "A segment averages {length} tokens against the reference’s {reference}.",
+        length=length,
+        reference=reference,
+    )
+    return Paragraph(sentences(coverage, reading, lengths))
 
 
 def orders_table(evaluation: GenerationEvaluation) -> Table:
@@ -66,59 +85,68 @@ def orders_table(evaluation: GenerationEvaluation) -> Table:
         counts = (cells.count(value) for value in (row.matches, row.predicted, row.reference))
         shares: list[Cell] = [cells.score(metric, value) for value in (row.precision, row.recall)]
         shares += ["" if recall is None else cells.score(metric, recall)] * with_rouge
-        rows.append((f"{row.Index}-grams", *counts, *shares))
-    titles = ["Matches", "In output", "In reference", "Precision", "Recall", *["ROUGE recall"] * with_rouge]
-    caption = "Counts are pooled over segments."
+        rows.append((ngrams_of(row.Index), *counts, *shares))
+    columns = [
+        cells.words(msg("Order")),
+        Column(msg("Matches")),
+        Column(msg("In output")),
+        Column(msg("In reference")),
+        _PRECISION,
+        _RECALL,
+    ]
+    caption = [msg("Counts are pooled over segments.")]
     if evaluation.column("reference_count").max() > 1:
-        caption += " A match may be in any reference; recall is against each segment’s best one."
+        caption.append(msg("A match may be in any reference; recall is against each segment’s best one."))
     if with_rouge:
-        caption += " ROUGE averages over segments"
-        caption += "." if evaluation.settings.counts_rouge_tokens else ", and ignores case and punctuation."
-    return Table((cells.words("Order"), *map(Column, titles)), tuple(rows), caption, sortable=False)
+        columns.append(Column(msg("ROUGE recall")))
+        caption.append(
+            msg("ROUGE averages over segments.")
+            if evaluation.settings.counts_rouge_tokens
+            else msg("ROUGE averages over segments, and ignores case and punctuation.")
+        )
+    return Table(tuple(columns), tuple(rows), sentences(*caption), sortable=False)
 
 
 def orders_chart(evaluation: GenerationEvaluation) -> Histogram:
     table = evaluation.per_ngram().head(_CHARTED_ORDERS)
-    tones: dict[str, Tone] = {"precision": "good", "recall": "bad"}
-    series = tuple(
-        HistogramSeries(
-            tuple(100 * table[name]),
-            tuple(points(share, 0) for share in table[name]),
-            (tone,) * len(table),
-            name,
-        )
-        for name, tone in tones.items()
+
+    def bars(shares: pd.Series, tone: Tone, label: Text) -> HistogramSeries:
+        shown = tuple(points(share, 0) for share in shares)
+        return HistogramSeries(tuple(100 * shares), shown, (tone,) * len(table), label)
+
+    series = (bars(table["precision"], "good", msg("precision")), bars(table["recall"], "bad", msg("recall")))
+    caption = msg("Precision is the share of the output’s n-grams that match; recall, of the reference’s.")
+    return Histogram(
+        Axis(msg("N-gram order")), Axis(msg("Matched, %")), tuple(map(str, table.index)), series, caption
     )
-    caption = "Precision is the share of the output’s n-grams that match; recall, of the reference’s."
-    return Histogram(Axis("N-gram order"), Axis("Matched, %"), tuple(map(str, table.index)), series, caption)
 
 
 def score_spread(evaluation: GenerationEvaluation) -> Histogram:
-    key, values = evaluation.headline[0], evaluation.item_quality()[1]
-    label = evaluation.metric(key).label
+    key, (measure, values) = evaluation.headline[0], evaluation.item_quality()
     bands = np.minimum(values * len(_SCORE_BANDS) + 1e-9, len(_SCORE_BANDS) - 1).astype(int)
-    caption = f"The median segment scores {points(float(np.median(values)))}."
-    if not key.startswith("rouge"):
-        caption += f" Corpus {label} pools counts, so it is not the mean of these."
+    median = msg("The median segment scores {score}.", score=points(float(np.median(values))))
+    pooled = msg(
+        "Corpus {metric} pools counts, so it is not the mean of these.", metric=evaluation.metric(key).word
+    )
+    caption = median if key.startswith("rouge") else sentences(median, pooled)
     tone: tuple[Tone] = ("good",)
-    return _spread(f"Segment {label}", _SCORE_BANDS, bands, tone * len(_SCORE_BANDS), caption)
+    return _spread(Axis(capitalized(measure)), _SCORE_BANDS, bands, tone * len(_SCORE_BANDS), caption)
 
 
 def length_spread(evaluation: GenerationEvaluation) -> Histogram:
     length, reference = evaluation.column("length"), evaluation.column("closest_length")
     ratios = np.where(length == reference, 1, ratio(length, reference, np.inf))
     bands = np.sum([ratios >= 0.5, ratios >= 0.8, ratios > 1.2, ratios > 2], axis=0)
-    caption = (
-        f"{percent(float((bands == 2).mean()))} of the outputs are within a fifth of the reference’s length."
-    )
+    near = percent(float((bands == 2).mean()))
+    caption = msg("{share} of the outputs are within a fifth of the reference’s length.", share=near)
     tones: tuple[Tone, ...] = ("bad", "neutral", "good", "neutral", "bad")
-    return _spread("Output length ÷ reference length", _LENGTH_BANDS, bands, tones, caption)
+    return _spread(LENGTH_AXIS, _LENGTH_BANDS, bands, tones, caption)
 
 
 def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Table:
-    def sides(evaluation: GenerationEvaluation) -> dict[str, tuple[float, float]]:
-        orders = {
-            f"{row.Index}-grams": (row.precision, row.recall) for row in evaluation.per_ngram().itertuples()
+    def sides(evaluation: GenerationEvaluation) -> dict[Text, tuple[float, float]]:
+        orders: dict[Text, tuple[float, float]] = {
+            ngrams_of(row.Index): (row.precision, row.recall) for row in evaluation.per_ngram().itertuples()
         }
         return orders | {
             system.metric(key).label: pair for key, pair in precision_and_recall(evaluation).items()
@@ -132,15 +160,15 @@ def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) 
             for old, new in zip(before[label], pair, strict=True):
                 figures += [cells.score(metric, new), cells.change(metric, new - old)]
             rows.append((label, *figures))
-    columns = (cells.words("Measure"), *map(Column, ("Precision", "Change", "Recall", "Change")))
-    caption = "BLEU rests on n-gram precision; chrF gives recall four times the weight of precision."
+    columns = (cells.words(msg("Measure")), _PRECISION, _CHANGE, _RECALL, _CHANGE)
+    caption = msg("BLEU rests on n-gram precision; chrF gives recall four times the weight of precision.")
     shown = system.settings.has_bleu and system.settings.chrf_keys
     return Table(columns, tuple(rows), caption if shown else "", sortable=False)
 
 
 def _spread(
-    title: str, labels: tuple[str, ...], bands: Ints, tones: tuple[Tone, ...], caption: str
+    axis: Axis, labels: tuple[Text, ...], bands: Ints, tones: tuple[Tone, ...], caption: Text
 ) -> Histogram:
     counts = np.bincount(bands, minlength=len(labels)).tolist()
     series = HistogramSeries(tuple(counts), tuple(f"{count:,}" for count in counts), tones)
-    return Histogram(Axis(title), Axis("Segments"), labels, (series,), caption)
+    return Histogram(axis, Axis(msg("Segments")), labels, (series,), caption)

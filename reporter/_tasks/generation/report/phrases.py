@@ -6,17 +6,24 @@ import numpy as np
 
 from reporter._core.arrays import Ints
 from reporter._core.text.scripts import closed_up
-from reporter._core.wording import counted, shortened
 from reporter._document import cells
-from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Span, Table, Text
+from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Table
 from reporter._document.composer import Layout
+from reporter._messages import (
+    Span,
+    Text,
+    msg,
+    sentences,
+    shortened,
+)
 from reporter._tasks.generation.score.corpus import NgramCounts
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 
 _REPORT_TOKENS = 2_000_000  # beyond this, the most frequent n-grams are those of a sample
 _ROWS = 8
-_NOUNS = {1: "token", 2: "pair"}
-_NO_TEXT = Paragraph("Left out, since this report does not have the text of every segment.", muted=True)
+# Translators: a pair is two neighbouring tokens.
+_TITLES = {1: (msg("Missed token"), msg("Added token")), 2: (msg("Missed pair"), msg("Added pair"))}
+_NO_TEXT = Paragraph(msg("Left out, since this report does not have the text of every segment."), muted=True)
 
 
 def sample_rows(evaluation: GenerationEvaluation, tokens: int) -> Ints:
@@ -38,24 +45,27 @@ def most(values: Ints, limit: int) -> Ints:
 
 
 def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Section:
-    title = "N-grams most often missed and added"
+    title = msg("N-grams most often missed and added")
     if not evaluation.has_all_texts:
         return Section(title, (_NO_TEXT,))
     rows = sample_rows(evaluation, _REPORT_TOKENS)
     corpus, limit = evaluation.take(rows).corpus(), min(_ROWS, layout.max_rows)
     blocks: list[Block] = []
-    for order, noun in _NOUNS.items():
+    for order, (missed, added) in _TITLES.items():
         counts = corpus.ngram_counts(order)
         blocks += _side_by_side(
             _top(
-                counts, counts.missing, counts.reference, (f"Missed {noun}", "Missed", "In reference"), limit
+                counts, counts.missing, counts.reference, (missed, msg("Missed"), msg("In reference")), limit
             ),
-            _top(counts, counts.extra, counts.predicted, (f"Added {noun}", "Added", "In output"), limit),
+            _top(counts, counts.extra, counts.predicted, (added, msg("Added"), msg("In output")), limit),
         )
     if not blocks:
-        return Section(title, (Paragraph("The output misses no token and adds none."),))
-    note = f"Up to {limit} of each kind, counted segment by segment. result.ngrams(order) has them all."
-    return Section(title, (*blocks, Paragraph(note + _sample_note(rows, evaluation), muted=True)))
+        return Section(title, (Paragraph(msg("The output misses no token and adds none.")),))
+    note = msg(
+        "Up to {limit} of each kind, counted segment by segment. result.ngrams(order) has them all.",
+        limit=limit,
+    )
+    return Section(title, (*blocks, _footnote(note, rows, evaluation)))
 
 
 def changed_tokens(
@@ -68,7 +78,7 @@ def changed_tokens(
     old, new = old.align(new, fill_value=0)
     gains = (new - old).to_numpy()
 
-    def table(title: str, entries: Ints) -> Table:
+    def table(title: Text, entries: Ints) -> Table:
         body = tuple(
             (
                 _name(new.index[entry]),
@@ -77,16 +87,16 @@ def changed_tokens(
             )
             for entry in entries
         )
-        return Table((cells.words(title), Column("Matches"), Column("Change")), body)
+        return Table((cells.words(title), Column(msg("Matches")), Column(msg("Change"))), body)
 
     tables = _side_by_side(
-        table("Matched more", most(gains, limit)), table("Matched less", most(-gains, limit))
+        table(msg("Matched more"), most(gains, limit)), table(msg("Matched less"), most(-gains, limit))
     )
-    note = Paragraph(f"The largest changes, up to {limit} each way.{_sample_note(rows, system)}", muted=True)
-    return [Section("Tokens gained and lost", (*tables, note))] if tables else []
+    note = _footnote(msg("The largest changes, up to {limit} each way.", limit=limit), rows, system)
+    return [Section(msg("Tokens gained and lost"), (*tables, note))] if tables else []
 
 
-def _top(counts: NgramCounts, values: Ints, totals: Ints, titles: tuple[str, str, str], limit: int) -> Table:
+def _top(counts: NgramCounts, values: Ints, totals: Ints, titles: tuple[Text, ...], limit: int) -> Table:
     entries = most(values, limit)
     rows = tuple(
         (_name(phrase), cells.count(values[entry]), cells.count(totals[entry]))
@@ -96,7 +106,7 @@ def _top(counts: NgramCounts, values: Ints, totals: Ints, titles: tuple[str, str
 
 
 def _name(phrase: str) -> Text:
-    return (Span(written(phrase), "name"),)
+    return Span(written(phrase), "name")
 
 
 def _side_by_side(*tables: Table) -> Sequence[Block]:
@@ -104,6 +114,8 @@ def _side_by_side(*tables: Table) -> Sequence[Block]:
     return (Row(filled),) if len(filled) > 1 else filled
 
 
-def _sample_note(rows: Ints, evaluation: GenerationEvaluation) -> str:
-    sampled = len(rows) < len(evaluation)
-    return f" Counted in an even sample of {len(rows):,} of {counted(len(evaluation), 'segment')}." * sampled
+def _footnote(note: Text, rows: Ints, evaluation: GenerationEvaluation) -> Paragraph:
+    sample = msg(
+        "Counted in an even sample of {size} of {total} segments.", size=len(rows), total=len(evaluation)
+    )
+    return Paragraph(sentences(note, sample) if len(rows) < len(evaluation) else note, muted=True)

@@ -8,28 +8,37 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Ints
 from reporter._core.text.rows import ranked
-from reporter._core.wording import counted, decimal, listed, percent, quoted, shortened
-from reporter._document.blocks import Block, Card, Example, Section, Text
+from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.marks import Passage, marks_key, remark
 from reporter._document.views import Choice, Drawing, State, View
+from reporter._messages import (
+    Text,
+    decimal,
+    listed,
+    msg,
+    percent,
+    quoted,
+    sentences,
+    shortened,
+)
 from reporter._tasks.qa.report import outcomes
 from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.rules import RULES
 
-_OUTCOME = "Outcome"
+_OUTCOME = msg("Outcome")
 _WORD = re.compile(r"\S+")
 _CHINESE_WORD = re.compile(r"[\u4e00-\u9fa5]|[^\s\u4e00-\u9fa5]+")
 
 
 class QAComposer(Composer[QAEvaluation]):
-    kicker = "Question answering"
+    task_name = msg("Question answering")
 
-    def facts(self) -> Sequence[str]:
+    def facts(self) -> Sequence[Text]:
         unanswerable = int((~self.evaluation.answerable).sum())
-        rules = f"{RULES[self.evaluation.settings.rules].title} rules"
-        return [f"{unanswerable:,} unanswerable", rules] if unanswerable else [rules]
+        rules = msg("{benchmark} rules", benchmark=RULES[self.evaluation.settings.rules].title)
+        return [msg("{count} unanswerable", count=unanswerable), rules] if unanswerable else [rules]
 
     def context_cards(self) -> Sequence[Card]:
         evaluation = self.evaluation
@@ -38,77 +47,86 @@ class QAComposer(Composer[QAEvaluation]):
                 Card(
                     evaluation.metric(key).label,
                     evaluation.metric(key).show(evaluation.scores[key]),
-                    counted(int(evaluation.sample_size(key)), "question"),
+                    evaluation.unit.counted(int(evaluation.sample_size(key))),
                 )
                 for key in ("has_answer_f1", "no_answer_exact_match")
             ]
-        counts = np.bincount(outcomes.grades(evaluation), minlength=3).tolist()
+        _, partial, wrong = np.bincount(outcomes.grades(evaluation), minlength=3).tolist()
         return [
-            Card(f"{grade} answers", percent(count / len(evaluation)), counted(count, "question"))
-            for grade, count in zip(outcomes.GRADES[1:], counts[1:], strict=True)
+            Card(label, percent(count / len(evaluation)), evaluation.unit.counted(count))
+            for label, count in ((msg("Partial answers"), partial), (msg("Wrong answers"), wrong))
         ]
 
     def sections(self) -> Sequence[Section]:
         sections = [
-            Section("Exact, partial and wrong answers", tuple(outcomes.split_blocks(self.evaluation)))
+            Section(msg("Exact, partial and wrong answers"), tuple(outcomes.split_blocks(self.evaluation)))
         ]
         if not self.evaluation.answerable.all():
             sections.append(
-                Section("Knowing when to abstain", tuple(outcomes.abstention_blocks(self.evaluation)))
+                Section(msg("Knowing when to abstain"), tuple(outcomes.abstention_blocks(self.evaluation)))
             )
         return sections
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         blocks = outcomes.move_blocks(baseline.evaluation, self.evaluation)
-        return [Section("Moves between exact, partial and wrong", tuple(blocks))]
+        return [Section(msg("Moves between exact, partial and wrong"), tuple(blocks))]
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation
         partial = ranked(outcomes.grades(evaluation) == 1, -evaluation.column("f1"))
         wrong = (Outcome.NO_OVERLAP, Outcome.WRONGLY_ANSWERED, Outcome.WRONGLY_ABSTAINED)
         groups = [ExampleGroup(outcomes.described(outcome), self._rows(outcome)) for outcome in wrong]
-        return [*groups, ExampleGroup("Partial answers, the weakest first", partial)]
+        return [*groups, ExampleGroup(msg("Partial answers, the weakest first"), partial)]
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
         evaluation = self.evaluation
         texts = evaluation.cell(ANSWERS, row)
         if texts is None:
             return None
-        lines = [*self.input_line(row, "Question")]
+        lines: list[tuple[Text, Text]] = [*self.input_line(row, msg("Question"))]
         best = texts[evaluation.cell("best_answer", row)] if evaluation.answerable[row] else ""
         answer = self._passage(best)
         prediction = self._passage(evaluation.cell(PREDICTION, row) or "")
-        lines.append(("Answer", answer.covered_by(prediction) if best else remark("unanswerable")))
+        lines.append((msg("Answer"), answer.covered_by(prediction) if best else remark(msg("unanswerable"))))
         if others := [quoted(text) for text in dict.fromkeys(texts) if text != best and text.strip()]:
-            lines.append(("Also right", listed(others)))
+            lines.append((msg("Also right"), listed(others)))
         for system in (baseline, self):
             if system and system.evaluation.text_kept[row]:
-                label = shortened(system.evaluation.context.name, 24) if baseline else "Prediction"
+                label = shortened(system.evaluation.context.name, 24) if baseline else msg("Prediction")
                 lines.append((label, system._prediction(row)))
         return Example(self.outline(row, baseline), tuple(lines))
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
-        scores = [decimal(100 * each.evaluation.cell("f1", row), 0) for each in (baseline, self) if each]
+        score: Text = decimal(100 * self.evaluation.cell("f1", row), 0)
+        if baseline:
+            score = (decimal(100 * baseline.evaluation.cell("f1", row), 0), " → ", score)
         description = outcomes.OUTCOMES[Outcome(self.evaluation.outcomes[row])][1]
-        return self.item_title(row, f"F1 {' → '.join(scores)}", description)
+        return self.item_title(row, msg("{metric} {score}", metric="F1", score=score), description)
 
     def example_key(self) -> Sequence[Block]:
-        return (marks_key("answer", "prediction"),) if self.evaluation.text_kept.any() else ()
+        key = marks_key(
+            msg("missing from the prediction"), msg("not in the answer"), msg("more often than in the answer")
+        )
+        return (key,) if self.evaluation.text_kept.any() else ()
 
-    def worked(self, key: str) -> str:
+    def worked(self, key: str) -> Text:
         size = self.evaluation.sample_size(key)
         total = decimal(self.evaluation.scores[key] * size, 1 if key.endswith("f1") else 0)
-        return f"{total} ÷ {size:,}" if size else ""
+        return (total, f" ÷ {size:,}") if size else ""
 
-    def conventions(self) -> Sequence[str]:
+    def conventions(self) -> Sequence[Text]:
         settings = self.evaluation.settings
         rules = RULES[settings.rules]
         notes = [
-            f"Scores follow the {rules.title} script. {rules.description}",
-            "Exact match and F1 each take the best of a question’s answers. A missing prediction scores 0.",
+            sentences(msg("Scores follow the {benchmark} script.", benchmark=rules.title), rules.description),
+            msg(
+                "Exact match and F1 each take the best of a question’s answers. A missing prediction scores 0."
+            ),
         ]
         if settings.unanswerable:
-            notes.append("An empty prediction is an abstention, and scores 1 on an unanswerable question.")
+            notes.append(
+                msg("An empty prediction is an abstention, and scores 1 on an unanswerable question.")
+            )
         return notes
 
     def views(self) -> Sequence[View]:
@@ -123,7 +141,7 @@ class QAComposer(Composer[QAEvaluation]):
             rows = self._rows(state[_OUTCOME])
             return Drawing((outcomes.outcome_table(shown),), rows[mask[rows]])
 
-        return [View("Outcomes", (Choice(_OUTCOME, lambda state: options),), draw)]
+        return [View(msg("Outcomes"), (Choice(_OUTCOME, lambda state: options),), draw)]
 
     def _rows(self, outcome: int) -> Ints:
         return np.flatnonzero(self.evaluation.outcomes == outcome)
@@ -132,7 +150,7 @@ class QAComposer(Composer[QAEvaluation]):
         evaluation = self.evaluation
         text, answers = evaluation.cell(PREDICTION, row), evaluation.cell(ANSWERS, row) or [""]
         if not (text or "").strip():
-            return remark("missing" if text is None else "abstained")
+            return remark(msg("missing") if text is None else msg("abstained"))
         return self._passage(text).against([self._passage(answers[evaluation.cell("best_answer", row)])])
 
     def _passage(self, text: str) -> Passage:

@@ -5,36 +5,47 @@ from typing import TypeAlias
 import numpy as np
 
 from reporter._core.arrays import Ints
-from reporter._core.wording import counted, decimal, percent, quoted, shortened
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
-from reporter._document.text import with_names
+from reporter._messages import (
+    Message,
+    decimal,
+    msg,
+    msgn,
+    percent,
+    quoted,
+    shortened,
+)
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
 
 _Rows: TypeAlias = tuple[tuple[Cell, ...], ...]
 
-GRADES = ("Exact", "Partial", "Wrong")
+# Translators: how right an answer is.
+_GRADES = (msg("Exact"), msg("Partial"), msg("Wrong"))
+_BEFORE = (msg("Was exact"), msg("Was partial"), msg("Was wrong"))
+_AFTER = (msg("Now exact"), msg("Now partial"), msg("Now wrong"))
 _TONES: tuple[Tone, ...] = ("good", "neutral", "bad")
 # Each outcome's grade and description.
 OUTCOMES = {
-    Outcome.EXACT: (0, "equals an answer"),
-    Outcome.RIGHTLY_ABSTAINED: (0, "abstained, rightly"),
-    Outcome.TOO_LONG: (1, "the answer and more"),
-    Outcome.TOO_SHORT: (1, "only part of the answer"),
-    Outcome.OVERLAPPING: (1, "overlaps the answer"),
-    Outcome.NO_OVERLAP: (2, "no token in common"),
-    Outcome.WRONGLY_ABSTAINED: (2, "abstained, though there is an answer"),
-    Outcome.WRONGLY_ANSWERED: (2, "answered an unanswerable question"),
-    Outcome.MISSING: (2, "no prediction"),
+    Outcome.EXACT: (0, msg("equals an answer")),
+    Outcome.RIGHTLY_ABSTAINED: (0, msg("abstained, rightly")),
+    Outcome.TOO_LONG: (1, msg("the answer and more")),
+    Outcome.TOO_SHORT: (1, msg("only part of the answer")),
+    Outcome.OVERLAPPING: (1, msg("overlaps the answer")),
+    Outcome.NO_OVERLAP: (2, msg("no token in common")),
+    Outcome.WRONGLY_ABSTAINED: (2, msg("abstained, though there is an answer")),
+    Outcome.WRONGLY_ANSWERED: (2, msg("answered an unanswerable question")),
+    Outcome.MISSING: (2, msg("no prediction")),
 }
+_QUESTIONS = Axis(msg("Questions"))
 _F1_BANDS = ("0–25", "25–50", "50–75", "75–100")
 
 
-def described(outcome: Outcome) -> str:
+def described(outcome: Outcome) -> Message:
     grade, description = OUTCOMES[outcome]
-    return f"{GRADES[grade]}: {description}"
+    return msg("{name}: {value}", name=_GRADES[grade], value=description)
 
 
 def grades(evaluation: QAEvaluation) -> Ints:
@@ -44,20 +55,18 @@ def grades(evaluation: QAEvaluation) -> Ints:
 def split_blocks(evaluation: QAEvaluation) -> list[Block]:
     grade, f1 = grades(evaluation), evaluation.column("f1")
     counts, partial = np.bincount(grade, minlength=3), f1[grade == 1]
-    shares = [percent(count / len(grade)) for count in counts]
-    caption = f"{shares[0]} exact, {shares[1]} partial and {shares[2]} wrong."
-    chart: Block = Histogram(Axis("Answer"), Axis("Questions"), GRADES, (_series(counts, _TONES),), caption)
+    shares = {
+        name: percent(counts[place] / len(grade)) for place, name in enumerate(("exact", "partial", "wrong"))
+    }
+    caption = msg("{exact} exact, {partial} partial and {wrong} wrong.", **shares)
+    chart: Block = Histogram(Axis(msg("Answer")), _QUESTIONS, _GRADES, (_series(counts, _TONES),), caption)
     if len(partial):
         bands = np.bincount(np.minimum(partial * 4 + 1e-9, 3).astype(int), minlength=4)
         credit = decimal(100 * partial.sum() / len(f1), 1)
-        caption = f"Partial answers add {credit} to F1 and nothing to exact match."
+        caption = msg("Partial answers add {points} to F1 and nothing to exact match.", points=credit)
         series = _series(bands, ("neutral",) * 4)
-        chart = Row(
-            (
-                chart,
-                Histogram(Axis("F1 of partial answers"), Axis("Questions"), _F1_BANDS, (series,), caption),
-            )
-        )
+        spread = Histogram(Axis(msg("F1 of partial answers")), _QUESTIONS, _F1_BANDS, (series,), caption)
+        chart = Row((chart, spread))
     return [chart, outcome_table(evaluation)]
 
 
@@ -77,8 +86,10 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
         for outcome in Outcome
         if counts[outcome]
     )
-    columns = (cells.words("Outcome"), *map(Column, ("Questions", "Share", "EM lost", "F1 lost")))
-    return Table(columns, rows, "The points lost add up to 100 minus each score.", sortable=False)
+    # Translators: the points of exact match (EM) and of F1 that an outcome costs.
+    titles = (msg("Questions"), msg("Share"), msg("EM lost"), msg("F1 lost"))
+    columns = (cells.words(msg("Outcome")), *map(Column, titles))
+    return Table(columns, rows, msg("The points lost add up to 100 minus each score."), sortable=False)
 
 
 def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
@@ -93,24 +104,31 @@ def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
                 for key, values in evaluation.item_scores.items()
             ),
         )
-        for title, among in (("Answerable", answerable), ("Unanswerable", ~answerable))
+        for title, among in ((msg("Answerable"), answerable), (msg("Unanswerable"), ~answerable))
         if among.any()
     )
-    titles = ("Questions", "Answered", "Abstained", "Exact match", "F1")
-    caption = f"A system that always abstained would score {decimal(100 * (~answerable).mean(), 1)} overall."
-    return [Table((cells.words("Kind"), *map(Column, titles)), rows, caption, sortable=False)]
+    titles = (msg("Questions"), msg("Answered"), msg("Abstained"), msg("Exact match"), "F1")
+    score = decimal(100 * (~answerable).mean(), 1)
+    caption = msg("A system that always abstained would score {score} overall.", score=score)
+    return [Table((cells.words(msg("Kind")), *map(Column, titles)), rows, caption, sortable=False)]
 
 
 def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
     moves = np.bincount(grades(baseline) * 3 + grades(system), minlength=9).reshape(3, 3)
     old, new = baseline.context.name, system.context.name
-    sentence = (
-        f"{quoted(new)} gets {counted(int(moves[1:, 0].sum()), 'answer')} exactly right that {quoted(old)} "
-        f"did not, and loses {moves[0, 1:].sum():,} that were exact."
+    sentence = msgn(
+        "{system} gets {count} answer exactly right that {baseline} did not, and loses {lost} that were "
+        "exact.",
+        "{system} gets {count} answers exactly right that {baseline} did not, and loses {lost} that were "
+        "exact.",
+        moves[1:, 0].sum(),
+        system=quoted(new),
+        baseline=quoted(old),
+        lost=moves[0, 1:].sum(),
     )
     rows: _Rows = tuple(
         (
-            f"Was {GRADES[before].lower()}",
+            _BEFORE[before],
             *(
                 Number(
                     int(count),
@@ -122,16 +140,16 @@ def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
         )
         for before, row in enumerate(moves)
     )
-    columns = (cells.words("Baseline"), *(Column(f"Now {grade.lower()}") for grade in GRADES))
+    columns = (cells.words(msg("Baseline")), *map(Column, _AFTER))
     series = (
         _series(moves.sum(axis=1), ("neutral",) * 3, shortened(old, 30)),
         _series(moves.sum(axis=0), ("good",) * 3, shortened(new, 30)),
     )
-    chart = Histogram(Axis("Answer"), Axis("Questions"), GRADES, series)
+    chart = Histogram(Axis(msg("Answer")), _QUESTIONS, _GRADES, series)
     matrix = Table(
-        columns, rows, "Questions below the diagonal improved; those above it got worse.", sortable=False
+        columns, rows, msg("Questions below the diagonal improved; those above it got worse."), sortable=False
     )
-    return [Paragraph(with_names(sentence)), Row((chart, matrix)), _outcome_changes(baseline, system)]
+    return [Paragraph(sentence), Row((chart, matrix)), _outcome_changes(baseline, system)]
 
 
 def _outcome_changes(baseline: QAEvaluation, system: QAEvaluation) -> Table:
@@ -146,7 +164,9 @@ def _outcome_changes(baseline: QAEvaluation, system: QAEvaluation) -> Table:
         if before or after
     )
     names = (shortened(each.context.name, 24) for each in (baseline, system))
-    return Table((cells.words("Outcome"), *map(Column, names), Column("Change")), rows, sortable=False)
+    return Table(
+        (cells.words(msg("Outcome")), *map(Column, names), Column(msg("Change"))), rows, sortable=False
+    )
 
 
 def _counts(evaluation: QAEvaluation) -> Ints:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from reporter._messages import Text, msg
+
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 _HAN = re.compile("([\u4e00-\u9fa5])")
 _NO_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -15,8 +17,8 @@ _NO_CMRC_MARKS = str.maketrans("", "", "-:_*^/\\~`+=，。：？！“”；’�
 
 @dataclass(frozen=True)
 class Rules:
-    title: str
-    description: str
+    title: Text
+    description: Text
     normalize: Callable[[str], str]  # exact match compares these strings
     segment: Callable[[str], str] | None = None  # puts spaces between tokens, where `normalize` has not
     contiguous: bool = False  # F1 counts the longest common run of tokens, not all shared tokens
@@ -56,19 +58,23 @@ def _english_words() -> Callable[[str], str]:
     return split
 
 
-_SQUAD = "Answers are lowercased and lose ASCII punctuation and the words a, an and the, so 3.5 equals 35."
+_SQUAD = msg(
+    "Answers are lowercased and lose ASCII punctuation and the words a, an and the, so 3.5 equals 35."
+)
 RULES = {
     "squad-v1": Rules("SQuAD v1.1", _SQUAD, _squad),
     "squad-v2": Rules("SQuAD v2.0", _SQUAD, _squad),
     "mlqa-zh": Rules(
-        "MLQA Chinese",
-        "Answers are lowercased and lose all punctuation. Each Chinese character is a token.",
+        msg("MLQA Chinese"),
+        msg("Answers are lowercased and lose all punctuation. Each Chinese character is a token."),
         _mlqa_chinese,
     ),
     "cmrc": Rules(
         "CMRC 2018",
-        "Answers are lowercased and lose a fixed list of marks. Each Chinese character is a token, and F1 "
-        "counts only the longest unbroken run of shared tokens.",
+        msg(
+            "Answers are lowercased and lose a fixed list of marks. Each Chinese character is a token, and "
+            "F1 counts only the longest unbroken run of shared tokens."
+        ),
         _cmrc,
         _cmrc_tokens,
         contiguous=True,
