@@ -2,8 +2,8 @@
 
 from dataclasses import fields, is_dataclass
 
-from reporter._document.blocks import Span
 from reporter._document.composer import Layout
+from reporter._messages import Phrase, pieces, plain
 from reporter._tasks.registry import composer_for
 
 
@@ -24,8 +24,13 @@ def within(value, kind):
 
 
 def wording(value):
-    return " ".join(within(value, str))
+    """All text at any depth, in English, with single spaces."""
+    return " ".join(word for text in within(value, str | Phrase) for word in plain(text).split())
+
+
+def lines_of(example):
+    return {plain(label): line for label, line in example.lines}
 
 
 def marks(text):
-    return [(span.style, span.text) for span in within(text, Span)]
+    return [(piece.style, piece.text) for piece in pieces(text) if piece.style]

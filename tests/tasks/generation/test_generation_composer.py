@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from reporter import compare
-from reporter._document.blocks import Card, Table, plain
+from reporter._document.blocks import Card, Table
 from reporter._document.charts import Bars, Plot
+from reporter._messages import msg, plain
 from reporter._tasks.generation.report import phrases
-from tests.support.blocks import composer_of, marks, within, wording
+from tests.support.blocks import composer_of, lines_of, marks, within, wording
 from tests.support.texts import awkward_pairs, generation, sentences
 
 REFERENCE = "I will leave Beijing for home next Friday ."
@@ -13,7 +14,7 @@ CANDIDATE = "I will leave Beijing next Friday , Alex ."
 
 
 def example_lines(references, prediction, **options):
-    return dict(composer_of(generation([references], [prediction], **options)).example(0).lines)
+    return lines_of(composer_of(generation([references], [prediction], **options)).example(0))
 
 
 def test_bleu_is_built_from_this_runs_numbers():
@@ -37,7 +38,7 @@ def test_the_arithmetic_is_shown_when_there_is_no_penalty():
 )
 def test_what_leads(options, first, has_bleu):
     sections = composer_of(generation(*sentences(20), **options)).sections()
-    assert sections[0].title.startswith(first)
+    assert plain(sections[0].title).startswith(first)
     assert any(within(sections, Plot)) == has_bleu
 
 
@@ -67,7 +68,7 @@ def test_a_token_may_match_any_reference_and_the_best_comes_first():
 def test_chinese_is_not_spaced_out():
     result = generation(["我们今天去公园"], ["我们明天去公园"])
     composer = composer_of(result)
-    assert marks(dict(composer.example(0).lines)["Output"]) == [
+    assert marks(lines_of(composer.example(0))["Output"]) == [
         ("matched", "我们"),
         ("extra", "明"),
         ("matched", "天去公园"),
@@ -88,7 +89,7 @@ def test_without_examples_no_text_is_shown():
     assert "hidden" not in shown
     assert "Left out" in shown
     assert composer.example(0) is None
-    assert [view.title for view in composer.views()] == ["Output length"]
+    assert [plain(view.title) for view in composer.views()] == ["Output length"]
 
 
 def test_a_sample_of_a_large_set_is_stated(monkeypatch):
@@ -115,8 +116,8 @@ def test_an_ngram_leads_to_the_segments_that_miss_it():
         ["of the sea", "x of", "the y", "of the of the", "of the"], ["of a sea", "x", "y", "z", "of the"]
     )
     view = composer_of(result).views()[0]
-    assert view.controls[1].options({"Order": 2})[0] == ("of the", "of the")
-    state = {"Order": 2, "N-gram": "of the"}
+    assert view.controls[1].options({msg("Order"): 2})[0] == ("of the", "of the")
+    state = {msg("Order"): 2, msg("N-gram"): "of the"}
     drawing = view.draw(state, np.ones(5, dtype=bool))
     assert drawing.rows.tolist() == [3, 0]
     assert "misses 3 of them" in wording(drawing.blocks)
@@ -126,8 +127,8 @@ def test_an_ngram_leads_to_the_segments_that_miss_it():
 @pytest.mark.parametrize(("length", "bleu"), [(100, "28.7"), (150, "60.7"), (50, "3.0")])
 def test_the_length_what_if(length, bleu):
     view = composer_of(generation([REFERENCE], ["I will leave Beijing"])).views()[1]
-    card = next(within(view.draw({"Output length, %": length}, np.ones(1, dtype=bool)).blocks, Card))
-    assert (card.label, card.value) == ("What-if BLEU", bleu)
+    card = next(within(view.draw({msg("Output length, %"): length}, np.ones(1, dtype=bool)).blocks, Card))
+    assert (plain(card.label), plain(card.value)) == ("What-if BLEU", bleu)
 
 
 @pytest.mark.parametrize("tokenize", ["13a", "intl", "zh", "char", "none"])
@@ -135,7 +136,7 @@ def test_every_awkward_segment_can_be_shown(tokenize):
     references, predictions = awkward_pairs(tokenize, 25)
     composer = composer_of(generation(references, predictions, tokenize=tokenize, stem=True))
     for row, prediction in enumerate(predictions):
-        shown = plain(dict(composer.example(row).lines)["Output"])
+        shown = plain(lines_of(composer.example(row))["Output"])
         rewritten = tokenize == "13a" and any(markup in prediction for markup in ("&", "<skipped>", "-\n"))
         assert rewritten or shown == (prediction.strip() or "(empty)")
 

@@ -1,8 +1,9 @@
 import numpy as np
 
 from reporter import evaluate_qa
-from reporter._document.blocks import Table, plain
-from tests.support.blocks import composer_of, marks, within, wording
+from reporter._document.blocks import Table
+from reporter._messages import msg, plain
+from tests.support.blocks import composer_of, lines_of, marks, within, wording
 
 ANSWERS = [["the red fox", "Reynard"], ["Paris"], ["New York City"], [], ["1066"]]
 PREDICTIONS = ["A Red fox!", "in Paris, France", "Boston", "someone", ""]
@@ -19,19 +20,19 @@ def test_the_points_lost_add_up_to_what_each_score_lacks():
 
 
 def test_a_near_miss_is_marked_and_articles_are_not():
-    first, second = (dict(composer().example(row).lines) for row in (0, 1))
+    first, second = (lines_of(composer().example(row)) for row in (0, 1))
     assert marks(first["Prediction"]) == [("matched", "Red fox!")]
-    assert first["Also right"] == "“Reynard”"
+    assert plain(first["Also right"]) == "“Reynard”"
     assert marks(second["Prediction"]) == [("extra", "in"), ("matched", "Paris,"), ("extra", "France")]
 
 
 def test_abstentions_are_spelled_out():
-    assert plain(dict(composer().example(3).lines)["Answer"]) == "(unanswerable)"
-    assert plain(dict(composer().example(4).lines)["Prediction"]) == "(abstained)"
+    assert plain(lines_of(composer().example(3))["Answer"]) == "(unanswerable)"
+    assert plain(lines_of(composer().example(4))["Prediction"]) == "(abstained)"
 
 
 def test_chinese_is_marked_by_character():
-    lines = dict(composer(["上海的大学。"], [["上海交通大学"]]).example(0).lines)
+    lines = lines_of(composer(["上海的大学。"], [["上海交通大学"]]).example(0))
     assert marks(lines["Answer"]) == [("matched", "上海"), ("missing", "交通"), ("matched", "大学")]
 
 
@@ -39,13 +40,13 @@ def test_moves_between_grades():
     old, new = composer(name="old"), composer(["hen", "Paris", "York", "", ""], name="new")
     matrix = next(within(new.change_sections(old), Table))
     assert [[cell.value for cell in row[1:]] for row in matrix.rows] == [[0, 0, 1], [1, 0, 0], [1, 1, 1]]
-    assert [label for label, _ in new.example(1, old).lines] == ["Answer", "old", "new"]
+    assert list(lines_of(new.example(1, old))) == ["Answer", "old", "new"]
 
 
 def test_the_view_lists_an_outcomes_questions():
     (view,) = composer().views()
-    options = dict(view.controls[0].options({}))
-    state = {"Outcome": options["Wrong: no token in common"]}
+    options = {plain(label): value for label, value in view.controls[0].options({})}
+    state = {msg("Outcome"): options["Wrong: no token in common"]}
     assert view.draw(state, np.ones(5, dtype=bool)).rows.tolist() == [2]
     assert not len(view.draw(state, np.arange(5) < 2).rows)
 

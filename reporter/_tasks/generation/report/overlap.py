@@ -57,7 +57,8 @@ def balance_table(evaluation: GenerationEvaluation) -> Table:
 def balance_sentence(evaluation: GenerationEvaluation) -> Paragraph:
     key, (precision, recall) = next(iter(precision_and_recall(evaluation).items()))
     coverage = msg(
-        "By {metric}, the output covers {recall} of the reference, and {precision} of it is in the reference.",
+        "By {metric}, the output covers {recall} of the reference, and {precision} of it is in the "
+        "reference.",
         metric=evaluation.metric(key).word,
         recall=percent(recall),
         precision=percent(precision),

@@ -33,7 +33,7 @@ PREDICTION = "prediction"
 _SUMMARY_RATIO = 4
 _UNSPACED_SUMMARY_RATIO = 8
 
-
+_SLICE_WORDS = {"reference_length": msg("reference length")}
 _PRESETS = {
     "translation": Preset(
         ("bleu", "chrf"),
@@ -62,6 +62,7 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
     settings_type = GenerationSettings
     truth_columns = (REFERENCES,)
     text_columns = (REFERENCES, PREDICTION)
+    slice_words = _SLICE_WORDS
 
     def statistics(self) -> Sequence[Statistics]:
         parts: list[Statistics] = []

@@ -120,7 +120,8 @@ class QAComposer(Composer[QAEvaluation]):
         notes = [
             sentences(msg("Scores follow the {benchmark} script.", benchmark=rules.title), rules.description),
             msg(
-                "Exact match and F1 each take the best of a question’s answers. A missing prediction scores 0."
+                "Exact match and F1 each take the best of a question’s answers. A missing prediction "
+                "scores 0."
             ),
         ]
         if settings.unanswerable:

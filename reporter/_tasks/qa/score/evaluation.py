@@ -16,7 +16,7 @@ from reporter._core.text.strings import as_lists
 from reporter._core.unit import Unit
 from reporter._messages import msg, msgn
 from reporter._tasks.qa.score.outcomes import Outcome
-from reporter._tasks.qa.score.questions import KINDS
+from reporter._tasks.qa.score.questions import KIND_WORDS, KINDS
 from reporter._tasks.qa.score.settings import QASettings
 
 ANSWERS = "truth"
@@ -55,8 +55,14 @@ _METRICS = {
         in_points=True,
     ),
 }
-
-
+_SLICE_WORDS = {
+    "answerable": msg("answerable"),
+    "no": msg("no"),
+    "yes": msg("yes"),
+    "answer_length": msg("answer length"),
+    "question_word": msg("question word"),
+    **KIND_WORDS,
+}
 _PRESETS = {
     "reading-comprehension": Preset(
         ("exact_match", "f1"),
@@ -77,6 +83,7 @@ class QAEvaluation(Evaluation[QASettings]):
     settings_type = QASettings
     truth_columns = (ANSWERS,)
     text_columns = (ANSWERS, PREDICTION)
+    slice_words = _SLICE_WORDS
     untested_slices = ("answerable", "answer_length")  # they change what it takes to be right
 
     def statistics(self) -> Sequence[Statistics]:

@@ -3,6 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reporter._messages import msg
+
 # Longer phrases come before the words that they begin with.
 _PHRASES = {
     "how many": ("how many", "how much", "多少", "几"),
@@ -15,6 +17,19 @@ _PHRASES = {
     "what": ("what", "什么"),
 }
 KINDS = (*_PHRASES, "other")
+# Translators: the word that a question asks with.
+_WORDS = (
+    msg("how many"),
+    msg("why"),
+    msg("when"),
+    msg("where"),
+    msg("who"),
+    msg("how"),
+    msg("which"),
+    msg("what"),
+    msg("other"),
+)
+KIND_WORDS = dict(zip(KINDS, _WORDS, strict=True))
 
 
 def question_kinds(questions: pa.Array) -> pa.Array:
