@@ -83,7 +83,7 @@ class CandidatesTask(_QueryTask[ListsInput, CandidatesOptions]):
     def score(self, data: ListsInput, settings: RankingSettings) -> CandidatesEvaluation:
         return evaluate_lists(data.candidates, settings, data.annotations)
 
-    def checks(self, evaluation: CandidatesEvaluation) -> Sequence[Check[CandidatesEvaluation]]:
+    def checks(self, evaluation: CandidatesEvaluation) -> Sequence[Check[RankingEvaluation]]:
         return candidates_checks(evaluation)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import astuple, dataclass, replace
 
 from reporter._core.errors import InputError
-from reporter._messages import quoted
+from reporter._messages import msg, quoted
 from reporter._readers import names
 from reporter._readers.column import Column
 from reporter._readers.names import Role
@@ -14,55 +14,63 @@ from reporter._readers.tables.headers import are_column_numbers
 NO_COLUMN = "none"
 
 QUERY_ID = Role.named(
-    "the queries",
+    msg("the queries"),
     "--query-col",
     "query_id qid question_id topic_id context_id dialogue_id dialog_id group_id 查询编号 问题编号 查询id "
     "问题id",
 )
 QUERY_TEXT = Role.named(
-    "the queries", "--query-col", "query query_text question question_text qtext context 查询 问题 上下文"
+    msg("the queries"),
+    "--query-col",
+    "query query_text question question_text qtext context 查询 问题 上下文",
 )
-QUERY_OTHER = Role.named("the queries", "--query-col", "queries topic group q 主题")
+QUERY_OTHER = Role.named(msg("the queries"), "--query-col", "queries topic group q 主题")
 # In a table of texts or metadata, which has one row per query.
-QUERY_KEY = Role.named("the queries", "--query-col", *QUERY_ID.names, "id 编号 query 查询")
+QUERY_KEY = Role.named(msg("the queries"), "--query-col", *QUERY_ID.names, "id 编号 query 查询")
 
 DOCUMENT_ID = Role.named(
-    "the documents",
+    msg("the documents"),
     "--doc-col",
     "docno candidate_id sentence_id passage_id answer_id response_id reply_id comment_id doc_id document_id",
     "corpus_id pid did cid aid 文档编号 文档id 候选编号",
 )
 DOCUMENT_OTHER = Role.named(
-    "the documents",
+    msg("the documents"),
     "--doc-col",
     "doc document candidate passage item_id item docs documents doc_ids candidates 文档 候选",
 )
 CANDIDATE_TEXT = Role.named(
-    "the texts",
+    msg("the texts"),
     "--text-col",
     "response reply answer sentence atext text 回复 答案 文本",
     *DOCUMENT_OTHER.names,
 )
 
 GRADE = Role.named(
-    "the relevance grades",
+    msg("the relevance grades"),
     "--truth-col",
     "relevance rel grade grades relevant is_relevant judgment judgement relevancy qrel 相关性 相关度",
     *names.TRUE_LABEL.names,
     "is_correct correct",
 )
 SCORE = Role.named(
-    "the scores", "--score-col", *names.SCORE.names, "sim similarity rsv 相似度", *names.PREDICTED_LABEL.names
+    msg("the scores"),
+    "--score-col",
+    *names.SCORE.names,
+    "sim similarity rsv 相似度",
+    *names.PREDICTED_LABEL.names,
 )
-RANK = Role.named("the ranks", "--rank-col", "rank ranks ranking position distance distances 排名 名次")
+RANK = Role.named(msg("the ranks"), "--rank-col", "rank ranks ranking position distance distances 排名 名次")
 # In a table with a row per query: the column that lists its documents.
 RELEVANT = Role.named(
-    "the relevant documents",
+    msg("the relevant documents"),
     "--truth-col",
     "qrels judgments relevant relevant_docs relevant_ids relevant_doc_ids gold_ids positives positive_ids",
 )
 RETRIEVED = Role.named(
-    "the documents", "--doc-col", "retrieved retrieved_docs retrieved_ids retrieved_doc_ids hits results ctxs"
+    msg("the documents"),
+    "--doc-col",
+    "retrieved retrieved_docs retrieved_ids retrieved_doc_ids hits results ctxs",
 )
 
 QUERY = (QUERY_ID, QUERY_TEXT, QUERY_OTHER)

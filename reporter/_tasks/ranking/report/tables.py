@@ -60,7 +60,9 @@ def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
     columns: dict[Text, Sequence[Cell]] = {msg("Relevant"): counts(hits.relevant)}
     first_ranks = [rank_cell(evaluation, row) for row in rows]
     if isinstance(evaluation, CandidatesEvaluation):
-        sizes = {} if evaluation.list_size else {msg("Candidates"): counts(evaluation.retrieved)}
+        sizes: dict[Text, Sequence[Cell]] = (
+            {} if evaluation.list_size else {msg("Candidates"): counts(evaluation.retrieved)}
+        )
         columns = {**sizes, **columns, msg("First rank"): first_ranks}
     else:
         columns |= {msg("Found"): counts(hits.relevant_found.lengths), msg("First rank"): first_ranks}

@@ -70,7 +70,7 @@ class Hits:
     @cached_property
     def all_missed(self) -> Bools:
         """Which queries have relevant documents, none of them retrieved."""
-        return (self.relevant > 0) & (self.relevant_found.lengths == 0)
+        return np.asarray((self.relevant > 0) & (self.relevant_found.lengths == 0))
 
     @cached_property
     def first_rank(self) -> Ints:
