@@ -36,19 +36,19 @@ def find_slips(outputs: NDArray[np.uint64], references: NDArray[np.uint64]) -> l
     """The shifted stretches, in the order of the rows. Both arguments are sketches."""
     own = resemblance(outputs, references)
     noise = max(float(resemblance(outputs, np.roll(references, len(own) // 2)).std()), _LEAST_NOISE)
-    likeness, slips = {}, []
+    gains_at, slips = {}, []
     for shift in _SHIFTS:
         gains = resemblance(outputs, np.roll(references, -shift)) - own
         gains[slice(-shift, None) if shift > 0 else slice(-shift)] = 0  # these have no such neighbour
         if found := [Slip(*stretch, shift) for stretch in _gaining_stretches(gains, noise)]:
-            likeness[shift] = gains
+            gains_at[shift] = gains
             slips += found
     slips.sort()
     # Where two stretches overlap, the border goes where the second shift starts to fit better.
     for number in range(1, len(slips)):
         before, after = slips[number - 1 : number + 1]
         if after.start < before.stop <= after.stop:
-            lead = (likeness[before.shift] - likeness[after.shift])[after.start : before.stop]
+            lead = (gains_at[before.shift] - gains_at[after.shift])[after.start : before.stop]
             border = after.start + int(np.append(0, lead.cumsum()).argmax())
             slips[number - 1 : number + 1] = before._replace(stop=border), after._replace(start=border)
     return [slip for slip in slips if slip.start < slip.stop]

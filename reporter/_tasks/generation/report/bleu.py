@@ -127,6 +127,7 @@ def change_sentence(baseline: GenerationEvaluation, system: GenerationEvaluation
     parts = _parts(baseline, system)
     gained, lost = (any(sign * part >= _LEAST_PART for part in parts.values()) for sign in (1, -1))
     if gained and lost:
+        # Translators: {gain} and {loss} are "brevity" or an order such as "2-grams".
         change = msg("Against the baseline it gains most on {gain} and loses most on {loss}.")
     elif gained:
         change = msg("Against the baseline it gains most on {gain}.")

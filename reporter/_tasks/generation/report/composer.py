@@ -117,8 +117,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         score: Text = metric.show(evaluation.item_scores[key][row])
         if baseline:
             score = (metric.show(baseline.evaluation.item_scores[key][row]), " → ", score)
+        # Translators: the output's length, against the reference's.
         lengths = msgn(
-            # Translators: the output's length, against the reference's.
             "{count} token against {reference}",
             "{count} tokens against {reference}",
             evaluation.cell("length", row),

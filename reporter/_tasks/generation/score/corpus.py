@@ -67,10 +67,10 @@ class Corpus:
         ids, lengths, vocabularies = zip(*map_chunks(tokenize, text_chunks(batch.texts)), strict=True)
         numbers, words = numbered([word for vocabulary in vocabularies for word in vocabulary])
         starts = offsets_of(np.array([len(vocabulary) for vocabulary in vocabularies]))
-        joined = np.concatenate(
+        all_ids = np.concatenate(
             [numbers[start:].take(part) for start, part in zip(starts, ids, strict=False)]
         )
-        return cls(joined, np.concatenate(lengths), words, batch.pairing, batch.pairing.first + best)
+        return cls(all_ids, np.concatenate(lengths), words, batch.pairing, batch.pairing.first + best)
 
     @cached_property
     def _text_at(self) -> Ints:

@@ -31,7 +31,7 @@ def segment_columns(batch: Batch, settings: GenerationSettings) -> dict[str, Any
     columns["matches"] = columns["best_matches"]
     if not pairing.is_one_to_one:
         columns["matches"] = np.column_stack([overlap.per_item() for overlap in shared[: settings.orders]])
-    columns |= _token_signs(tokens, pairing) | _text_signs(batch)
+    columns |= _token_features(tokens, pairing) | _text_features(batch)
     if settings.chrf_keys:
         columns |= chrf_columns(batch, settings)
     if settings.rouge_keys:
@@ -60,15 +60,15 @@ def _word_columns(lengths: Ints, matches: Ints, pairing: Pairing) -> dict[str, A
     return {name: values.astype(np.int32) for name, values in columns.items()}
 
 
-def _token_signs(tokens: Tokens, pairing: Pairing) -> dict[str, Any]:
+def _token_features(tokens: Tokens, pairing: Pairing) -> dict[str, Any]:
     items, starts = pairing.items, offsets_of(tokens.lengths)
     repeated = repeats(tokens.ids[: starts[items]], tokens.lengths[:items])
     # A reference may repeat itself too, like a refrain. Only what goes beyond it counts.
-    suspects = np.flatnonzero(repeated)
-    if len(suspects):
-        texts = pairing.first[suspects] + items
+    repeating = np.flatnonzero(repeated)
+    if len(repeating):
+        texts = pairing.first[repeating] + items
         lengths = tokens.lengths[texts]
-        repeated[suspects] -= repeats(tokens.ids[stretches(starts[texts], lengths)], lengths)
+        repeated[repeating] -= repeats(tokens.ids[stretches(starts[texts], lengths)], lengths)
     sketch = sketches(tokens)
     return {
         "repeated": np.maximum(repeated, 0).astype(np.int32),
@@ -77,7 +77,7 @@ def _token_signs(tokens: Tokens, pairing: Pairing) -> dict[str, Any]:
     }
 
 
-def _text_signs(batch: Batch) -> dict[str, Any]:
+def _text_features(batch: Batch) -> dict[str, Any]:
     items, first = batch.pairing.items, batch.pairing.first
     letters = Letters(Letters.of(batch.references).counts[first])
     detached = to_numpy(pc.or_(pc.ends_with(batch.texts, " ."), pc.ends_with(batch.texts, " . ")))

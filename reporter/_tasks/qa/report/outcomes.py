@@ -107,7 +107,7 @@ def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
         for title, among in ((msg("Answerable"), answerable), (msg("Unanswerable"), ~answerable))
         if among.any()
     )
-    titles = (msg("Questions"), msg("Answered"), msg("Abstained"), msg("Exact match"), "F1")
+    titles: tuple[Text, ...] = (msg("Questions"), msg("Answered"), msg("Abstained"), msg("Exact match"), "F1")
     score = decimal(100 * (~answerable).mean(), 1)
     caption = msg("A system that always abstained would score {score} overall.", score=score)
     return [Table((cells.words(msg("Kind")), *map(Column, titles)), rows, caption, sortable=False)]

@@ -91,9 +91,10 @@ def _mapped(texts: pa.Array, function: Callable[[str], str]) -> pa.Array:
     return pa.array(map(function, distinct.dictionary.to_pylist()), pa.large_string()).take(distinct.indices)
 
 
-def _longest_runs(tokens: Tokens, pairing: Pairing, shared: Ints, unsettled: Ints) -> Ints:
+def _longest_runs(tokens: Tokens, pairing: Pairing, shared: Ints, answers: Ints) -> Ints:
+    """The shared counts, replaced for these answers by the longest run of tokens in common."""
     starts, runs = offsets_of(tokens.lengths), shared.copy()
-    for answer in unsettled:
+    for answer in answers:
         texts = (pairing.owner[answer], pairing.items + answer)
         ours, theirs = (tokens.ids[starts[text] : starts[text + 1]].tolist() for text in texts)
         runs[answer] = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match().size
