@@ -1,6 +1,7 @@
 // Sorting, filtering and the reader's place in the contents. The page is complete without them.
 (() => {
   const FILTER_FROM_ROWS = 10;
+  const words = document.currentScript.dataset;
   const collator = new Intl.Collator(undefined, { numeric: true });
 
   function sortBy(table, header) {
@@ -24,12 +25,13 @@
     const rows = [...table.tBodies[0].rows];
     const bar = Object.assign(document.createElement("div"), { className: "r-filter" });
     const count = document.createElement("output");
-    const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
-    input.setAttribute("aria-label", "Filter rows");
+    const input = Object.assign(document.createElement("input"), { type: "search", placeholder: words.filter });
+    input.setAttribute("aria-label", words.filter);
     input.addEventListener("input", () => {
       const wanted = input.value.trim().toLowerCase();
       for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
-      count.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
+      const shown = rows.filter((row) => !row.hidden).length;
+      count.value = wanted ? words.count.replace("$1", shown).replace("$2", rows.length) : "";
     });
     bar.append(count, input);
     table.parentNode.before(bar);
@@ -37,7 +39,7 @@
 
   for (const table of document.querySelectorAll("table[data-sortable]")) {
     for (const header of table.tHead.rows[0].cells) {
-      const button = Object.assign(document.createElement("button"), { className: "r-sort", title: "Sort" });
+      const button = Object.assign(document.createElement("button"), { className: "r-sort", title: words.sort });
       button.append(...header.childNodes);
       header.append(button);
       header.addEventListener("click", () => sortBy(table, header));

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import Check, Checks, Observation, OldCheck
+from reporter._core.findings import Check, Checks, Observation
 from reporter._core.slices import Slicing, slicings
 from reporter._core.stats.intervals import Interval, intervals
-from reporter._core.weak_slices import testable, weak_slice
-from reporter._messages import Text
+from reporter._core.weak_slices import WEAK_SLICE, testable, weak_slice
+from reporter._messages import Text, msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,8 @@ class Analysis:
         untested = self.evaluation.untested_slices
         columns = [each for each in self.slicings.values() if not (each.natural and each.column in untested)]
         if tried := len(testable(columns)):
-            passed = f"no slice is weak beyond chance ({tried:,} tested)"
-            checks.append(OldCheck(passed, lambda evaluation: weak_slice(evaluation, columns)))
+            passed = msg("no slice is weak beyond chance ({count} tested)", count=tried)
+            checks.append(Check(WEAK_SLICE, passed, lambda evaluation: weak_slice(evaluation, columns)))
         return [(check, check.run(self.evaluation)) for check in checks]
 
     def _with_ids(self, observation: Observation) -> Observation:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
-from reporter._messages import Text, plain, sentences
+from reporter._messages import Text, english, sentences
 
 Severity: TypeAlias = Literal["warning", "info"]
 Subject = TypeVar("Subject")
@@ -47,7 +47,7 @@ class Observation:
 
     @property
     def message(self) -> str:
-        return plain(sentences(self.lead, self.detail))
+        return english(sentences(self.lead, self.detail))
 
 
 @dataclass(frozen=True)

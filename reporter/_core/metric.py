@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from reporter._core.wording import decimal
-from reporter._messages import Text, capitalized
+from reporter._messages import Text, capitalized, decimal
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,7 @@ class Metric:
     higher_is_better: bool | None = True  # None: neither direction is a gain
     in_points: bool = False  # its field writes it ×100
     biased: bool = False  # off on small samples, so its interval also spans the bootstrap's estimate of that
+    family: Text = ""  # what it and its other cut-offs are called together, such as nDCG@k
 
     @property
     def label(self) -> Text:
@@ -26,14 +26,18 @@ class Metric:
     def scale(self) -> int:
         return 100 if self.in_points else 1
 
-    def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> str:
-        """A change (`signed`) gets the digits that it needs not to look like none."""
-        scaled, digits = value * self.scale, (1 if self.in_points else 3) + extra_digits
-        needed = range(digits, digits + 4 * signed)
-        return decimal(scaled, next((each for each in needed if round(scaled, each)), digits), signed=signed)
+    def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> Text:
+        digits = self._digits(value, signed, extra_digits)
+        return str(decimal(value * self.scale, digits, signed=signed))
 
-    def show_size(self, change: float) -> str:
-        return self.show(abs(change), signed=True).removeprefix("+")
+    def show_size(self, change: float) -> Text:
+        return str(decimal(abs(change) * self.scale, self._digits(change, True)))
+
+    def _digits(self, value: float, is_change: bool, extra: int = 0) -> int:
+        """A change gets the digits that it needs not to look like none."""
+        usual = (1 if self.in_points else 3) + extra
+        needed = range(usual, usual + 4 * is_change)
+        return next((each for each in needed if round(value * self.scale, each)), usual)
 
     def gain(self, change: float) -> float:
         """A change of this score, with the sign that makes an improvement positive."""

@@ -1,7 +1,7 @@
 """Split a result's items by a column."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -14,8 +14,14 @@ from reporter._core.arrays import Floats, Ints, offsets_of, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.evaluation import TEXT_LENGTH, Evaluation
 from reporter._core.wording import listed, quoted
+from reporter._messages import Text, english, msg
 
 MISSING = "(missing)"
+_WORDS = {
+    # Translators: the slice of items that have no value in a column.
+    MISSING: msg("(missing)"),
+    TEXT_LENGTH: msg("text length in characters"),
+}
 _MOST_UNBINNED_NUMBERS = 10
 _BINS = 4
 _MOST_USEFUL_SLICES = 50
@@ -27,16 +33,15 @@ class Slicing:
     labels: tuple[Any, ...]  # values, or ranges such as "5–9"; then MISSING if any item has none
     codes: Ints
     natural: bool  # the task's own column, not metadata
+    title: Text
+    words: Mapping[Any, Text]  # how a report words those labels that are ours
 
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.labels))
 
-    @property
-    def title(self) -> str:
-        if not self.natural:
-            return self.column
-        return "text length in characters" if self.column == TEXT_LENGTH else self.column.replace("_", " ")
+    def name(self, code: int) -> Text:
+        return self.words.get(self.labels[code], str(self.labels[code]))
 
     @property
     def useful(self) -> bool:
@@ -53,10 +58,13 @@ class Slicing:
 
 def slicings(evaluation: Evaluation[Any]) -> dict[str, Slicing]:
     """Metadata columns first; one of them hides a natural column of the same name."""
-    found = {name: _split(name, column, False) for name, column in evaluation.metadata.items()}
+    found = {name: _split(name, column) for name, column in evaluation.metadata.items()}
+    words = {**_WORDS, **evaluation.slice_words}
     for name, column in evaluation.natural_slices().items():
         if name not in found:
-            found[name] = _split(name, column, True)
+            split = _split(name, column)
+            title = words.get(name, name.replace("_", " "))
+            found[name] = replace(split, natural=True, title=title, words={**words, **split.words})
     return found
 
 
@@ -79,7 +87,8 @@ def required(available: dict[str, Slicing], column: str) -> Slicing:
     return available[str(column)]
 
 
-def _split(name: str, column: pa.Array, natural: bool) -> Slicing:
+def _split(name: str, column: pa.Array) -> Slicing:
+    words: dict[str, Text] = {MISSING: _WORDS[MISSING]}
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if pa.types.is_floating(column.type):
@@ -88,7 +97,9 @@ def _split(name: str, column: pa.Array, natural: bool) -> Slicing:
     numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
     if numeric and len(distinct) > _MOST_UNBINNED_NUMBERS:
         present = to_numpy(pc.is_valid(column))
-        labels, binned = _binned(to_numpy(column.drop_null()))
+        ranges, binned = _binned(to_numpy(column.drop_null()))
+        labels = [english(each) for each in ranges]
+        words.update(zip(labels, ranges, strict=True))
         codes = np.full(len(column), len(labels))
         codes[present] = binned
     elif len(distinct):
@@ -97,10 +108,12 @@ def _split(name: str, column: pa.Array, natural: bool) -> Slicing:
         codes = to_numpy(pc.index_in(column, distinct).fill_null(len(labels)))
     else:
         labels, codes = [], np.zeros(len(column), dtype=np.int64)
-    return Slicing(name, (*labels, MISSING) if column.null_count else tuple(labels), codes, natural)
+    return Slicing(
+        name, (*labels, MISSING) if column.null_count else tuple(labels), codes, False, name, words
+    )
 
 
-def _binned(values: Floats) -> tuple[list[str], Ints]:
+def _binned(values: Floats) -> tuple[list[Text], Ints]:
     """Bins of about equal size, named by the least and greatest value in each."""
     ordered = np.sort(values)
     tops = np.unique(ordered[np.arange(1, _BINS + 1) * len(ordered) // _BINS - 1])
@@ -113,6 +126,9 @@ def _binned(values: Floats) -> tuple[list[str], Ints]:
         shown = {end: str(int(end)) if float(end).is_integer() else f"{end:.{digits}g}" for end in ends}
         if len(set(shown.values())) == len(ends):
             break
-    dash = " to " if ordered[0] < 0 else "–"
-    labels = [shown[low] if low == high else shown[low] + dash + shown[high] for low, high in ranges]
+    # Translators: a range of numbers.
+    span = msg("{low} to {high}") if ordered[0] < 0 else msg("{low}–{high}")
+    labels: list[Text] = [
+        shown[low] if low == high else span.given(low=shown[low], high=shown[high]) for low, high in ranges
+    ]
     return labels, np.searchsorted(tops, values)

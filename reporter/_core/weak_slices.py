@@ -8,11 +8,12 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import EVIDENCE_LIMIT, Observation
+from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
 from reporter._core.slices import MISSING, Slicing
 from reporter._core.stats.distributions import ALPHA, NORMAL
-from reporter._core.wording import counted, listed, quoted, shortened
+from reporter._messages import Message, listed, msg, quoted, sentences, shortened
 
+WEAK_SLICE = Code("weak-slice", "warning")
 SMALLEST_SLICE = 20
 _MOST_EXAMINED = 10
 _LEAST_GAP = 0.05
@@ -31,8 +32,10 @@ class LowSlice(NamedTuple):
     def rows(self) -> Ints:
         return self.slicing.rows(self.code)
 
-    def __str__(self) -> str:
-        return f"{shortened(self.slicing.title, 48)} is {quoted(self.label)}"
+    def named_in(self, message: Message) -> Message:
+        """The message with its fields `column` and `value` filled in."""
+        column, value = shortened(self.slicing.title, 48), quoted(self.slicing.name(self.code))
+        return message.given(column=column, value=value)
 
 
 def testable(slicings: Iterable[Slicing]) -> list[tuple[Slicing, int]]:
@@ -71,7 +74,7 @@ def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
     return sorted(found, key=lambda low: low.p_adjusted)[:_MOST_EXAMINED]
 
 
-def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observation | None:
+def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | None:
     key = evaluation.headline[0]
     metric, overall = evaluation.metric(key), evaluation.scores[key]
     quality = evaluation.headline_contributions()
@@ -85,16 +88,25 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observat
         return None
     weak.sort(key=lambda entry: -entry[0])
     stake, worst, score = weak[0]
-    others = [f"{low} ({metric.show(value)})" for _, low, value in weak[1:]]
+    others = [
+        # Translators: one of the slices in "Also weak where {slices}."
+        low.named_in(msg("{column} is {value} ({score})", score=metric.show(value)))
+        for _, low, value in weak[1:]
+    ]
     rows = worst.rows
-    return Observation(
-        "weak-slice",
-        "info" if worst.slicing.natural else "warning",
-        f"Weak where {worst}.",
-        f"{metric.label} is {metric.show(score)} on these {counted(len(rows), evaluation.unit)} against "
-        f"{metric.show(overall)} overall, more than chance explains."
-        + (f" Also weak where {listed(others, 2)}." if others else "")
-        + " Look for what they share.",
+    return Found(
+        worst.named_in(msg("Weak where {column} is {value}.")),
+        sentences(
+            msg(
+                "{metric} is {score} on these {items} against {overall} overall, more than chance explains.",
+                metric=metric.label,
+                score=metric.show(score),
+                items=evaluation.unit.counted(len(rows)),
+                overall=metric.show(overall),
+            ),
+            msg("Also weak where {slices}.", slices=listed(others, 2)) if others else "",
+            msg("Look for what they share."),
+        ),
         {
             "metric": key,
             "overall": overall,
@@ -106,4 +118,5 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Observat
         },
         stake,
         tuple(rows[np.argsort(quality[rows], kind="stable")[:EVIDENCE_LIMIT]].tolist()),
+        "info" if worst.slicing.natural else None,
     )

@@ -105,7 +105,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Heading:
-    kicker: Text  # "Classification report"
+    kind: Text  # "Classification report"
     title: Text
     subtitle: Text
 

@@ -3,12 +3,13 @@
 import math
 
 from reporter._core.metric import Metric
-from reporter._core.wording import counted, decimal, percent
+from reporter._core.wording import counted
 from reporter._document.blocks import Column, Number
 from reporter._document.charts import Tone
-from reporter._messages import Message, Text, msg, sentences
+from reporter._messages import Message, Text, decimal, msg, percent, plain, sentences
 
 TOO_FEW = msg("too few to tell")
+NO_INTERVAL = msg("no interval")
 INTERVAL = msg("95% interval")
 
 
@@ -21,11 +22,11 @@ def count(value: float) -> Number:
 
 
 def share(value: float) -> Number:
-    return Number(float(value), percent(value))
+    return Number(float(value), str(percent(value)))
 
 
 def number(value: float, digits: int = 3, *, signed: bool = False) -> Number:
-    return Number(float(value), decimal(value, digits, signed=signed))
+    return Number(float(value), str(decimal(value, digits, signed=signed)))
 
 
 def score(metric: Metric, value: float, *, bar: Tone | None = None) -> Number:
@@ -43,9 +44,9 @@ def interval(metric: Metric, low: float, high: float, *, signed: bool = False) -
     # Enough digits that the two ends differ.
     for extra in range(4):
         ends = [metric.show(end, signed=signed, extra_digits=extra) for end in (low, high)]
-        if ends[0] != ends[1] or low == high:
+        if plain(ends[0]) != plain(ends[1]) or low == high:
             break
-    return Number(float(high - low), " to ".join(ends))
+    return Number(float(high - low), msg("{low} to {high}", low=ends[0], high=ends[1]))
 
 
 def tone_of(gain: float) -> Tone:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from reporter._core.arrays import Ints
-from reporter._core.wording import listed, plural, shortened
-from reporter._document.blocks import Block, Paragraph, Section, Span, Text, plain
+from reporter._document.blocks import Block, Paragraph, Section
 from reporter._document.composer import Composer
-from reporter._document.text import joined
+from reporter._messages import Span, Text, listed, msg, shortened
 
 _LISTED_IDS = 10
 
@@ -36,17 +35,17 @@ class Gallery:
         examples = [example for row in picked if (example := self._composer.example(row, self._baseline))]
         if examples:
             self._shown.update(picked)
-            cut = f" ({len(examples)} of {len(rows):,})" if whole and len(examples) < len(rows) else ""
-            return Section(joined(title, cut), tuple(examples), anchor)
+            if whole and len(examples) < len(rows):
+                title = msg("{title} ({shown} of {total})", title=title, shown=len(examples), total=len(rows))
+            return Section(title, tuple(examples), anchor)
         if not picked and not anchor:
             return None
         names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]
-        numbers = (
-            f"{plural(evaluation.unit, len(rows))} {listed(names, _LISTED_IDS, len(rows) if whole else None)}"
-        )
+        items = evaluation.unit.named(listed(names, _LISTED_IDS, len(rows) if whole else None), len(rows))
+        # Translators: items is a list such as "queries 3, 8 and 9".
         if anchor:
-            return Section(title, (Paragraph(f"See {numbers}."),), anchor)
-        return Paragraph(joined((Span(plain(title) + ": ", "strong"),), f"{numbers}."))
+            return Section(title, (Paragraph(msg("See {items}.", items=items)),), anchor)
+        return Paragraph((Span(msg("{title}: ", title=title), "strong"), msg("{items}.", items=items)))
 
     def section(self, title: Text, groups: Sequence[Section | Paragraph | None]) -> list[Section]:
         drawn = sorted((group for group in groups if group), key=lambda group: isinstance(group, Section))
@@ -56,6 +55,6 @@ class Gallery:
         if not self._baseline and not self._composer.evaluation.text_kept.any():
             opening = (
                 *opening,
-                Paragraph("No text was kept for these; pass texts (--texts) to show it.", muted=True),
+                Paragraph(msg("No text was kept for these; pass texts (--texts) to show it."), muted=True),
             )
         return [Section(title, (*opening, *drawn))]

@@ -14,12 +14,12 @@ from reporter._core.arrays import Bools, Ints, owners, to_numpy, unnested
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import ID, TEXT, Evaluation
 from reporter._core.slices import Slicing, chosen
-from reporter._core.wording import counted, plural, shortened
 from reporter._document.blocks import Block, Example, Heading, Paragraph
 from reporter._document.composer import Composer
 from reporter._document.views import Choice, Drawing, Explorer, Slider, State, View
+from reporter._messages import Text, msg, shortened
 
-_SLICE, _SYSTEM, _SHOW = "Slice", "System", "Show"
+_SLICE, _SYSTEM, _SHOW = msg("Slice"), msg("System"), msg("Show")
 _MOST_OPTIONS = 100
 
 
@@ -34,7 +34,8 @@ def single_explorer(
 
     def draw_all(state: State, mask: Bools) -> Drawing:
         return Drawing(
-            (Paragraph(f"The worst by {measure} come first.", muted=True),), worst_first[mask[worst_first]]
+            (Paragraph(msg("The worst by {measure} come first.", measure=measure), muted=True),),
+            worst_first[mask[worst_first]],
         )
 
     return Explorer(
@@ -43,7 +44,7 @@ def single_explorer(
         _slice_filter(slicings),
         _is_searchable(evaluation),
         lambda state, text: _in_slice(slicings, state, search(text)),
-        (*composer.views(), View(f"All {plural(evaluation.unit)}", (), draw_all)),
+        (*composer.views(), View(msg("All {items}", items=evaluation.unit.many), (), draw_all)),
         lambda state, rows: _page(composer, None, rows),
     )
 
@@ -56,9 +57,9 @@ def comparison_explorer(
     searches = {name: _searcher(composer.evaluation) for name, composer in composers.items()}
     views = {name: composers[name].views() for name in contrast.challengers}
     shown = [
-        ("All", "all"),
-        ("Fixed: better than the baseline", "fixed"),
-        ("Broken: worse than the baseline", "broken"),
+        (msg("All"), "all"),
+        (msg("Fixed: better than the baseline"), "fixed"),
+        (msg("Broken: worse than the baseline"), "broken"),
     ]
     filters = (
         Choice(_SYSTEM, lambda state: [(shortened(name, 60), name) for name in contrast.challengers]),
@@ -76,10 +77,12 @@ def comparison_explorer(
     def draw_changes(state: State, mask: Bools) -> Drawing:
         rows = np.flatnonzero(mask)
         gains = contrast.item_gains[state[_SYSTEM]][rows]
-        sentence = (
-            f"{counted(int((gains > 0).sum()), contrast.baseline.unit)} better, {int((gains < 0).sum()):,} "
-            f"worse and {int((gains == 0).sum()):,} the same by {contrast.baseline.item_quality()[0]}. The "
-            "largest changes come first."
+        sentence = msg(
+            "{better} better, {worse} worse and {same} the same by {measure}. The largest changes come first.",
+            better=contrast.baseline.unit.counted((gains > 0).sum()),
+            worse=(gains < 0).sum(),
+            same=(gains == 0).sum(),
+            measure=contrast.baseline.item_quality()[0],
         )
         return Drawing((Paragraph(sentence),), rows[np.argsort(-np.abs(gains), kind="stable")])
 
@@ -93,16 +96,16 @@ def comparison_explorer(
         filters,
         _is_searchable(baseline.evaluation),
         matching,
-        (View("Changes", (), draw_changes), *(_for_chosen_system(title, views) for title in shared)),
+        (View(msg("Changes"), (), draw_changes), *(_for_chosen_system(title, views) for title in shared)),
         lambda state, rows: _page(composers[state[_SYSTEM]], baseline, rows),
     )
 
 
-def _for_chosen_system(title: str, views: Mapping[str, Sequence[View]]) -> View:
+def _for_chosen_system(title: Text, views: Mapping[str, Sequence[View]]) -> View:
     own = {name: next(view for view in each if view.title == title) for name, each in views.items()}
 
     def forwarded(place: int, control: Choice | Slider) -> Choice | Slider:
-        def options(state: State) -> Sequence[tuple[str, Any]]:
+        def options(state: State) -> Sequence[tuple[Text, Any]]:
             choice = own[state[_SYSTEM]].controls[place]
             assert isinstance(choice, Choice)
             return choice.options(state)
@@ -114,10 +117,15 @@ def _for_chosen_system(title: str, views: Mapping[str, Sequence[View]]) -> View:
 
 
 def _slice_filter(slicings: Sequence[Slicing]) -> tuple[Choice, ...]:
-    options: list[tuple[str, Any]] = [("All", ())]
+    options: list[tuple[Text, Any]] = [(msg("All"), ())]
     for number, slicing in enumerate(slicings):
         for code in np.sort(np.argsort(-slicing.counts, kind="stable")[:_MOST_OPTIONS]).tolist():
-            label = f"{slicing.title}: {shortened(str(slicing.labels[code]), 40)} ({slicing.counts[code]:,})"
+            label = msg(
+                "{column}: {value} ({count})",
+                column=slicing.title,
+                value=shortened(slicing.name(code), 40),
+                count=slicing.counts[code],
+            )
             options.append((label, (number, code)))
     return (Choice(_SLICE, lambda state: options),) if slicings else ()
 

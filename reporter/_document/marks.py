@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from reporter._document.blocks import Paragraph
-from reporter._document.text import EXCERPT_LENGTH, excerpt
+from reporter._document.text import EXCERPT_LENGTH, cut_note, excerpt
 from reporter._messages import Span, Style, Text, dotted, msg
 
 _ALIGNED_TOKENS = 2_000  # well past what an excerpt shows
@@ -20,8 +20,8 @@ class Passage:
 
     def marked(self, styles: Sequence[Style]) -> Text:
         """The start of the text with its own spacing. Neighbours of one style share a mark."""
-        shown = excerpt(self.text)
-        limit = len(shown) if shown == self.text else EXCERPT_LENGTH
+        shown = self.text
+        limit = len(shown) if excerpt(shown) == shown else EXCERPT_LENGTH
         visible = [(span, style) for span, style in zip(self.spans, styles, strict=True) if span[0] < limit]
         parts: list[str | Span] = []
         done = 0
@@ -30,7 +30,7 @@ class Passage:
             start, end = spans[0][0], min(spans[-1][1], limit)
             parts += [shown[done:start], Span(shown[start:end], style)]
             done = end
-        parts += [shown[done:limit], Span(shown[limit:], "muted") if shown[limit:] else ""]
+        parts += [shown[done:limit], Span(cut_note(len(shown) - limit), "muted") if shown[limit:] else ""]
         return tuple(part for part in parts if part) or remark(msg("empty"))
 
     def against(self, references: Sequence["Passage"]) -> Text:

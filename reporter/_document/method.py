@@ -3,53 +3,62 @@
 from collections.abc import Sequence
 from typing import Any
 
+from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
-from reporter._core.wording import listed, plural, shortened
-from reporter._document.blocks import Block, Bullets, Paragraph, Section, Span, Text
+from reporter._document.blocks import Block, Bullets, Paragraph, Section
 from reporter._document.composer import Composer
 from reporter._document.text import excerpt
+from reporter._messages import Span, Text, Unbroken, capitalized, listed, msg, sentences, shortened
 from reporter._version import __version__
 
 _MOST_SOURCES = 16
-_UNBROKEN_DIVISION = "\u00a0÷\u00a0"
+_ROLES = {
+    "truth": msg("truth"),
+    "predictions": msg("predictions"),
+    "metadata": msg("metadata"),
+    "texts": msg("texts"),
+}
 
 
-def labelled(label: str, sentence: str) -> Text:
-    return (Span(f"{label}. ", "strong"), sentence)
+def labelled(label: Text, sentence: Text) -> Text:
+    # Translators: the bold opening of a paragraph.
+    return (Span(msg("{label}. ", label=label), "strong"), sentence)
 
 
-def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> str:
-    return "scores ×100" if any(evaluation.metric(key).in_points for key in keys) else ""
+def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> Text:
+    return msg("scores ×100") if any(evaluation.metric(key).in_points for key in keys) else ""
 
 
 def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Text:
     metric = composer.evaluation.metric(key)
     arithmetic = composer.worked(key) if worked else ""
-    formula = (
-        f"{metric.formula} = {str(arithmetic).replace(' ÷ ', _UNBROKEN_DIVISION)}"
-        if arithmetic
-        else metric.formula
-    )
-    direction = " Lower is better." if metric.higher_is_better is False else ""
-    return (f"{metric.meaning}{direction} ", Span(formula, "muted"))
+    formula = (metric.formula, " = ", Unbroken(arithmetic, " ÷ ")) if arithmetic else metric.formula
+    direction = msg("Lower is better.") if metric.higher_is_better is False else ""
+    return sentences(metric.meaning, direction, Span(formula, "muted"))
 
 
 def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any]], *steps: Text) -> Section:
     evaluation = composer.evaluation
     conventions = list(composer.conventions())
     if not evaluation.has_ids:
-        conventions.append(f"{plural(evaluation.unit).capitalize()} are numbered from 1, in the order given.")
-    sources = list(dict.fromkeys(source for each in evaluations for source in each.context.sources))
-    files = [
-        f"{shortened(each.name, 100)} ({each.role}, {each.sha256[:16]})" for each in sources[:_MOST_SOURCES]
-    ]
-    if files:
-        steps = (
-            *steps,
-            labelled("Files and the start of their SHA-256", listed(files, len(files), len(sources)) + "."),
-        )
-    signature = Span(excerpt(evaluation.signature), "code")
-    steps = (*steps, (Span("Signature. ", "strong"), signature, f", by eval-reporter {__version__}."))
+        numbering = msg("{items} are numbered from 1, in the order given.", items=evaluation.unit.many)
+        conventions.append(capitalized(numbering))
     blocks: list[Block] = [Bullets(tuple(conventions))] if conventions else []
-    blocks += [Paragraph(step) for step in steps]
-    return Section("Method", tuple(blocks))
+    blocks += map(Paragraph, steps)
+    if sources := list(dict.fromkeys(source for each in evaluations for source in each.context.sources)):
+        files = listed([_file(source) for source in sources[:_MOST_SOURCES]], _MOST_SOURCES, len(sources))
+        label = msg("Files and the start of their SHA-256")
+        blocks.append(Paragraph(labelled(label, msg("{items}.", items=files))))
+    signature = msg(
+        "{signature}, by eval-reporter {version}.",
+        signature=Span(excerpt(evaluation.signature), "code"),
+        version=__version__,
+    )
+    return Section(msg("Method"), (*blocks, Paragraph(labelled(msg("Signature"), signature))))
+
+
+def _file(source: Source) -> Text:
+    role = _ROLES.get(source.role, source.role)
+    return msg(
+        "{file} ({role}, {digest})", file=shortened(source.name, 100), role=role, digest=source.sha256[:16]
+    )

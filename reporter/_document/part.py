@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from reporter._core.findings import Observation
-from reporter._document.blocks import Block, Callout, Heading, Table, Text
+from reporter._document.blocks import Block, Callout, Heading, Table
 from reporter._document.charts import Tone
-from reporter._document.text import with_names
 from reporter._document.views import Explorer
+from reporter._messages import Text
 
 LEADING_FINDINGS = 4
 FULL_SCORECARD = 4
@@ -15,6 +15,7 @@ FULL_SCORECARD = 4
 
 class Part(Protocol):
     named: bool  # its title is made of the systems' names
+    task_name: Text
 
     def heading(self) -> Heading: ...
 
@@ -37,4 +38,4 @@ class Part(Protocol):
 
 def callout(observation: Observation, link: str = "") -> Callout:
     tone: Tone = "bad" if observation.severity == "warning" else "good"
-    return Callout(with_names(observation.lead), with_names(observation.detail), tone, link)
+    return Callout(observation.lead, observation.detail, tone, link)

@@ -8,26 +8,14 @@ from typing import Literal
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.wording import counted
 from reporter._document import cells
-from reporter._document.blocks import (
-    Block,
-    Chapter,
-    Contents,
-    Document,
-    Heading,
-    Notes,
-    Section,
-    Span,
-    Table,
-    plain,
-)
+from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
 from reporter._document.views import Explorer
-from reporter._messages import dotted
+from reporter._messages import Span, dotted, english, msg, msgn, sentences
 
 
 @dataclass(frozen=True)
@@ -62,8 +50,8 @@ class Review:
         tables = []
         for part, heading in zip(self._parts, self._headings, strict=True):
             table = part.score_table()
-            caption = f"{heading.title}: {heading.subtitle}. {plain(table.caption)}"
-            tables.append(replace(table, caption=caption.strip()))
+            caption = msg("{title}: {facts}.", title=heading.title, facts=heading.subtitle)
+            tables.append(replace(table, caption=sentences(caption, table.caption)))
         return self._document(tables)
 
     def explorers(self) -> list[Explorer]:
@@ -79,7 +67,7 @@ class Review:
         ]
 
     def _notes(self) -> list[Section]:
-        return [Section("Notes", (Notes(self.notes),))] if self.notes.strip() else []
+        return [Section(msg("Notes"), (Notes(self.notes),))] if self.notes.strip() else []
 
     @cached_property
     def _headings(self) -> list[Heading]:
@@ -90,24 +78,31 @@ class Review:
         heading = self._headings[0]
         if len(self.subjects) > 1:
             comparisons = sum(isinstance(subject, Contrast) for subject in self.subjects)
-            counts = {"comparison": comparisons, "result": len(self.subjects) - comparisons}
-            subtitle = " · ".join(counted(number, noun) for noun, number in counts.items() if number)
-            heading = Heading("Experiment review", self.title or "Evaluation results", subtitle)
+            counts = (
+                msgn("{count} comparison", "{count} comparisons", comparisons),
+                msgn("{count} result", "{count} results", len(self.subjects) - comparisons),
+            )
+            subtitle = dotted(*(each for each in counts if each.count))
+            heading = Heading(msg("Experiment review"), self.title or msg("Evaluation results"), subtitle)
         return Document(heading, tuple(blocks), self.author, self.paper)
 
 
 def _heading(part: Part, title: str) -> Heading:
     """Under a given title, the systems' names move to the subtitle."""
     heading = part.heading()
-    if not title or title == heading.title:
+    if not title or title == english(heading.title):
         return heading
-    names = heading.title if part.named and heading.title not in title else ""
-    return Heading(heading.kicker, title, dotted(names, heading.subtitle))
+    names = heading.title if part.named and english(heading.title) not in title else ""
+    return Heading(heading.kind, title, dotted(names, heading.subtitle))
 
 
 def _summary(parts: Sequence[Part], headings: Sequence[Heading]) -> Table:
     rows = tuple(
-        ((Span(heading.title, "strong"),), heading.kicker.rpartition(" ")[0], *part.gist())
+        ((Span(heading.title, "strong"),), part.task_name, *part.gist())
         for part, heading in zip(parts, headings, strict=True)
     )
-    return Table(tuple(map(cells.words, ("Experiment", "Task", "Scores", "In short"))), rows, sortable=False)
+    return Table(
+        tuple(map(cells.words, (msg("Experiment"), msg("Task"), msg("Scores"), msg("In short")))),
+        rows,
+        sortable=False,
+    )

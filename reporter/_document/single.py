@@ -7,7 +7,6 @@ import numpy as np
 
 from reporter._core.analysis import Analysis
 from reporter._core.stats.resampling import DEFAULT_RESAMPLES
-from reporter._core.wording import counted, shortened
 from reporter._document import cells
 from reporter._document.blocks import (
     Block,
@@ -20,7 +19,6 @@ from reporter._document.blocks import (
     Scorecard,
     Section,
     Table,
-    Text,
 )
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.examples import Gallery
@@ -28,9 +26,19 @@ from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
 from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.slices import interval_cell, slices_section
-from reporter._document.text import unbroken, with_names
 from reporter._document.views import Explorer
-from reporter._messages import dotted
+from reporter._messages import (
+    AsTitle,
+    Text,
+    Unbroken,
+    capitalized,
+    clauses,
+    commas,
+    dotted,
+    msg,
+    msgn,
+    shortened,
+)
 
 
 class SinglePart:
@@ -41,16 +49,14 @@ class SinglePart:
         self._layout = layout
         self._anchor = anchor
         self._composer = composer_for(analysis.evaluation, layout)
+        self.task_name = getattr(self._composer, "kicker", "") or self._composer.task_name
 
     def heading(self) -> Heading:
-        evaluation, kicker = (
-            self._evaluation,
-            getattr(self._composer, "kicker", "") or self._composer.task_name,
-        )
-        facts = [counted(len(evaluation), evaluation.unit), *self._composer.facts()]
-        facts += [scale_note(evaluation, evaluation.headline), "95% intervals"]
-        title = shortened(evaluation.context.name, 120) or f"{kicker} results"
-        return Heading(f"{kicker} report", title, dotted(*facts))
+        evaluation = self._evaluation
+        facts = [evaluation.unit.counted(len(evaluation)), *self._composer.facts()]
+        facts += [scale_note(evaluation, evaluation.headline), msg("95% intervals")]
+        title = shortened(evaluation.context.name, 120) or msg("{task} results", task=self.task_name)
+        return Heading(msg("{task} report", task=self.task_name), title, dotted(*facts))
 
     def opening(self) -> Sequence[Block]:
         evaluation = self._evaluation
@@ -60,19 +66,22 @@ class SinglePart:
         ]
         cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
         preset = evaluation.context.preset
-        scorecard = Scorecard(tuple(cards), str(evaluation.presets[preset].reason) if preset else "")
+        scorecard = Scorecard(tuple(cards), evaluation.presets[preset].reason if preset else "")
         blocks: list[Block] = [scorecard, *(self._callouts[:LEADING_FINDINGS] or [self._all_clear()])]
         if further := self._callouts[LEADING_FINDINGS:]:
-            blocks.append(
-                Paragraph(f"{counted(len(further), 'more finding')} under “Further findings”.", muted=True)
+            pointer = msgn(
+                "{count} more finding under “Further findings”.",
+                "{count} more findings under “Further findings”.",
+                len(further),
             )
+            blocks.append(Paragraph(pointer, muted=True))
         return blocks
 
     def sections(self) -> Sequence[Block]:
         further = tuple(self._callouts[LEADING_FINDINGS:])
         return [
             *self._composer.sections(),
-            *([Section("Further findings", further)] if further else []),
+            *([Section(msg("Further findings"), further)] if further else []),
             *slices_section(self._analysis, self._layout),
             *self._examples(),
             self._all_scores(),
@@ -82,7 +91,9 @@ class SinglePart:
     def score_table(self) -> Table:
         keys = self._evaluation.headline
         rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)
-        return Table((cells.words("Metric"), Column("Score"), Column("95% interval")), rows, sortable=False)
+        return Table(
+            (cells.words(msg("Metric")), Column(msg("Score")), Column(cells.INTERVAL)), rows, sortable=False
+        )
 
     def brief(self) -> Sequence[Block]:
         slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
@@ -91,9 +102,10 @@ class SinglePart:
     def gist(self) -> tuple[Text, Text]:
         evaluation, found = self._evaluation, self._analysis.observations
         scores = [
-            f"{evaluation.metric(key).label} {self._score(key).shown}" for key in evaluation.headline[:2]
+            Unbroken((evaluation.metric(key).label, " ", self._score(key).shown))
+            for key in evaluation.headline[:2]
         ]
-        return unbroken(scores), with_names(found[0].lead) if found else "No findings."
+        return commas(scores), found[0].lead if found else msg("No findings.")
 
     def explorer(self) -> Explorer:
         return single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)
@@ -118,18 +130,18 @@ class SinglePart:
         return f"{self._anchor}-finding-{number + 1}"
 
     def _all_clear(self) -> Callout:
-        passed = counted(len(self._analysis.passed), "check")
-        return Callout(
-            "No findings.",
-            f"The {passed} under “Method” passed. They do not judge whether the scores are high enough.",
-            "good",
+        detail = msgn(
+            "The {count} check under “Method” passed. They do not judge whether the scores are high enough.",
+            "The {count} checks under “Method” passed. They do not judge whether the scores are high enough.",
+            len(self._analysis.passed),
         )
+        return Callout(msg("No findings."), detail, "good")
 
     def _examples(self) -> Sequence[Section]:
         gallery = Gallery(self._composer)
         groups = [
             gallery.group(
-                with_names(str(found.lead).removesuffix(".")),
+                AsTitle(found.lead),
                 np.array(found.items, dtype=np.int64),
                 anchor=self._finding_anchor(number),
                 whole=False,
@@ -138,15 +150,15 @@ class SinglePart:
         ]
         if self._layout.examples:
             groups += [gallery.group(group.title, group.rows) for group in self._composer.example_groups()]
-        return gallery.section("Examples", groups)
+        return gallery.section(msg("Examples"), groups)
 
     def _all_scores(self) -> Section:
         evaluation = self._evaluation
         columns = (
-            cells.words("Metric"),
-            Column("Score"),
-            Column("95% interval"),
-            cells.words("Meaning and formula"),
+            cells.words(msg("Metric")),
+            Column(msg("Score")),
+            Column(cells.INTERVAL),
+            cells.words(msg("Meaning and formula")),
         )
         rows, explained = [], set()
         for key in evaluation.scores:
@@ -156,21 +168,20 @@ class SinglePart:
             explained.add(family)
             rows.append((evaluation.metric(key).label, self._score(key), self._interval(key), meaning))
         caption = (
-            "Scores with one decimal are ×100, as is usual in their field."
+            msg("Scores with one decimal are ×100, as is usual in their field.")
             if scale_note(evaluation, [*evaluation.scores])
             else ""
         )
-        return Section("All scores", (Table(columns, tuple(rows), caption, sortable=False),))
+        return Section(msg("All scores"), (Table(columns, tuple(rows), caption, sortable=False),))
 
     def _method(self) -> Section:
-        steps = [
-            labelled(
-                "Intervals",
-                f"From {DEFAULT_RESAMPLES:,} bootstrap resamples. They show how the scores would vary on "
-                "another test set of this size and kind, not between training runs.",
-            )
-        ]
+        intervals = msg(
+            "From {count} bootstrap resamples. They show how the scores would vary on another test set of "
+            "this size and kind, not between training runs.",
+            count=DEFAULT_RESAMPLES,
+        )
+        steps = [labelled(msg("Intervals"), intervals)]
         if passed := self._analysis.passed:
-            sentence = "; ".join(map(str, passed))
-            steps.append(labelled("Checks passed", f"{sentence[0].upper()}{sentence[1:]}."))
+            checks = clauses([capitalized(passed[0]), *passed[1:]])
+            steps.append(labelled(msg("Checks passed"), msg("{items}.", items=checks)))
         return method_section(self._composer, [self._evaluation], *steps)

@@ -9,11 +9,12 @@ from reporter._core.analysis import Analysis
 from reporter._core.evaluation import Evaluation
 from reporter._core.slices import Slicing, chosen
 from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals, too_few
-from reporter._core.wording import plural
+from reporter._core.unit import Unit
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
 from reporter._document.composer import Layout
 from reporter._document.text import excerpt
+from reporter._messages import Text, capitalized, msg, msgn
 
 _MOST_COLUMNS = 6
 _MOST_SLICES = 12
@@ -23,21 +24,20 @@ def interval_cell(evaluation: Evaluation[Any], key: str, interval: Interval) -> 
     if too_few(evaluation, key):
         return Number(np.nan, cells.TOO_FEW)
     if np.isnan(interval.low):
-        return Number(np.nan, "no interval")
+        return Number(np.nan, cells.NO_INTERVAL)
     return cells.interval(evaluation.metric(key), *interval)
 
 
-def slice_name(label: object) -> str:
-    return excerpt(str(label), 80)
+def slice_name(slicing: Slicing, code: int) -> Text:
+    return excerpt(slicing.name(code), 80)
 
 
-def largest(slicing: Slicing, layout: Layout) -> tuple[list[int], str]:
+def largest(slicing: Slicing, layout: Layout) -> tuple[list[int], Text]:
     """The slices that a table has room for, in their own order, and its caption."""
     room = layout.max_rows if layout.by else min(layout.max_rows, _MOST_SLICES)
     codes = np.sort(np.argsort(-slicing.counts, kind="stable")[:room]).tolist()
-    return codes, cells.cut(
-        len(codes), len(slicing.labels), "slice", "These are the largest; by() gives all."
-    )
+    total = msgn("{count} slice", "{count} slices", len(slicing.labels))
+    return codes, cells.cut(len(codes), total, msg("These are the largest; by() gives all."))
 
 
 def shown_columns(available: dict[str, Slicing], layout: Layout) -> tuple[list[Slicing], list[Block]]:
@@ -45,19 +45,19 @@ def shown_columns(available: dict[str, Slicing], layout: Layout) -> tuple[list[S
     columns = chosen(available, layout.by)
     if layout.by or len(columns) <= _MOST_COLUMNS:
         return columns, []
-    cut = cells.cut(_MOST_COLUMNS, len(columns), "column", "Name others with by (--by).")
+    total = msgn("{count} column", "{count} columns", len(columns))
+    cut = cells.cut(_MOST_COLUMNS, total, msg("Name others with by (--by)."))
     return columns[:_MOST_COLUMNS], [Paragraph(cut, muted=True)]
 
 
-def heading_cells(slicing: Slicing, unit: str) -> tuple[Column, Column]:
-    title = slicing.title.capitalize() if slicing.natural else slice_name(slicing.title)
-    return cells.words(title), Column(plural(unit).capitalize())
+def heading_cells(slicing: Slicing, unit: Unit) -> tuple[Column, Column]:
+    return cells.words(capitalized(excerpt(slicing.title, 80))), Column(capitalized(unit.many))
 
 
 def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
     columns, note = shown_columns(analysis.slicings, layout)
     tables = [_table(analysis.evaluation, slicing, layout) for slicing in columns]
-    return [Section("Slices", (*tables, *note))] if tables else []
+    return [Section(msg("Slices"), (*tables, *note))] if tables else []
 
 
 def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Table:
@@ -74,12 +74,12 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
         low = below and len(part) >= FEWEST_ITEMS and quality[members].mean() < quality.mean()
         rows.append(
             (
-                slice_name(slicing.labels[code]),
+                slice_name(slicing, code),
                 cells.count(len(part)),
                 cells.score(metric, part.scores.get(first, np.nan), bar="bad" if low else "good"),
                 interval_cell(part, first, interval),
                 *(cells.score(evaluation.metric(key), part.scores.get(key, np.nan)) for key in others),
             )
         )
-    titles = [metric.label, "95% interval", *(evaluation.metric(key).label for key in others)]
+    titles = [metric.label, cells.INTERVAL, *(evaluation.metric(key).label for key in others)]
     return Table((*heading_cells(slicing, evaluation.unit), *map(Column, titles)), tuple(rows), caption)

@@ -1,19 +1,22 @@
 """Sentences and users' text, prepared for blocks."""
 
 import re
-from collections.abc import Iterable
 
-from reporter._document.blocks import Span, Text, plain
+from reporter._messages import Message, Span, Text, msgn, plain
 
 EXCERPT_LENGTH = 400
 _QUOTED = re.compile(r"(?<=“)([^“”]+)(?=”)")
 
 
-def excerpt(text: str, limit: int = EXCERPT_LENGTH) -> str:
-    """The start of a long text, saying how much is cut."""
-    if len(text) <= limit + 30:
+def excerpt(text: Text, limit: int = EXCERPT_LENGTH) -> Text:
+    """The start of a user's long text, saying how much is cut."""
+    if not isinstance(text, str) or len(text) <= limit + 30:
         return text
-    return f"{text[:limit]}… [{len(text) - limit:,} more characters]"
+    return (text[:limit], cut_note(len(text) - limit))
+
+
+def cut_note(characters: int) -> Message:
+    return msgn("… [{count} more character]", "… [{count} more characters]", characters)
 
 
 def with_names(sentence: str) -> Text:
@@ -29,8 +32,3 @@ def with_names(sentence: str) -> Text:
 def joined(*texts: Text) -> Text:
     parts = tuple(part for text in texts for part in (text if isinstance(text, tuple) else (text,)) if part)
     return parts if any(isinstance(part, Span) for part in parts) else plain(parts)
-
-
-def unbroken(phrases: Iterable[str]) -> str:
-    """A list that wraps between its phrases only."""
-    return ", ".join(phrase.replace(" ", "\u00a0") for phrase in phrases)

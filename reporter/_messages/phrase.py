@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from reporter._messages.catalogues import ENGLISH, translated
+
 Style: TypeAlias = Literal[
     "name",  # a user's label or id inside our sentence
     "strong",
@@ -25,13 +27,13 @@ class Piece(NamedTuple):
 
 
 class Phrase(ABC):
-    """`str()` renders it in the active language, so an f-string is for errors only, which stay English."""
+    """`plain` renders it in the active language. `str()` gives English, for errors, findings and files."""
 
     @abstractmethod
     def pieces(self) -> list[Piece]: ...
 
     def __str__(self) -> str:
-        return plain(self)
+        return english(self)
 
 
 # A str is shown as it is: users' text, numbers and symbols. A tuple's members follow each other with no gap.
@@ -62,3 +64,8 @@ def pieces(text: Text) -> list[Piece]:
 
 def plain(text: Text) -> str:
     return text if isinstance(text, str) else "".join(piece.text for piece in pieces(text))
+
+
+def english(text: Text) -> str:
+    with translated(ENGLISH):
+        return plain(text)

@@ -1,14 +1,19 @@
-"""Users' names inside our sentences, and our own words at the start of one."""
+"""Users' names inside our sentences, and typography that waits until the words are known."""
 
 from dataclasses import dataclass
+from typing import overload
 
 from reporter._messages.message import Message, msg
 from reporter._messages.phrase import Phrase, Piece, Span, Text, pieces
 
 
-def shortened(text: str, limit: int) -> str:
-    """Cut from the middle, since long names often differ only at the end."""
-    if len(text) <= limit:
+@overload
+def shortened(text: str, limit: int) -> str: ...
+@overload
+def shortened(text: Text, limit: int) -> Text: ...
+def shortened(text: Text, limit: int) -> Text:
+    """Cut a user's name from the middle, since long ones often differ only at the end."""
+    if not isinstance(text, str) or len(text) <= limit:
         return text
     tail = limit // 3
     return text[: limit - tail - 1] + "…" + text[len(text) - tail :]
@@ -31,3 +36,26 @@ class Capitalized(Phrase):
 def capitalized(text: Text) -> Text:
     """A message with a capital first letter. Users' text and symbols such as nDCG stay as they are."""
     return Capitalized(text) if isinstance(text, Message) else text
+
+
+@dataclass(frozen=True)
+class AsTitle(Phrase):
+    """A sentence as a heading, which has no full stop."""
+
+    sentence: Text
+
+    def pieces(self) -> list[Piece]:
+        runs = pieces(self.sentence)
+        return [*runs[:-1], *(last._replace(text=last.text.rstrip(".。")) for last in runs[-1:])]
+
+
+@dataclass(frozen=True)
+class Unbroken(Phrase):
+    """Text that does not wrap at the spaces of `joint`."""
+
+    text: Text
+    joint: str = " "
+
+    def pieces(self) -> list[Piece]:
+        glued = self.joint.replace(" ", "\u00a0")
+        return [run._replace(text=run.text.replace(self.joint, glued)) for run in pieces(self.text)]

@@ -44,7 +44,7 @@ def parts(document: Document) -> Iterator[Part]:
 
 def _heading(heading: Heading, level: int, author: str = "") -> Iterator[Part]:
     yield Title(heading.title, level)
-    if facts := dotted(heading.kicker, heading.subtitle, author):
+    if facts := dotted(heading.kind, heading.subtitle, author):
         yield Paragraph(facts, muted=True)
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from reporter._document.blocks import Document
+from reporter._messages import Text
 from reporter._render.characters import one_line, visible
 from reporter._render.html import render_inline
 from reporter._render.terminal import render_text
@@ -24,13 +25,13 @@ _METADATA = {
 
 @dataclass(frozen=True)
 class Title:
-    text: str
+    text: Text
     level: int = 1
 
 
 @dataclass(frozen=True)
 class Prose:
-    text: str
+    text: Text
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def render_notebook(cells: Iterable[NotebookCell]) -> str:
     return str(v4.writes(v4.new_notebook(cells=nodes, metadata=_METADATA))) + "\n"
 
 
-def _inert(text: str) -> str:
+def _inert(text: Text) -> str:
     """Entities rather than backslashes, which Jupyter's formula detection reads first."""
     markdown = _MARKUP.sub(lambda found: f"&#{ord(found[0])};", one_line(text).strip())
     return f'<span class="{_NO_MATH}">{markdown}</span>' if {"$", "\\"} & set(one_line(text)) else markdown

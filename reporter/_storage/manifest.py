@@ -11,7 +11,7 @@ from reporter._core.context import Context, Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Observation
 from reporter._core.plain_values import plain_value
-from reporter._messages import plain
+from reporter._messages import english
 from reporter._tasks.registry import task_named
 
 FORMAT = "eval-reporter-result"
@@ -38,7 +38,7 @@ def system_entry(evaluation: Evaluation[Any]) -> dict[str, Any]:
 
 
 def _note_entry(note: Observation) -> Any:
-    words = {"lead": plain(note.lead), "detail": plain(note.detail)}
+    words = {"lead": english(note.lead), "detail": english(note.detail)}
     facts = {"evidence": note.evidence, "stake": note.stake, "items": ()}
     return plain_value({"code": note.code, "severity": note.severity} | words | facts)
 

@@ -99,12 +99,11 @@ class Contrast:
         return [key for key in self.headline if self.verdict(name, key) == verdict]
 
     def distinct(self, keys: Sequence[str]) -> list[str]:
-        """Without micro precision and recall where they merely repeat micro F1."""
+        """Without the scores that, for every system, merely repeat another of them."""
         repeats = [
             key
-            for key in ("micro_precision", "micro_recall")
-            if "micro_f1" in keys
-            and all(each.scores[key] == each.scores["micro_f1"] for each in self.systems)
+            for key, original in self.baseline.may_repeat.items()
+            if original in keys and all(each.scores[key] == each.scores[original] for each in self.systems)
         ]
         return [key for key in keys if key not in repeats]
 

@@ -9,13 +9,13 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.verdicts import shown_p
 from reporter._core.slices import Slicing
 from reporter._core.stats.paired import Difference, paired_differences
-from reporter._core.wording import shortened
 from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Number, Span, Table
+from reporter._document.blocks import Cell, Column, Number, Table
 from reporter._document.charts import Estimate, Forest
 from reporter._document.composer import Layout
 from reporter._document.method import scale_note
 from reporter._document.slices import heading_cells, largest, slice_name
+from reporter._messages import Span, Text, msg, sentences, shortened
 
 _MARKS = {1: "*", -1: "†", 0: ""}
 
@@ -37,7 +37,7 @@ def change_interval(contrast: Contrast, key: str, change: Difference) -> Number:
     if contrast.too_few(key):
         return Number(math.nan, cells.TOO_FEW)
     if math.isnan(change.delta) or change.low == change.high:
-        return Number(math.nan, "no interval" if math.isnan(change.delta) else "no change")
+        return Number(math.nan, cells.NO_INTERVAL if math.isnan(change.delta) else msg("no change"))
     return cells.interval(contrast.baseline.metric(key), change.low, change.high, signed=True)
 
 
@@ -55,7 +55,9 @@ def leaderboard(contrast: Contrast, *, with_record: bool = True) -> Table:
     for name in (contrast.baseline_name, *ranked(contrast)):
         is_baseline, scores = name == contrast.baseline_name, contrast[name].scores
         row: list[Cell] = [
-            (system_name(name, 60), Span(" (baseline)", "muted")) if is_baseline else system_name(name, 60)
+            (system_name(name, 60), Span(msg(" (baseline)"), "muted"))
+            if is_baseline
+            else system_name(name, 60)
         ]
         for key, metric in metrics.items():
             leads = metric.gain(scores[key]) >= best[key] - 1e-12
@@ -67,16 +69,21 @@ def leaderboard(contrast: Contrast, *, with_record: bool = True) -> Table:
         if with_record:
             row += ["", "", ""] if is_baseline else map(cells.count, contrast.record(name))
         rows.append(tuple(row))
-    titles = [metric.label for metric in metrics.values()] + ["Wins", "Ties", "Losses"] * with_record
-    caption = (
-        "Best in bold; * better and † worse than the baseline (paired permutation test, Holm-corrected p < "
-        "0.05)."
+    titles = [metric.label for metric in metrics.values()] + [
+        msg("Wins"),
+        msg("Ties"),
+        msg("Losses"),
+    ] * with_record
+    unit, measure = contrast.baseline.unit.one, contrast.baseline.item_quality()[0]
+    caption = sentences(
+        msg(
+            "Best in bold; * better and † worse than the baseline (paired permutation test, Holm-corrected "
+            "p < 0.05)."
+        ),
+        msg("Wins go by each {item}’s {measure}.", item=unit, measure=measure) if with_record else "",
+        msg("Scores ×100.") if scale_note(contrast.baseline, contrast.headline) else "",
     )
-    if with_record:
-        caption += f" Wins go by each {contrast.baseline.unit}’s {contrast.baseline.item_quality()[0]}."
-    if scale_note(contrast.baseline, contrast.headline):
-        caption += " Scores ×100."
-    return Table((cells.words("System"), *map(Column, titles)), tuple(rows), caption)
+    return Table((cells.words(msg("System")), *map(Column, titles)), tuple(rows), caption)
 
 
 def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
@@ -100,18 +107,25 @@ def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
             )
         )
     names = [system_name(each) for each in (contrast.baseline_name, name)]
-    columns = (cells.words("Metric"), *map(Column, (*names, "Change", "95% interval", "p", "Corrected p")))
-    caption = "* better and † worse, by the corrected p, which only headline scores have."
+    columns = (
+        cells.words(msg("Metric")),
+        *map(Column, (*names, msg("Change"), cells.INTERVAL, "p", msg("Corrected p"))),
+    )
+    caption = msg("* better and † worse, by the corrected p, which only headline scores have.")
     return Table(columns, tuple(rows), caption, sortable=False)
 
 
-def _estimate(contrast: Contrast, label: str, name: str, key: str) -> Estimate:
+def _estimate(contrast: Contrast, label: Text, name: str, key: str) -> Estimate:
     metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
     ends = (change.low, change.high) if not contrast.too_few(key) else (math.nan, math.nan)
     verdict = contrast.verdict(name, key)
-    shown = metric.show(change.delta, signed=True) + _MARKS[verdict]
+    shown = (metric.show(change.delta, signed=True), _MARKS[verdict])
     delta, low, high = (value * metric.scale for value in (change.delta, *ends))
     return Estimate(label, delta, low, high, shown, cells.tone_of(verdict))
+
+
+def _directed(title: Text, higher_is_better: bool | None) -> Text:
+    return msg("{title} (lower is better)", title=title) if higher_is_better is False else title
 
 
 def forests(contrast: Contrast) -> list[Forest]:
@@ -124,8 +138,7 @@ def forests(contrast: Contrast) -> list[Forest]:
         names = ranked(contrast)
         return [
             Forest(
-                f"Change in {metric(key).word}"
-                + " (lower is better)" * (metric(key).higher_is_better is False),
+                _directed(msg("Change in {metric}", metric=metric(key).word), metric(key).higher_is_better),
                 tuple(_estimate(contrast, system_name(name), name, key) for name in names),
             )
             for key in keys
@@ -134,7 +147,7 @@ def forests(contrast: Contrast) -> list[Forest]:
     groups = groupby(keys, lambda key: (metric(key).scale, metric(key).higher_is_better))
     return [
         Forest(
-            "Change, with its 95% interval" + " (lower is better)" * (rises is False),
+            _directed(msg("Change, with its 95% interval"), rises),
             tuple(_estimate(contrast, metric(key).label, contrast.challengers[0], key) for key in alike),
         )
         for (_, rises), alike in groups
@@ -155,7 +168,7 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
         clear = not part.too_few(key) and change.low * change.high > 0
         rows.append(
             (
-                slice_name(slicing.labels[code]),
+                slice_name(slicing, code),
                 cells.count(len(part.baseline)),
                 *(cells.score(metric, system.scores[key]) for system in part.systems),
                 replace(
@@ -164,6 +177,6 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
                 change_interval(part, key, change),
             )
         )
-    titles = (system_name(contrast.baseline_name), system_name(name), "Change", "95% interval")
+    titles = (system_name(contrast.baseline_name), system_name(name), msg("Change"), cells.INTERVAL)
     columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
     return Table(columns, tuple(rows), cut)

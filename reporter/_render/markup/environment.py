@@ -2,12 +2,13 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from reporter._document.blocks import Number
-from reporter._messages import Phrase, msg, plain
+from reporter._messages import Phrase, Span, msg, plain
 from reporter._render import columns
 from reporter._render.characters import holds_chinese, one_line
 from reporter._render.figures import pictures
@@ -26,14 +27,11 @@ def asset(name: str) -> Markup:
     return Markup((templates_folder() / name).read_text(encoding="utf-8"))
 
 
-def _finalize(value: object) -> object:
+def _finalize(value: Any) -> object:
     if isinstance(value, float):
         return f"{value:.4g}"
-    return (
-        one_line(value)
-        if isinstance(value, str | Phrase | tuple) and not isinstance(value, Markup)
-        else value
-    )
+    is_text = isinstance(value, str | Phrase | tuple) and not isinstance(value, Markup)
+    return one_line(value) if is_text else value
 
 
 @cache
@@ -52,6 +50,7 @@ def environment() -> Environment:
         passage=text.passage,
         direction=text.direction,
         notes=text.notes,
+        css_content=text.css_content,
         plain=plain,
         short=geometry.short,
     )
@@ -59,6 +58,7 @@ def environment() -> Environment:
     jinja.globals.update(
         asset=asset,
         msg=msg,
+        Span=Span,
         holds_chinese=holds_chinese,
         fit=columns.fit,
         room_on_page=columns.room_on_page,

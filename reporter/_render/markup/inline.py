@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reporter._core.wording import counted, listed, quoted
-from reporter._document.blocks import Block, Chapter, Document, Heading, Paragraph, Section, plain
+from reporter._document.blocks import Block, Chapter, Document, Heading, Paragraph, Section
+from reporter._messages import listed, msg, msgn, quoted
 from reporter._render.markup.notebook_styles import inlined, stylesheet
 from reporter._render.markup.outline import Place
 from reporter._render.markup.painter import Medium, Painter
@@ -82,11 +82,12 @@ def _pruned(blocks: Sequence[Block], path: tuple[int, ...], kept: set[tuple[int,
 
 def _cut_note(blocks: Sequence[Block]) -> Paragraph:
     titles = [
-        quoted(plain(block.title if isinstance(block, Section) else block.heading.title))
+        quoted(block.title if isinstance(block, Section) else block.heading.title)
         for block in blocks
         if isinstance(block, Section | Chapter)
     ]
-    what = listed(titles, 2, len(blocks)) if titles else counted(len(blocks), "part")
-    return Paragraph(
-        f"Left out to keep the notebook small: {what}. to_html() and to_pdf() have it all.", muted=True
+    what = listed(titles, 2, len(blocks)) if titles else msgn("{count} part", "{count} parts", len(blocks))
+    note = msg(
+        "Left out to keep the notebook small: {parts}. to_html() and to_pdf() have it all.", parts=what
     )
+    return Paragraph(note, muted=True)

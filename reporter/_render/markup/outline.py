@@ -37,7 +37,7 @@ class Entry:
     title: Text
     anchor: str
     place: Place
-    kicker: Text = ""  # chapters have one
+    kind: Text = ""  # chapters have one
 
 
 def entries(blocks: Sequence[Block], parent: Block | None = None, at: Place | None = None) -> Iterator[Entry]:
@@ -45,7 +45,7 @@ def entries(blocks: Sequence[Block], parent: Block | None = None, at: Place | No
     for index, block in enumerate(blocks):
         place = (at or Place()).inside(parent, index)
         if isinstance(block, Chapter):
-            yield Entry(block.heading.title, place.anchor(block), place, block.heading.kicker)
+            yield Entry(block.heading.title, place.anchor(block), place, block.heading.kind)
         elif isinstance(block, Section):
             yield Entry(block.title, place.anchor(block), place)
         if isinstance(block, Chapter | Section | Row):

@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup, escape
 
-from reporter._messages import Piece, Style, Text, pieces
+from reporter._messages import Message, Piece, Style, Text, pieces
 from reporter._render.characters import BREAK, RTL_RUN, right_to_left_share, visible, with_breaks
 from reporter._render.notes import parser
 
@@ -64,6 +64,14 @@ def _escaped(words: str, *, isolate: bool) -> str:
     if not isolate:
         return html
     return (_TRIMMED if right_to_left_share(words) == 1 else RTL_RUN).sub(r"<bdi>\g<0></bdi>", html)
+
+
+def css_content(message: Message) -> Markup:
+    """A message as a value of the property `content`. Its fields hold CSS, such as a counter."""
+    parts = (
+        (re.sub(r'["\\<\n]', lambda c: f"\\{ord(c[0]):06x} ", words), css) for words, css in message.fields()
+    )
+    return Markup(" ".join(f'"{words}" {css}' for words, css in parts))
 
 
 def notes(markdown: str) -> Markup:

@@ -6,10 +6,15 @@ from typing import Any
 import ipywidgets
 
 from reporter._document.views import Choice, Slider, State
-from reporter._messages import Text, plain, shortened
+from reporter._messages import Text, catalogues, plain, shortened, translated
 from reporter._render.characters import one_line
 
 OPTION_LENGTH = 90
+
+
+def in_this_language(callback: Callable[[Any], None]) -> Callable[[Any], None]:
+    """A click comes after the call that chose the language has returned."""
+    return translated(catalogues.active.get())(callback)
 
 
 def labelled(name: Text, **layout: str) -> dict[str, Any]:
@@ -32,7 +37,7 @@ class Controls:
         self._refreshing = False
         self.widgets = [_widget(control) for control in controls]
         for widget in self.widgets:
-            widget.observe(self._changed, "value")
+            widget.observe(in_this_language(self._changed), "value")
 
     def state(self, outer: State) -> dict[Text, Any]:
         """`outer` and the controls' values, after bringing each choice's options up to date."""

@@ -6,9 +6,10 @@ from typing import Any
 import ipywidgets
 
 from reporter._document.views import Explorer
+from reporter._messages import dotted, msg, plain
 from reporter._render.characters import one_line
 from reporter._render.markup.inline import fragment
-from reporter._render.widget.controls import Controls, labelled, line_of
+from reporter._render.widget.controls import Controls, in_this_language, labelled, line_of
 from reporter._render.widget.panel import Panel, canvas
 
 
@@ -18,7 +19,7 @@ def build_widget(*explorers: Explorer) -> Any:
     boards = [_Board(explorer).widget for explorer in explorers]
     if len(boards) == 1:
         return boards[0]
-    titles = [one_line(f"{each.heading.title} · {each.heading.kicker}") for each in explorers]
+    titles = [one_line(dotted(each.heading.title, each.heading.kind)) for each in explorers]
     return ipywidgets.Accordion(boards, titles=titles, selected_index=0)
 
 
@@ -27,15 +28,17 @@ class _Board:
         self._explorer = explorer
         self._filters = Controls(explorer.filters, self._filter)
         self._search = ipywidgets.Text(
-            placeholder="Type, then press Enter", continuous_update=False, **labelled("Search", width="250px")
+            placeholder=plain(msg("Type, then press Enter")),
+            continuous_update=False,
+            **labelled(msg("Search"), width="250px"),
         )
-        self._search.observe(lambda _: self._filter(), "value")
+        self._search.observe(in_this_language(lambda _: self._filter()), "value")
         self._count = ipywidgets.Label()
         self._panels = [Panel(view, explorer.page) for view in explorer.views]
         self._tabs = ipywidgets.Tab(
             [panel.widget for panel in self._panels], titles=[one_line(view.title) for view in explorer.views]
         )
-        self._tabs.observe(lambda _: self._show(), "selected_index")
+        self._tabs.observe(in_this_language(lambda _: self._show()), "selected_index")
         search = [self._search] if explorer.searchable else []
         self.widget = ipywidgets.VBox(
             [
@@ -51,7 +54,8 @@ class _Board:
         self._state = self._filters.state({})
         self._mask = self._explorer.matching(self._state, self._search.value.strip())
         matches, total = int(self._mask.sum()), len(self._mask)
-        self._count.value = f"{matches:,} of {total:,} match" if matches < total else ""
+        count = msg("{count} of {total} match", count=matches, total=total)
+        self._count.value = plain(count) if matches < total else ""
         self._show()
 
     def _show(self) -> None:

@@ -10,8 +10,9 @@ from reporter._core.arrays import Bools, Ints
 from reporter._core.errors import InputError
 from reporter._document.blocks import Block, Callout, Paragraph
 from reporter._document.views import Drawing, State, View
+from reporter._messages import Text, msg, plain
 from reporter._render.markup.inline import fragment
-from reporter._render.widget.controls import Controls, line_of
+from reporter._render.widget.controls import Controls, in_this_language, line_of
 
 PAGE_SIZE = 5
 
@@ -36,7 +37,10 @@ class Panel:
         self._controls = Controls(view.controls, self._draw)
         self._drawing, self._items = canvas(), canvas()
         self._position = ipywidgets.Label(layout={"margin": "4px 10px 8px"})
-        self._previous, self._next = self._button("Previous", -PAGE_SIZE), self._button("Next", PAGE_SIZE)
+        self._previous, self._next = (
+            self._button(msg("Previous"), -PAGE_SIZE),
+            self._button(msg("Next"), PAGE_SIZE),
+        )
         self._pager = line_of([self._previous, self._position, self._next])
         self.widget = ipywidgets.VBox(
             [line_of(self._controls.widgets), self._drawing, self._pager, self._items]
@@ -60,10 +64,10 @@ class Panel:
         try:
             self._state = self._controls.state(self._filters)
             if not mask.any():
-                return Drawing((Paragraph("Nothing matches the filters and the search.", muted=True),))
+                return Drawing((Paragraph(msg("Nothing matches the filters and the search."), muted=True),))
             return self._view.draw(self._state, mask)
         except InputError as error:  # raised in a callback, it would reach only the browser's log
-            return Drawing((Callout("This cannot be shown.", str(error), "neutral"),))
+            return Drawing((Callout(msg("This cannot be shown."), str(error), "neutral"),))
 
     def _turn_to(self, start: int) -> None:
         total = len(self._rows)
@@ -71,11 +75,11 @@ class Panel:
             return
         self._start, end = start, min(start + PAGE_SIZE, total)
         self._pager.layout.display = None if total > PAGE_SIZE else "none"
-        self._position.value = f"{start + 1:,}–{end:,} of {total:,}"
+        self._position.value = plain(msg("{start}–{end} of {total}", start=start + 1, end=end, total=total))
         self._previous.disabled, self._next.disabled = start == 0, end == total
         _paint(self._items, self._page(self._state, self._rows[start:end]) if total else ())
 
-    def _button(self, label: str, step: int) -> Any:
-        button = ipywidgets.Button(description=label, layout={"width": "90px", "margin": "4px 0 8px"})
-        button.on_click(lambda _: self._turn_to(self._start + step))
+    def _button(self, label: Text, step: int) -> Any:
+        button = ipywidgets.Button(description=plain(label), layout={"width": "90px", "margin": "4px 0 8px"})
+        button.on_click(in_this_language(lambda _: self._turn_to(self._start + step)))
         return button
