@@ -1,9 +1,7 @@
 """Compare systems on one test set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import ClassVar
 
 import pandas as pd
 
@@ -20,17 +18,16 @@ from reporter._core.slices import required
 from reporter._core.stats.resampling import check_resampling
 from reporter._core.wording import counted, listed, quoted
 from reporter._engine.progress import showing_progress
+from reporter._messages import msg
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
-
-if TYPE_CHECKING:
-    from reporter._api.report import Report
 
 
 class Comparison(Presentable):
     """Systems against a baseline on the same items, made by `compare`. Immutable and picklable."""
 
     __module__ = "reporter"
+    _notebook_tables: ClassVar = {"table": msg("Every score against the baseline")}
 
     def __init__(self, contrast: Contrast, /) -> None:
         self._contrast = contrast
@@ -68,10 +65,9 @@ class Comparison(Presentable):
 
         save(self._contrast, path, texts=texts)
 
-    def _report(self, options: Mapping[str, Any]) -> Report:
-        from reporter._api.report import Report
-
-        return Report([self], **options)
+    @property
+    def _subject(self) -> Contrast:
+        return self._contrast
 
     def __repr__(self) -> str:
         contrast = self._contrast

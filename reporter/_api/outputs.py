@@ -14,7 +14,7 @@ def _save(report: Report, path: str) -> None:
         raise InputError(
             f"Cannot write {path}: a .result file holds one result or comparison. Save each alone."
         )
-    report._items[0].save(path, texts=report._review.layout.examples > 0)
+    report._items[0].save(path, texts=report._own_review.layout.examples > 0)
 
 
 _WRITERS: dict[str, Callable[[Report, str], None]] = {

@@ -1,27 +1,29 @@
 """The output methods that results, comparisons and reports share."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from typing import Any, overload
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, overload
-
+from reporter._api.records import as_json, review_record
+from reporter._api.reviewing import review_of
+from reporter._document.blocks import Document
+from reporter._document.review import Review
 from reporter._engine.progress import showing_progress
 from reporter._storage.files import PathLike, writable, write_whole
 
-if TYPE_CHECKING:
-    from reporter._api.report import Report
-    from reporter._document.blocks import Document
 
-
-class Presentable(ABC):
+class Presentable:
     """Each method takes the keyword options of `Report`, such as `title`, `by` and `examples`."""
 
-    @abstractmethod
-    def _report(self, options: Mapping[str, Any]) -> Report: ...
+    @property
+    def _items(self) -> Sequence[Any]:
+        """The results and comparisons that are shown."""
+        return (self,)
+
+    def _review(self, options: Mapping[str, Any]) -> Review:
+        return review_of([item._subject for item in self._items], **options)
 
     def _document(self, options: Mapping[str, Any], *, brief: bool = False) -> Document:
-        review = self._report(options)._review
+        review = self._review(options)
         with showing_progress("Writing the report"):
             return review.brief() if brief else review.full()
 
@@ -45,7 +47,6 @@ class Presentable(ABC):
     def to_pdf(self, path: PathLike, **options: Any) -> None: ...
     def to_pdf(self, path: PathLike | None = None, **options: Any) -> bytes | None:
         """Write the report as a PDF, with `to_dict()` attached as scores.json, or return its bytes."""
-        from reporter._api.records import as_json
         from reporter._render.pdf import render_pdf
 
         if path is None:
@@ -60,7 +61,7 @@ class Presentable(ABC):
         """Write a notebook with its outputs filled in, and beside it the saved results that it loads."""
         from reporter._api.notebook import write_notebook
 
-        write_notebook(self._report(options), path)
+        write_notebook(self._items, self._review(options), path)
 
     def to_markdown(self, **options: Any) -> str:
         """Headline scores and findings as Markdown, for a pull request."""
@@ -72,20 +73,18 @@ class Presentable(ABC):
         """Headline scores as booktabs tables, for a paper."""
         from reporter._render.latex import render_latex
 
-        return render_latex(self._report(options)._review.tables())
+        return render_latex(self._review(options).tables())
 
     def to_dict(self, **options: Any) -> dict[str, Any]:
         """Scores, intervals, findings and slices as JSON values. An undefined score is None."""
-        from reporter._api.records import review_record
-
         with showing_progress("Resampling"):
-            return review_record(self._report(options)._review)
+            return review_record(self._review(options))
 
     def widget(self, **options: Any) -> Any:
         """An ipywidgets explorer for a running notebook: classes, ranks, n-grams, slices and examples."""
         from reporter._render.widget import build_widget
 
-        return build_widget(*self._report(options)._review.explorers())
+        return build_widget(*self._review(options).explorers())
 
     def _repr_html_(self) -> str:
         from reporter._render.html import render_inline

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
@@ -11,9 +11,7 @@ from reporter._core.comparison.verdicts import verdicts
 from reporter._core.findings import Finding, Observation
 from reporter._core.plain_values import plain_value
 from reporter._core.slices import chosen
-
-if TYPE_CHECKING:
-    from reporter._document.review import Review
+from reporter._document.review import Review
 
 
 def findings_of(observations: Iterable[Observation]) -> tuple[Finding, ...]:
@@ -26,7 +24,7 @@ def as_json(record: dict[str, Any]) -> str:
     return json.dumps(record, allow_nan=False, indent=2) + "\n"
 
 
-def review_record(review: "Review") -> dict[str, Any]:
+def review_record(review: Review) -> dict[str, Any]:
     records = [plain_value(_record(subject, review.layout.by)) for subject in review.subjects]
     return records[0] if len(records) == 1 else {"items": records}
 

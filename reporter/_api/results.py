@@ -1,10 +1,8 @@
 """The public result classes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import pandas as pd
 
@@ -21,11 +19,9 @@ from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
 from reporter._core.wording import counted
 from reporter._engine.progress import showing_progress
+from reporter._messages import Message, msg
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
-
-if TYPE_CHECKING:
-    from reporter._api.report import Report
 
 AnyResult = TypeVar("AnyResult", bound="Result")
 
@@ -35,6 +31,7 @@ class Result(Presentable):
 
     __module__ = "reporter"
     _analysis: Analysis
+    _notebook_tables: ClassVar[Mapping[str, Message]] = {}  # titles, by the method that gives the table
 
     def __init__(self, evaluation: Evaluation[Any], /) -> None:
         object.__setattr__(self, "_analysis", Analysis(evaluation, task_named(evaluation.task).checks))
@@ -94,10 +91,9 @@ class Result(Presentable):
 
         save(self._evaluation, path, texts=texts)
 
-    def _report(self, options: Mapping[str, Any]) -> Report:
-        from reporter._api.report import Report
-
-        return Report([self], **options)
+    @property
+    def _subject(self) -> Analysis:
+        return self._analysis
 
     def __repr__(self) -> str:
         evaluation = self._analysis.evaluation
@@ -116,6 +112,7 @@ class ClassificationResult(Result):
     """From `evaluate_classification`."""
 
     __module__ = "reporter"
+    _notebook_tables: ClassVar = {"per_class": msg("Scores by class")}
 
     def per_class(self) -> pd.DataFrame:
         """Counts and scores by class. `gap_share` adds up to micro F1 minus macro F1."""
@@ -134,6 +131,7 @@ class RankingResult(Result):
     """From `evaluate_ranking` and `evaluate_candidates`."""
 
     __module__ = "reporter"
+    _notebook_tables: ClassVar = {"rank_histogram": msg("Where the first relevant result lands")}
 
     def per_query(self) -> pd.DataFrame:
         """By query: `first_rank`, `relevant`, `relevant_retrieved` and every score."""
@@ -148,6 +146,7 @@ class GenerationResult(Result):
     """From `evaluate_generation`."""
 
     __module__ = "reporter"
+    _notebook_tables: ClassVar = {"per_ngram": msg("Matches by n-gram order")}
 
     def per_ngram(self) -> pd.DataFrame:
         """By n-gram order: `matches`, `predicted`, `reference`, `precision` and `recall`."""

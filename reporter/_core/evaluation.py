@@ -25,6 +25,7 @@ from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
 from reporter._core.unit import Unit
+from reporter._messages import Text
 
 Settings = TypeVar("Settings")
 
@@ -51,6 +52,8 @@ class Evaluation(ABC, Generic[Settings]):
     text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
     keyed_by_id: ClassVar[bool] = False  # the order of its items is not the user's, so positions mean nothing
     untested_slices: ClassVar[tuple[str, ...]] = ()  # natural slices on which even chance scores differently
+    slice_words: ClassVar[Mapping[str, Text]] = {}  # how reports word natural slices' names and labels
+    may_repeat: ClassVar[Mapping[str, str]] = {}  # scores that a summary leaves out where they equal another
 
     # What a task defines
 
@@ -70,7 +73,7 @@ class Evaluation(ABC, Generic[Settings]):
         """The task's columns of `per_item()`: truth, prediction and item scores."""
 
     @abstractmethod
-    def item_quality(self) -> tuple[str, Floats]:
+    def item_quality(self) -> tuple[Text, Floats]:
         """The name and values of one per-item score, higher being better, that follows the headline."""
 
     @abstractmethod

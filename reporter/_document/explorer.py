@@ -78,7 +78,8 @@ def comparison_explorer(
         rows = np.flatnonzero(mask)
         gains = contrast.item_gains[state[_SYSTEM]][rows]
         sentence = msg(
-            "{better} better, {worse} worse and {same} the same by {measure}. The largest changes come first.",
+            "{better} better, {worse} worse and {same} the same by {measure}. The largest changes come "
+            "first.",
             better=contrast.baseline.unit.counted((gains > 0).sum()),
             worse=(gains < 0).sum(),
             same=(gains == 0).sum(),

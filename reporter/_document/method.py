@@ -17,6 +17,8 @@ _ROLES = {
     "predictions": msg("predictions"),
     "metadata": msg("metadata"),
     "texts": msg("texts"),
+    "truth and predictions": msg("truth and predictions"),
+    "references": msg("references"),
 }
 
 

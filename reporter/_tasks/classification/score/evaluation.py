@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         msgn("example {names}", "examples {names}"),
     )
     presets = _PRESETS
+    may_repeat: ClassVar = {"micro_precision": "micro_f1", "micro_recall": "micro_f1"}
     settings_type = ClassificationSettings
     truth_columns = (TRUTH,)
 

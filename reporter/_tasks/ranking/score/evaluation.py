@@ -65,6 +65,10 @@ class RankingEvaluation(Evaluation[RankingSettings]):
         msgn("query {names}", "queries {names}"),
     )
     presets = _PRESETS
+    slice_words: ClassVar = {
+        "relevant_documents": msg("relevant documents"),
+        "relevant_candidates": msg("relevant candidates"),
+    }
     keyed_by_id = True
     # With fewer relevant documents even a random order scores lower.
     untested_slices = ("relevant_documents", "relevant_candidates")

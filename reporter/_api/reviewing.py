@@ -1,0 +1,52 @@
+"""A report's options: checked on the way into a review, and read back out of one."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, Literal
+
+from reporter._core.analysis import Analysis
+from reporter._core.comparison.contrast import Contrast
+from reporter._core.errors import InputError
+from reporter._core.slices import required
+from reporter._document.composer import Layout
+from reporter._document.review import Review
+from reporter._tasks.registry import composer_for
+
+_PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
+
+
+def review_of(
+    subjects: Sequence[Analysis | Contrast],
+    chapter_titles: Sequence[str] = (),
+    /,
+    *,
+    title: str | None = None,
+    author: str | None = None,
+    notes: str | None = None,
+    by: str | Sequence[str] | None = None,
+    examples: int = Layout.examples,
+    max_rows: int = Layout.max_rows,
+    paper: str = "A4",
+) -> Review:
+    for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1)):
+        if not isinstance(value, Integral) or value < least:
+            flag = name.replace("_", "-")
+            raise InputError(f"{name} (--{flag}) is {value!r}. Give a whole number of at least {least}.")
+    if str(paper).lower() not in _PAPERS:
+        raise InputError(f"paper (--paper) is {paper!r}. Choose A4 or Letter.")
+    named = by if isinstance(by, Iterable) and not isinstance(by, str) else [by]
+    columns = None if by is None else tuple(map(str, named))
+    # Each column must be in at least one subject; the others are simply not sliced by it.
+    for column in columns or ():
+        required({name: slicing for each in subjects for name, slicing in each.slicings.items()}, column)
+    layout = Layout(columns, int(examples), int(max_rows))
+    words = (title or "", author or "", notes or "")
+    return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()])
+
+
+def options_of(review: Review) -> dict[str, Any]:
+    """The options that differ from their defaults."""
+    words = {"title": review.title, "author": review.author, "notes": review.notes}
+    options = {**words, **vars(review.layout), "paper": review.paper}
+    defaults = {**dict.fromkeys(words, ""), **vars(Layout()), "paper": "A4"}
+    return {name: value for name, value in options.items() if value != defaults[name]}
