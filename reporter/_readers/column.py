@@ -43,10 +43,14 @@ class Column:
     def __len__(self) -> int:
         return len(self.cells)
 
+    @property
+    def in_arrow(self) -> bool:
+        return isinstance(self.cells, pa.Array | pa.ChunkedArray)
+
     @cached_property
     def typed(self) -> pa.Array | None:
         """The values in Arrow, perhaps dictionary-encoded; None if they have no common type."""
-        if isinstance(self.cells, pa.Array | pa.ChunkedArray):
+        if self.in_arrow:
             return contiguous(self.cells)
         return common_array(self.cells)
 
@@ -58,7 +62,7 @@ class Column:
 
     @cached_property
     def objects(self) -> list[Any]:
-        if isinstance(self.cells, pa.Array | pa.ChunkedArray):
+        if self.in_arrow:
             return list(self.cells.to_pylist())
         cells, mended = without_surrogates(self.cells)
         if mended:
@@ -103,14 +107,13 @@ class Column:
         raise problem
 
     def take(self, rows: Ints) -> Self:
-        in_arrow = isinstance(self.cells, pa.Array | pa.ChunkedArray)
-        cells = self.cells.take(rows) if in_arrow else [self.cells[row] for row in rows.tolist()]
+        cells = self.cells.take(rows) if self.in_arrow else [self.cells[row] for row in rows.tolist()]
         return replace(
             self, cells=cells, places=None if self.places is None else places_at(self.places, rows)
         )
 
     def holding(self, cells: Any) -> Self:
-        """Other values from the same places."""
+        """Return a column of other values from the same places."""
         return replace(self, cells=cells)
 
 

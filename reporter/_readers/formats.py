@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from reporter._readers.layouts.registry import JSON_LAYOUTS, TEXT_LAYOUTS
 from reporter._readers.log import Log
 from reporter._readers.names import KNOWN_NAMES, folded
 from reporter._readers.options import FileOptions
@@ -15,8 +16,7 @@ from reporter._readers.table import Table
 from reporter._readers.tables.binary_tables import npy_table, parquet_table
 from reporter._readers.tables.delimited import delimited_table
 from reporter._readers.tables.delimiters import SPACES, find_delimiter, raw_rows
-from reporter._readers.tables.dialects import ordinary_table
-from reporter._readers.tables.headers import count_names
+from reporter._readers.tables.headers import Hints, count_names
 from reporter._readers.tables.json_tables import json_table
 from reporter._readers.tables.lines import segment_table, value_table
 from reporter._readers.tables.workbooks import workbook_table
@@ -51,31 +51,31 @@ def read_table(
 def parse_table(
     file: File, options: FileOptions, content: Content = Content.COLUMNS, headers: Iterable[str | None] = ()
 ) -> Table:
-    """`headers` are names that mark a header row, beside the usual ones and those in `options`."""
+    """Parse a file. `headers` mark a header row, as the usual names and those in `options` do."""
     flags = (*options.truth_col, *options.pred_col, *options.score_col, *options.text_col, *options.by)
     wanted = {folded(name) for name in (*headers, *flags, options.id_col) if name and not name.isdecimal()}
     names = KNOWN_NAMES | (wanted - {"", "none"})
+    hints = Hints(names, options.header, content in _FREE_TEXT and file.format in (None, "lines"))
     if file.format == "parquet":
         return parquet_table(file)
     if file.format == "npy":
         return npy_table(file)
     if file.format == "xlsx":
-        return workbook_table(file, names, options.header)
+        return workbook_table(file, hints)
     if is_json(file) and (file.format or file.is_stream or content is not Content.SEGMENTS):
-        return json_table(file, names)
-    may_be_table = file.format != "lines" and (file.format is not None or content not in _FREE_TEXT)
-    if may_be_table and options.header is not False and (ordinary := ordinary_table(file, names)):
-        return delimited_table(*ordinary, names, options.header)
-    delimiter = _delimiter(file, content, names)
-    if delimiter is not None:
-        return delimited_table(file, delimiter, names, options.header)
-    if content in _FREE_TEXT and file.format in (None, "lines"):
-        return segment_table(file, options.header)
-    return value_table(file, names, options.header)
+        table = json_table(file, names)
+        return next(filter(None, (unnest(file, table) for unnest in JSON_LAYOUTS)), table)
+    if file.format != "lines":
+        for read in TEXT_LAYOUTS:
+            if known := read(file, hints):
+                return known
+        if delimiter := _delimiter(file, content, names):
+            return delimited_table(file, delimiter, hints)
+    return segment_table(file, hints.header) if hints.is_free_text else value_table(file, hints)
 
 
 def is_json(file: File) -> bool:
-    """By its declared format or, without one, by how it starts and ends."""
+    """Whether the file is JSON, by its declared format or else by how it starts and ends."""
     if file.format is not None:
         return file.format in ("json", "jsonl")
     if not _JSON_START.match(file.data) or not file.data[-4096:].rstrip().endswith((b"}", b"]")):
@@ -88,8 +88,6 @@ def is_json(file: File) -> bool:
 
 
 def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | None:
-    if file.format == "lines":
-        return None
     head = head_of(file.data)
     delimiter = find_delimiter(head, file.format, names)
     if file.format is not None:
@@ -108,7 +106,7 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
 
 
 def _are_rows_of_values(head: str, delimiter: str) -> bool:
-    """Scores, indicators, or an id and a label; but not labels that hold a space or a comma."""
+    """Whether the lines are scores, indicators, or an id and a label, not labels that hold a space."""
     rows = [cells for _, cells in raw_rows(head, delimiter) if any(cells)]
     if _NUMBERS_ONLY.fullmatch(head) and re.search(r"\d\.\d", head):
         return True
@@ -121,7 +119,7 @@ def _are_rows_of_values(head: str, delimiter: str) -> bool:
 
 
 def _is_one_decimal_column(head: str) -> bool:
-    """A header without a comma over values such as 0,25: a one-column CSV from a European spreadsheet."""
+    """Whether a header without a comma stands over values such as 0,25, as European Excel saves them."""
     first, *rest = [line.strip() for line in head.split("\n") if line.strip()] or [","]
     is_header = "," not in first and not first[-1].isdecimal()
     return is_header and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in rest)

@@ -9,7 +9,7 @@ from reporter._messages import Text, msg
 
 
 def folded(header: str) -> str:
-    """One spelling for "Gold Label", "gold_label" and "goldLabel"."""
+    """Give "Gold Label", "gold_label" and "goldLabel" one spelling."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
@@ -168,3 +168,5 @@ KNOWN_NAMES = frozenset(
 LIKELY_VALUES = frozenset(
     {"question", "answer", "review", "article", "content", "summary", "response", "source"}
 )
+# A record with this key is one value, a span of a passage.
+SPAN_KEY = "answer_start"

@@ -17,7 +17,7 @@ COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
 def common_array(cells: Sequence[Any]) -> pa.Array | None:
-    """None if the values have no common type. NaN, None and pandas' NA become null."""
+    """Convert values to Arrow, or return None if they have no common type. NaN and NA become null."""
     first = cells[0] if len(cells) else None
     # Arrow would make a field of every key, which is quadratic when the keys differ from row to row.
     if isinstance(first, Mapping):
@@ -52,7 +52,7 @@ def _by_address(cells: Sequence[Any]) -> pa.Array | None:
 
 
 def _distinct_objects(objects: NDArray[np.object_]) -> tuple[NDArray[np.int32], NDArray[np.object_]]:
-    """Each element's code, and the object of each code."""
+    """Return each element's code, and the object of each code."""
     encoded = pa.array(np.frombuffer(objects.tobytes(), np.intp)).dictionary_encode()
     codes, rows = encoded.indices.to_numpy(), np.empty(len(encoded.dictionary), np.intp)
     rows[codes] = np.arange(len(objects))
@@ -60,7 +60,7 @@ def _distinct_objects(objects: NDArray[np.object_]) -> tuple[NDArray[np.int32], 
 
 
 def coded_strings(strings: NDArray[np.str_]) -> pa.Array | None:
-    """A numpy array of short strings, without making a Python object of each."""
+    """Convert a numpy array of short strings without making a Python object of each."""
     content = pa.py_buffer(np.ascontiguousarray(strings).view(np.uint8))
     encoded = pa.Array.from_buffers(
         pa.binary(strings.itemsize), len(strings), [None, content]
@@ -86,7 +86,7 @@ def is_missing(value: Any) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """Numpy's and tensors' values as Python's own, and every kind of missing value as None."""
+    """Turn numpy's and tensors' values into Python's own, and every kind of missing value into None."""
     if type(value) is not str and hasattr(value, "tolist"):
         value = value.tolist()
     return None if is_missing(value) else value
@@ -103,7 +103,7 @@ def spelled(value: Any) -> str | None:
 
 
 def spelled_array(cells: Sequence[Any]) -> pa.Array:
-    """Strings; or lists of strings, if any value is a collection."""
+    """Convert values of mixed types to strings, or to lists of strings if any is a collection."""
     if not any(isinstance(cell, COLLECTIONS) for cell in cells):
         common = common_array(cells)
         return pa.array(map(spelled, cells), pa.large_string()) if common is None else common
@@ -116,7 +116,7 @@ def spelled_array(cells: Sequence[Any]) -> pa.Array:
 
 
 def without_surrogates(cells: Sequence[Any]) -> tuple[list[Any], list[int]]:
-    """Plain values that UTF-8 can hold, and the rows that had to change for that."""
+    """Return plain values that UTF-8 can hold, and the rows that had to change for that."""
     values = [plain(cell) for cell in cells]
     changed = [row for row, value in enumerate(values) if _has_surrogate(value)]
     for row in changed:

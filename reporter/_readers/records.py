@@ -9,7 +9,7 @@ from reporter._readers import limits
 
 
 def record_columns(records: Sequence[Mapping[Any, Any]], name: str) -> dict[Any, list[Any]]:
-    """A column per key, with None where a record lacks it."""
+    """Make a column per key, with None where a record lacks it."""
     keys = dict.fromkeys(chain.from_iterable(records))
     check_density(len(records), len(keys), sum(map(len, records)), name)
     return {key: [record.get(key) for record in records] for key in keys}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -45,7 +45,7 @@ class Table:
         return [column for column in self.columns if column not in unwanted and not _is_unnamed(column)]
 
     def get(self, wanted: str) -> Column | None:
-        """By header, else by position from 1, else by a header in another case or spacing."""
+        """Find a column by header, else by position from 1, else by a header in another case or spacing."""
         exact = [column for column in self.columns if column.header == wanted]
         if not exact and wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
@@ -60,7 +60,7 @@ class Table:
     def find(
         self, role: Role, wanted: str | None = None, taken: Collection[Column | None] = ()
     ) -> Column | None:
-        """The column that a flag names, which must exist; or else the one with a usual name, if any."""
+        """Find the column that a flag names, which must exist, or else one with a usual name, if any."""
         if wanted is not None:
             return self.pick(wanted, role.flag)
         found = self.matches(role, taken)
@@ -78,7 +78,7 @@ class Table:
         self.log.assume(lead.given(role=role.noun), remedy)
 
     def matches(self, role: Role, taken: Collection[Column | None] = ()) -> list[Column]:
-        """Every column with one of the role's usual names, the likeliest first."""
+        """List every column with one of the role's usual names, the likeliest first."""
         named = (column for name in role.names for column in self._by_folded_name.get(name, []))
         return [column for column in named if column not in taken]
 
@@ -99,6 +99,17 @@ class Table:
     def take(self, rows: Ints) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))
 
+    def records(self, limit: int | None = None) -> list[dict[str, Any]]:
+        """Return the first rows, or all, as dicts by header without their missing values."""
+        cells = (
+            each.cells[:limit].to_pylist() if each.in_arrow else each.cells[:limit] for each in self.columns
+        )
+        headers = [column.header or "" for column in self.columns]
+        return [
+            {header: cell for header, cell in zip(headers, row, strict=True) if cell is not None}
+            for row in zip(*cells, strict=True)
+        ]
+
     @cached_property
     def _by_folded_name(self) -> dict[str, list[Column]]:
         groups: dict[str, list[Column]] = {}
@@ -117,7 +128,7 @@ class Table:
         return columns[0] if columns else None
 
     def _member(self, path: str) -> Column | None:
-        """A field of nested records, as in "meta.domain"."""
+        """Find a field of nested records, as in "meta.domain"."""
         outer, dot, key = path.rpartition(".")
         parent = self.get(outer) if dot and outer else None
         if parent is None or not holds_records(parent):
@@ -127,7 +138,7 @@ class Table:
 
 
 def holds_records(column: Column) -> bool:
-    if isinstance(column.cells, pa.Array | pa.ChunkedArray):
+    if column.in_arrow:
         return bool(pa.types.is_struct(column.cells.type))
     return isinstance(next((cell for cell in column.cells if cell is not None), None), Mapping)
 

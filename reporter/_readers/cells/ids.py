@@ -11,7 +11,7 @@ from reporter._readers.column import Column
 
 
 def identifiers(column: Column) -> pa.Array:
-    """Integers if they were given as whole numbers, otherwise strings. None is missing; they may repeat."""
+    """Return the ids as integers if they are whole numbers, else as strings. They may repeat."""
     array = column.array
     if is_number(array.type):
         array = _whole(array)
@@ -49,19 +49,19 @@ def _whole(numbers: pa.Array) -> pa.Array:
 
 
 def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
-    """The first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", not "007"."""
+    """Find the first row of `ids` that holds each wanted id, or -1. The number 7 equals "7", not "007"."""
     if not (pa.types.is_integer(wanted.type) and wanted.type == ids.type):
-        wanted, ids = _spelled(wanted), _spelled(ids)
+        wanted, ids = _as_text(wanted), _as_text(ids)
     return to_numpy(pc.index_in(wanted, value_set=ids).fill_null(-1))
 
 
 def pair_ids(queries: pa.Array, ids: pa.Array) -> pa.Array:
-    """One id for each query and document."""
+    """Make one id of each query and document."""
     text = pa.large_string()
     return pc.binary_join_element_wise(queries.cast(text), ids.cast(text), pa.scalar(" › ", text))
 
 
-def _spelled(ids: pa.Array) -> pa.Array:
+def _as_text(ids: pa.Array) -> pa.Array:
     """Pandas writes whole numbers as "7.0" once their column has been of floats."""
     text = ids.cast(pa.large_string())
     as_floats = all(pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (text[:10], text))

@@ -21,7 +21,7 @@ _FRACTION = r"^\s*[-+−]?(\d*[.,]\d*[1-9]\d*|\d*[.,]?\d+[eE]-\d+|\d+[.,]?\d*\s*
 def matrix_of(
     columns: Sequence[Column], *, booleans: bool = False
 ) -> tuple[Floats, tuple[str | int | float, ...] | None]:
-    """Finite values, and the headers if every column has one. One flat column gives a vector."""
+    """Return finite values, and the headers if every column has one. One flat column gives a vector."""
     if len(columns) == 1:
         fields = _fields(columns[0])
         if fields is None:
@@ -37,7 +37,7 @@ def matrix_of(
 
 
 def holds_fractions(column: Column) -> bool:
-    """Whether any of its numbers is not whole, as scores are and labels seldom are."""
+    """Whether any number in the column is not whole, as scores are and labels seldom are."""
     fields = _fields(column)
     if fields is not None:
         return any(map(holds_fractions, fields))
@@ -56,10 +56,10 @@ def holds_fractions(column: Column) -> bool:
 
 
 def _fields(column: Column) -> list[Column] | None:
-    """From {"cat": 0.9, "dog": 0.1}, or from [{"label": "cat", "score": 0.9}, ...] as pipelines give."""
+    """Make a column per class of {"cat": 0.9}, or of [{"label": "cat", "score": 0.9}] as pipelines give."""
     if holds_records(column):
         records = column.objects
-    elif _holds_labelled_scores(column):
+    elif _by_label(column.cells[0].as_py() if column.in_arrow else column.cells[0]) is not None:
         records = [_by_label(cell) for cell in column.objects]
     else:
         return None
@@ -72,13 +72,6 @@ def _fields(column: Column) -> list[Column] | None:
         replace(column, cells=cells, header=str(key), key=key)
         for key, cells in record_columns(records, str(column.name)).items()
     ]
-
-
-def _holds_labelled_scores(column: Column) -> bool:
-    first = (
-        column.cells[0].as_py() if isinstance(column.cells, pa.Array | pa.ChunkedArray) else column.cells[0]
-    )
-    return _by_label(first) is not None
 
 
 def _by_label(cell: Any) -> dict[str, Any] | None:

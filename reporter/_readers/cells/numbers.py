@@ -18,7 +18,7 @@ NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
 
 
 def numbers(column: Column, *, booleans: bool = False, infinite: bool = False) -> Floats:
-    """Float64 values, finite unless `infinite`. With `booleans`, true and yes are 1, false and no are 0."""
+    """Read floats, finite unless `infinite`. With `booleans`, true and yes are 1, false and no are 0."""
     array = column.array
     kind = array.type
     if is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):

@@ -14,7 +14,7 @@ from reporter._readers.table import holds_records
 
 
 def segments(column: Column) -> pa.Array:
-    """One string per item; null where there is none."""
+    """Read one string per item, or null where there is none."""
     if holds_records(column):
         raise column.error(0, "this is a dict, not a string. Pass the text that it holds.")
     array = column.array
@@ -30,7 +30,7 @@ def segments(column: Column) -> pa.Array:
 
 
 def segment_lists(columns: Sequence[Column]) -> pa.Array:
-    """Each item's strings from all the columns, which hold strings or lists of them. Nulls are left out."""
+    """Gather each item's strings from columns of strings or of lists. Nulls are left out."""
     parts = [_members(column) for column in columns]
     values, rows = parts[0]
     if len(parts) > 1:

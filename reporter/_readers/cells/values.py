@@ -32,12 +32,12 @@ def trimmed(strings: pa.Array) -> pa.Array:
 
 
 def is_empty_cell(strings: pa.Array) -> Bools:
-    """Null or only padding. Scored text uses `is_blank`, whose whitespace is the reference tools'."""
+    """Mark cells that are null or only padding. Scored text uses the reference tools' `is_blank`."""
     return to_numpy(pc.equal(pc.binary_length(trimmed(strings)), 0).fill_null(True))
 
 
 def as_strings(array: pa.Array, column: Column) -> pa.Array:
-    """Single values of any type as text. `column` is where they came from."""
+    """Cast single values of any type to text. An error names their place in `column`."""
     if pa.types.is_nested(array.type):
         row = first_true(array.is_valid()) or 0
         raise column.error(min(row, len(column) - 1), "this is a collection. Pass one value per item.")
@@ -48,5 +48,5 @@ def as_strings(array: pa.Array, column: Column) -> pa.Array:
 
 
 def strings(column: Column) -> pa.Array:
-    """The values as text; null where one is missing."""
+    """Read the values as text, or null where one is missing."""
     return as_strings(column.array, column)

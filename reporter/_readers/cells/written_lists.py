@@ -7,10 +7,8 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import to_numpy
 from reporter._messages import msg
 from reporter._readers.cells.values import is_text, trimmed
 from reporter._readers.column import Column
@@ -24,7 +22,7 @@ _ANSWER_DICT = re.compile(rf"""\{{.*?["']text["']: (?:array\()?(\[{_VALUES}\]).*
 
 
 def with_lists_parsed(column: Column, *, records: bool = False) -> Column:
-    """The same column, unless it is from text and every cell that is not blank is a written list.
+    """Parse the cells of a column from a text file, if every one that is not blank is a written list.
 
     With `records`, dicts and lists of dicts count too.
     """
@@ -36,21 +34,20 @@ def with_lists_parsed(column: Column, *, records: bool = False) -> Column:
     encoded = trimmed(column.array).dictionary_encode()
     texts = encoded.dictionary.to_pylist()
     lists: list[Any] = [_parsed(text) if text else None for text in texts]
-    has_records = records and any(text and parsed is None for parsed, text in zip(lists, texts, strict=True))
-    if has_records:
-        lists = [
-            _records(text) if parsed is None else parsed for parsed, text in zip(lists, texts, strict=True)
-        ]
-    if not any(texts) or any(parsed is None and text for parsed, text in zip(lists, texts, strict=True)):
+    unparsed = [code for code, text in enumerate(texts) if text and lists[code] is None]
+    for code in unparsed:
+        lists[code] = _records(texts[code]) if records else None
+        if lists[code] is None:
+            return column
+    if not any(texts):
         return column
     column.log.assume(
         msg("The cells of {column} were read as lists.", column=column.name),
         msg('Each is written like ["a", "b"].'),
     )
-    if has_records:
+    if unparsed:
         return column.holding([lists[code] for code in encoded.indices.to_pylist()])
-    parsed = column.holding(lists).array
-    return column.holding(parsed.take(pa.array(to_numpy(encoded.indices))))
+    return column.holding(column.holding(lists).array.take(encoded.indices))
 
 
 def _parsed(text: str) -> list[Any] | None:
@@ -66,7 +63,7 @@ def _parsed(text: str) -> list[Any] | None:
 
 
 def _records(text: str) -> Any:
-    """A dict or a list of dicts; None for any other text."""
+    """Parse a dict or a list of dicts. Any other text gives None."""
     if not re.match(r"\[?\s*\{", text):
         return None
     # Numpy puts no commas between the dicts.

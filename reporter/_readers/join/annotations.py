@@ -35,7 +35,7 @@ _PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"
 
 
 def annotations_of(items: Column, *, ids: Any = None, texts: Any = None, metadata: Any = None) -> Annotations:
-    """From in-memory values with one entry for each of `items`. With ids, dicts keyed by them also do."""
+    """Read ids, texts and metadata with an entry for each of `items`, or as dicts keyed by the ids."""
     log = items.log
     id_column = None if ids is None else column_of(ids, "ids", log)
     if id_column is not None:
@@ -60,7 +60,7 @@ def annotations_of(items: Column, *, ids: Any = None, texts: Any = None, metadat
 def keyed_annotations(
     keys: pa.Array, log: Log, *, texts: Any = None, metadata: Any = None, role: Role = ID
 ) -> Annotations:
-    """For each of `keys`, its entry in dicts, Series or frames keyed by id. The result has no `ids`.
+    """Look up each of `keys` in dicts, Series or frames keyed by id. The result has no `ids`.
 
     Metadata may be {column: {id: value}}, {id: {column: value}}, or a frame with the ids in its index or in
     a column with one of `role`'s names.
@@ -78,7 +78,7 @@ def keyed_annotations(
 
 
 def keyed_rows(keys: pa.Array, ids: Column, *, repeats_allowed: bool = False) -> Ints:
-    """The row of `ids` for each key, or -1 with a note."""
+    """Find the row of `ids` for each key. A key that is absent gets -1 and a note."""
     present = identifiers(ids) if repeats_allowed else unique_identifiers(ids)
     rows = rows_of(keys, present)
     missing = int((rows < 0).sum())
@@ -93,12 +93,12 @@ def keyed_rows(keys: pa.Array, ids: Column, *, repeats_allowed: bool = False) ->
 
 
 def at_rows(array: pa.Array, rows: Ints) -> pa.Array:
-    """Null where the row is -1."""
+    """Take these rows of the array, with null where the row is -1."""
     return array.take(pa.array(rows, mask=rows < 0))
 
 
 def item_texts(columns: Sequence[Column]) -> pa.Array:
-    """One string per item. The parts of a pair are joined."""
+    """Make one string per item, joining the parts of a pair such as premise and hypothesis."""
     separator = pa.scalar(TEXT_SEPARATOR, pa.large_string())
     parts = [_flat_text(column, separator) for column in columns]
     if len(parts) == 1:
@@ -143,8 +143,8 @@ def _metadata_array(column: Column) -> pa.Array:
 
 
 def _as_printed(column: Column) -> list[Any] | None:
-    """Values such as lists, periods, intervals and UUIDs, whose Arrow form is not what the user knows."""
-    stored = column.cells if isinstance(column.cells, pa.Array | pa.ChunkedArray) else column.array
+    """Return Python values for lists, periods, intervals and UUIDs, which Arrow would print oddly."""
+    stored = column.cells if column.in_arrow else column.array
     if pa.types.is_dictionary(stored.type):
         stored = contiguous(stored).dictionary_decode()
     if getattr(stored.type, "extension_name", "").startswith("pandas."):
@@ -156,7 +156,7 @@ def _as_printed(column: Column) -> list[Any] | None:
 
 
 def _as_numbers(text: pa.Array, column: Column) -> pa.Array | None:
-    """Numbers, so that they can be binned, unless that would merge values such as 1.1 and 1.10."""
+    """Read metadata as numbers for binning, unless that would merge values such as 1.1 and 1.10."""
     distinct = text.drop_null().unique()
     if not len(distinct) or not pc.all(pc.match_substring_regex(distinct, _PLAIN_NUMBER)).as_py():
         return None

@@ -16,7 +16,7 @@ EXTRA_PREDICTIONS = Code("extra-predictions", "info")
 def prediction_rows(
     truth: Column, predicted: Column, *, missing_allowed: bool = False, extras_noted: bool = True
 ) -> Ints:
-    """For each id of the truth, its row among the predictions, or -1. Extra predictions get a finding."""
+    """Find each true id's row among the predictions, or -1. Extra predictions get a finding."""
     wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
     rows = np.arange(len(ids)) if wanted.equals(ids) else rows_of(wanted, ids)
     missing = np.flatnonzero(rows < 0)

@@ -31,7 +31,7 @@ def equally_long(first: Table, second: Table, *, blanks_count: bool) -> tuple[Ta
 
 
 def cut_to(table: Table, length: int, *, noted: bool = True) -> Table:
-    """Without the rows beyond `length`, if they are all blank."""
+    """Drop the rows beyond `length`, if they are all blank."""
     extra = len(table) - length
     if extra <= 0 or _filled_length(table) > length:
         return table
@@ -57,7 +57,7 @@ def _filled_length(table: Table) -> int:
 
 
 def _gaps(table: Table) -> Ints:
-    """The blank lines among the values of a table of one column."""
+    """Find the blank lines among the values of a table of one column."""
     if len(table.columns) > 1 or not table.columns[0].untyped:
         return np.zeros(0, dtype=np.int64)
     return np.flatnonzero(is_empty_cell(table.columns[0].array[: _filled_length(table)]))
@@ -160,7 +160,7 @@ def _counts_rows(values: pa.Array) -> bool:
 
 
 def _is_shuffled(index: Column) -> bool:
-    """Whether it holds the numbers of all rows, out of order."""
+    """Whether the index holds the numbers of all rows, out of order."""
     values = distinct_values(index)
     numbers = None if values is None else whole_numbers(values)
     return numbers is not None and bool(np.ptp(numbers) < len(numbers) and (np.diff(numbers) != 1).any())

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -30,7 +31,7 @@ def side_annotations(
     *,
     keyed_only: bool = False,
 ) -> Annotations:
-    """From --texts and --metadata: joined by id where both sides have ids, otherwise by position.
+    """Read --texts and --metadata, and join them by id where both sides have ids, otherwise by position.
 
     With `keyed_only`, a file that has no column of `role`'s names has its ids in the first column.
     """
@@ -44,7 +45,7 @@ def side_annotations(
         columns = text_columns(table, replace(options, text_col=()), [ids]) or table.others([ids])
         if not columns:
             raise InputError(f"{table.name} has ids but no texts. Add a column of texts.")
-        texts = _aligned(item_texts(columns), _rows(table, ids, count, keys))
+        texts = at_rows(item_texts(columns), _rows(table, ids, count, keys))
     if options.metadata is not None:
         table = _side_table(
             read_file(options.metadata, "metadata", plain, log), plain, Content.COLUMNS, role, count
@@ -53,7 +54,7 @@ def side_annotations(
         rows = _rows(table, ids, count, keys)
         asked = {table.get(name) for name in options.by}
         arrays = metadata_arrays([*slice_columns(table, options), *table.others([ids, *asked])])
-        metadata = {name: _aligned(array, rows) for name, array in arrays.items()}
+        metadata = {name: at_rows(array, rows) for name, array in arrays.items()}
     return Annotations(None, texts, metadata)
 
 
@@ -79,7 +80,8 @@ def _side_ids(table: Table, options: FileOptions, role: Role, keyed_only: bool) 
     return table.columns[0] if named is None and leads else named
 
 
-def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -> Ints | None:
+def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -> Ints:
+    """Find each item's row in a file of texts or metadata."""
     if ids is not None and keys is not None:
         return keyed_rows(keys, ids)
     if len(table) != count:
@@ -87,8 +89,4 @@ def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -
             f"{table.name} has {len(table)} rows but there are {count} items. "
             "Give it one row per item, or give it and the truth a column of ids."
         )
-    return None
-
-
-def _aligned(array: pa.Array, rows: Ints | None) -> pa.Array:
-    return array if rows is None else at_rows(array, rows)
+    return np.arange(count)

@@ -41,7 +41,7 @@ class Pair:
         return self.truth is self.predictions
 
     def truth_columns(self, role: Role, prediction_role: Role) -> list[Column]:
-        """By flag, by usual name or for want of another; otherwise none."""
+        """Find the truth by its flag, by a usual name, or as the only column left. The list may be empty."""
         if self.options.truth_col:
             return [self.truth.pick(name, role.flag) for name in self.options.truth_col]
         taken = [self.truth_ids]
@@ -54,7 +54,7 @@ class Pair:
         return rest if len(rest) == 1 else []
 
     def prediction_columns(self, role: Role, truth: Collection[Column]) -> list[Column]:
-        """By flag, by usual name or for want of another; otherwise none."""
+        """Find the predictions by their flag, by a usual name, or as the only column left, if at all."""
         flagged = self._flagged_predictions(role)
         if self.is_one_table and any(column in truth for column in flagged):
             raise InputError(
@@ -74,14 +74,14 @@ class Pair:
         return rest if len(rest) == 1 else self._named_like_truth(role, truth)
 
     def lacks(self, role: Role, prediction_role: Role) -> InputError:
-        """For a truth that was not found."""
+        """Make the error for a truth that was not found."""
         both = self.is_one_table and not self.options.pred_col and not self.truth.matches(prediction_role)
         if self.is_one_table and len(self.truth.columns) == 1:
             return InputError(f"{self.truth.name} has one column. Name the file of predictions after it.")
         return self.truth.lacks(role, prediction_role) if both else self.truth.lacks(role)
 
     def annotations(self, used: Collection[Column]) -> Annotations:
-        """`used` are the columns that are scored."""
+        """Gather the items' ids, texts and metadata. `used` are the columns that are scored."""
         if self.truth_ids is None or self.prediction_ids is None:
             check_order(self.truth, self.predictions, used, self.options)
         ids = None if self.truth_ids is None else unique_identifiers(self.truth_ids)
@@ -146,16 +146,16 @@ class Pair:
 
 
 def contents(options: FileOptions, content: Content) -> tuple[Content, Content]:
-    """Of the truth and the predictions. A flag that names a column of a file makes that file a table."""
-    joined = options.id_col not in (None, "none")
+    """Say what the truth and the predictions hold. A flag that names a file's column makes it a table."""
+    by_id = options.id_col not in (None, "none")
     return (
-        Content.COLUMNS if joined or options.truth_col or options.text_col else content,
-        Content.COLUMNS if joined or options.pred_col or options.score_col else content,
+        Content.COLUMNS if by_id or options.truth_col or options.text_col else content,
+        Content.COLUMNS if by_id or options.pred_col or options.score_col else content,
     )
 
 
 def read_tables(job: Job, log: Log, content: Content) -> tuple[Table, Table]:
-    """The truth and the predictions."""
+    """Read the truth and the predictions. One file that holds both gives the same table twice."""
     truth, predictions, options = job.truth, job.predictions, job.files
     if predictions is None:
         table = read_table(truth, "truth and predictions", options, log, Content.COLUMNS)

@@ -10,7 +10,7 @@ from reporter._readers.roles.texts import with_numbered
 
 
 def expected_texts(pair: Pair, role: Role, prediction_role: Role) -> list[Column]:
-    """One column, or several such as "ref1" and "ref2"."""
+    """Find the column of expected texts, or several such as "ref1" and "ref2"."""
     found = pair.truth_columns(role, prediction_role)
     if not pair.options.truth_col:
         found = with_numbered(pair.truth, found)

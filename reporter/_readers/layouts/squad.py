@@ -1,35 +1,46 @@
-"""The nested layouts of SQuAD and CMRC as one record per question."""
+"""SQuAD and CMRC: articles hold paragraphs, which hold questions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from reporter._core.errors import InputError
+from reporter._readers.source.files import File
+from reporter._readers.source.text import HEAD_ROWS
+from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
+
+_HEADERS = ("id", "question", "answers", "title")
 
 
-def squad_records(rows: list[Any], name: str) -> list[dict[str, Any]] | None:
-    """`rows` are articles or paragraphs. None if they are something else."""
-    if not any(isinstance(row, dict) and ("paragraphs" in row or "qas" in row) for row in rows[:2]):
-        return None
+def unnest(file: File, table: Table) -> Table | None:
+    """The table's rows are articles or, in CMRC's first release, paragraphs."""
+    for row in table.records(HEAD_ROWS):
+        match row:
+            case {"paragraphs": [{"qas": _}, *_]} | {"qas": list()}:
+                return question_table(file, table.records())
+    return None
+
+
+def question_table(file: File, articles: Iterable[dict[str, Any]]) -> Table:
+    """Build a table with one row per question."""
     try:
-        return list(_questions(rows))
+        rows = [
+            (
+                _first(entry, "qid", "id", "query_id"),
+                _first(entry, "question", "query_text"),
+                [] if entry.get("is_impossible") is True else entry.get("answers"),
+                article.get("title"),
+            )
+            for article in articles
+            for paragraph in article.get("paragraphs", [article])
+            for entry in paragraph["qas"]
+        ]
     except (AttributeError, KeyError, TypeError):
         raise InputError(
-            f"{name} looks like SQuAD, but an entry lacks its “paragraphs” or “qas” list. Mend the file."
+            f"{file.name} looks like SQuAD, but an entry lacks its “paragraphs” or “qas” list. Mend the file."
         ) from None
-
-
-def _questions(rows: list[Any]) -> Iterator[dict[str, Any]]:
-    # MRQA files open with a line that only describes the set.
-    for article in rows[1:] if "header" in rows[0] else rows:
-        for paragraph in article.get("paragraphs", [article]):
-            for entry in paragraph["qas"]:
-                yield {
-                    "id": _first(entry, "qid", "id", "query_id"),
-                    "question": _first(entry, "question", "query_text"),
-                    "answers": [] if entry.get("is_impossible") is True else entry.get("answers"),
-                    "title": article.get("title"),
-                }
+    return file_table(file, list(map(list, zip(*rows, strict=True))), _HEADERS, unit="item")
 
 
 def _first(entry: dict[str, Any], *keys: str) -> Any:
-    return next((entry[key] for key in keys if key in entry), None)
+    return next((entry[key] for key in keys if entry.get(key) is not None), None)

@@ -104,7 +104,7 @@ def _leading(table: Table, flags: Collection[str]) -> Column | None:
 
 
 def distinct_values(column: Column) -> pa.Array | None:
-    """The values as strings, if they are words or whole numbers and none repeats."""
+    """Return the values as strings, if they are words or whole numbers and none repeats."""
     if not (is_text(column.array.type) or pa.types.is_integer(column.array.type)):
         return None
     values = trimmed(strings(column))

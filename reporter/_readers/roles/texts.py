@@ -58,7 +58,7 @@ def _is_mostly_structured(column: Column) -> bool:
 
 
 def text_columns(table: Table, options: FileOptions, taken: Collection[Column | None] = ()) -> list[Column]:
-    """Those that --text-col names, or else the ones with usual names."""
+    """Find the columns that --text-col names, or else those with usual names."""
     if options.text_col:
         return [table.pick(name, TEXT.flag) for name in options.text_col]
     for names in TEXT_PAIRS:

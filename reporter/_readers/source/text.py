@@ -72,7 +72,7 @@ def _with_line_feeds(data: bytes) -> bytes:
 
 
 def as_one_value(data: bytes | memoryview) -> pa.Array:
-    """The bytes as an Arrow array of length 1, without a copy."""
+    """Wrap the bytes as an Arrow array of length 1, without a copy."""
     offsets = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
     return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
 

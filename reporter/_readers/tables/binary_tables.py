@@ -4,20 +4,19 @@ import io
 import math
 import tokenize
 import warnings
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.errors import EmptyInput, InputError
+from reporter._core.errors import InputError
 from reporter._readers import limits
 from reporter._readers.cells.values import is_text
-from reporter._readers.column import Column
 from reporter._readers.paths import too_large
 from reporter._readers.source.files import File
 from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table, no_rows
 from reporter._readers.tables.memory import array_cells
 
 _USUAL_EXPANSION = 20
@@ -26,7 +25,7 @@ _USUAL_EXPANSION = 20
 def parquet_table(file: File) -> Table:
     try:
         table = _read_parquet(file)
-        return _table(file, table.columns, table.column_names)
+        return file_table(file, table.columns, table.column_names, unit="row")
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError):
@@ -63,12 +62,9 @@ def _read_parquet(file: File) -> pa.Table:
 
 def npy_table(file: File) -> Table:
     array = _array(file)
-    if array.dtype.names and array.ndim == 1:
-        return _table(
-            file, [array_cells(array[key], file.name) for key in array.dtype.names], array.dtype.names
-        )
-    parts = list(array.T) if array.ndim == 2 else [array]
-    return _table(file, [array_cells(part, file.name) for part in parts], [None] * len(parts))
+    headers = array.dtype.names if array.ndim == 1 else None
+    parts = [array[key] for key in headers] if headers else list(array.T) if array.ndim == 2 else [array]
+    return file_table(file, [array_cells(part, file.name) for part in parts], headers, unit="row")
 
 
 def _array(file: File) -> Any:
@@ -84,7 +80,7 @@ def _array(file: File) -> Any:
                 "Save it with a plain type, as in numpy.save(path, values.astype(str))."
             )
         if min(shape, default=1) < 1:
-            raise EmptyInput(f"{file.name} is empty: its shape is {shape}. Save one row per item.")
+            raise no_rows(file)
         # Reading from the buffer, a header that overstates the size fails without allocating it.
         values = np.frombuffer(file.data, kind, math.prod(shape), stream.tell())
         return values.reshape(shape, order="F" if by_columns else "C")
@@ -92,14 +88,3 @@ def _array(file: File) -> Any:
         raise
     except (ValueError, TypeError, OverflowError, SyntaxError, tokenize.TokenError):
         raise InputError(f"{file.name} is not a .npy file, or is damaged. Write it again.") from None
-
-
-def _table(file: File, cells: Sequence[Any], headers: Sequence[str | None]) -> Table:
-    if not cells or not len(cells[0]):
-        raise EmptyInput(f"{file.name} is empty: it holds no rows. Check that it was written completely.")
-    rows = range(1, len(cells[0]) + 1)
-    columns = tuple(
-        Column(values, file.name, file.log, header, place if len(cells) > 1 else None, rows, "row")
-        for place, (values, header) in enumerate(zip(cells, headers, strict=True), 1)
-    )
-    return Table(file.name, columns, file.log)

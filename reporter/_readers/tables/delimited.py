@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ from reporter._readers.source.text import as_one_value, head_of
 from reporter._readers.table import Table
 from reporter._readers.tables.delimiters import SPACES, Row, head_rows, quoted_rows, raw_rows
 from reporter._readers.tables.grids import grid_table, note_start
-from reporter._readers.tables.headers import find_start
+from reporter._readers.tables.headers import Hints, find_start
 
 Body = tuple[list[pa.Array], Sequence[int] | Ints]  # columns, and each row's line
 
@@ -26,10 +26,10 @@ _QUOTED = r'"([^"]|"")*"'
 _BLOCK_BYTES = 2**22
 
 
-def delimited_table(file: File, delimiter: str, names: Collection[str], header: bool | None) -> Table:
+def delimited_table(file: File, delimiter: str, hints: Hints) -> Table:
     rows = head_rows(head_of(file.data), delimiter)
     head = [cells for _, cells in rows]
-    start = find_start(head, names, header, file.format)
+    start = find_start(head, hints, file.format)
     line, first = rows[start.row]
     note_start(file, head, start, line)
     if start.is_header:
@@ -59,14 +59,14 @@ class _Parser:
 
     def body(self) -> Body:
         if self.delimiter == SPACES or not self._holds(b'"'):
-            return self._by_arrow(quotes=False) or self._fitted(self._raw_rows())
+            return self._by_arrow(quotes=False) or self._rectangular(self._raw_rows())
         # TSV has no standard for quotes: where lines split evenly without them, they protect nothing.
         may_be_raw = self.delimiter == "\t" and (self.width > 1 or self.first_line == 1)
         if may_be_raw and (body := self._by_arrow(quotes=False)):
             return self._unquoted(body)
         if self._is_well_quoted() and (body := self._by_arrow(quotes=True)):
             return body
-        return self._with_doubtful_quotes()
+        return self._by_csv_module()
 
     def _holds(self, part: bytes) -> bool:
         return self.file.data.find(part, self.offset) >= 0
@@ -107,14 +107,14 @@ class _Parser:
         heights = 1 + sum(to_numpy(pc.count_substring(column, "\n")) for column in columns)
         return columns, self.first_line + np.cumsum(heights) - heights
 
-    def _with_doubtful_quotes(self) -> Body:
+    def _by_csv_module(self) -> Body:
         rows: list[Row] = []
         try:
             rows.extend(quoted_rows(str(self.data, "utf-8"), self.delimiter, self.first_line, strict=True))
         except csv.Error:
             raw = self._raw_rows()
             if self.delimiter == "\t" or all(len(cells) == self.width for _, cells in raw if any(cells)):
-                return self._unquoted(self._fitted(raw))
+                return self._unquoted(self._rectangular(raw))
             line = (
                 rows[-1][0] + 1 + sum(cell.count("\n") for cell in rows[-1][1]) if rows else self.first_line
             )
@@ -124,8 +124,8 @@ class _Parser:
             ) from None
         swallows_rows = any(self.delimiter in cell and "\n" in cell for _, cells in rows for cell in cells)
         if self.delimiter == "\t" and swallows_rows and any(len(cells) != self.width for _, cells in rows):
-            return self._fitted(self._raw_rows())
-        return self._fitted(rows)
+            return self._rectangular(self._raw_rows())
+        return self._rectangular(rows)
 
     def _unquoted(self, body: Body) -> Body:
         """A column's quotes are a writer's only if every cell that has any is properly quoted."""
@@ -154,7 +154,7 @@ class _Parser:
             )
         return [pc.replace_substring(column, '""', '"') for column in bare], lines
 
-    def _fitted(self, rows: Iterable[Row]) -> Body:
+    def _rectangular(self, rows: Iterable[Row]) -> Body:
         lines, grid, short = [], [], []
         for line, cells in rows:
             if any(cell.strip() for cell in cells[self.width :]):

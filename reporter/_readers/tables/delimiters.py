@@ -18,7 +18,7 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 
 def raw_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
-    """Quotes are ordinary characters."""
+    """Split lines into cells, with quotes as ordinary characters."""
     for line, content in enumerate(text.removesuffix("\n").split("\n"), first_line):
         yield line, content.split(None if delimiter == SPACES else delimiter) or [""]
 
@@ -53,17 +53,17 @@ def head_rows(head: str, delimiter: str) -> list[Row]:
 
 
 def find_delimiter(head: str, declared: str | None, names: Collection[str]) -> str | None:
-    """The one that reveals the most known headers, and then the most regular rows. None for one column."""
-    merits = {mark: _merit(head, mark, declared, names) for mark in _CANDIDATES[declared] if mark in head}
-    best = max(merits, key=merits.__getitem__, default=None)
-    if best is None or merits[best] == _UNFIT:
+    """Choose the separator that shows the most known headers, then the most regular rows, if any does."""
+    fits = {mark: _fit(head, mark, declared, names) for mark in _CANDIDATES[declared] if mark in head}
+    best = max(fits, key=fits.__getitem__, default=None)
+    if best is None or fits[best] == _UNFIT:
         return None
-    if best == "," and merits.get(";") == merits[best] and _has_decimal_commas(head_rows(head, ";")):
+    if best == "," and fits.get(";") == fits[best] and _has_decimal_commas(head_rows(head, ";")):
         return ";"
     return best
 
 
-def _merit(head: str, delimiter: str, declared: str | None, names: Collection[str]) -> tuple[int, float]:
+def _fit(head: str, delimiter: str, declared: str | None, names: Collection[str]) -> tuple[int, float]:
     rows = head_rows(head, delimiter)
     share, width = _regularity(rows)
     named = max((count_names(cells, names) for _, cells in rows[:30] if len(cells) > 1), default=0)

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Bools, Ints, to_numpy
-from reporter._core.errors import EmptyInput
 from reporter._messages import Message, msg, msgn
 from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.cells.values import PADDING, is_empty_cell, trimmed
-from reporter._readers.column import Column, place_name
+from reporter._readers.column import place_name
 from reporter._readers.source.files import File
 from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table, no_rows
 from reporter._readers.tables.headers import Start
 
 EMPTY_ROWS = msgn("{count} empty row in {file} was skipped.", "{count} empty rows in {file} were skipped.")
@@ -44,28 +43,21 @@ def grid_table(
     unit: str = "line",
     decimal_comma: bool = False,
 ) -> Table:
-    """Leaves out empty rows, repeated headers and empty columns at the right."""
+    """Build a table of strings without empty rows, repeated headers or empty columns at the right."""
     names = [None] * len(cells) if header is None else _padded(header, len(cells))
     width = len(cells)
     while width > 1 and not names[width - 1] and is_empty_cell(cells[width - 1]).all():
         width -= 1
-    template = Column(
-        None, file.name, file.log, places=places, unit=unit, untyped=True, decimal_comma=decimal_comma
+    table = file_table(
+        file, cells[:width], names[:width], places, unit, untyped=True, decimal_comma=decimal_comma
     )
-    columns = tuple(
-        replace(template, cells=cells[place], header=names[place], position=place + 1 if width > 1 else None)
-        for place in range(width)
-    )
-    table = Table(file.name, columns, file.log)
     if width > 1:
         table = without_rows(table, _rows_equal_to([""] * width, table), EMPTY_ROWS)
     if header is not None and len(set(names[:width])) > 1:
         table = without_rows(table, _rows_equal_to(_padded(header, width), table), _REPEATED_HEADERS)
     _refuse_total(table)
     if not len(table):
-        raise EmptyInput(
-            f"{file.name} has no rows of data, so it is empty. Check that it was written completely."
-        )
+        raise no_rows(file)
     return table
 
 

@@ -21,16 +21,24 @@ Rows = dict[int, list[str]]  # those that are not empty, by place
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What the command and its flags say of a file before it is parsed."""
+
+    names: frozenset[str]  # the usual and the requested headers, folded
+    header: bool | None  # --header or --no-header
+    is_free_text: bool  # each line is an item, whatever separators it holds
+
+
+@dataclass(frozen=True)
 class Start:
     row: int  # of the header or, without one, of the first data
     is_header: bool
     guessed: bool = False  # on evidence so slight that the user should be told
 
 
-def find_start(
-    head: Sequence[Sequence[str]], names: Collection[str], header: bool | None, file_format: str | None
-) -> Start:
-    """`head` is the first rows; `names` are the known and requested headers, folded."""
+def find_start(head: Sequence[Sequence[str]], hints: Hints, file_format: str | None) -> Start:
+    """Find the header, or else the first row of data, among a file's first rows."""
+    names, header = hints.names, hints.header
     rows = {place: [cell.strip(PADDING) for cell in row] for place, row in enumerate(head)}
     rows = {place: row for place, row in rows.items() if any(row)}
     first = next(iter(rows), 0)
@@ -81,13 +89,13 @@ def _is_comment(row: Sequence[str], usual: int) -> bool:
 
 
 def _named_row(rows: Rows, names: Collection[str]) -> int | None:
-    """The row with the most known names, of those that have only titles above them."""
-    best, best_merit, widest_above = None, (0, 0), 0
+    """Find the row with the most known names, among those that have only titles above them."""
+    best, best_fit, widest_above = None, (0, 0), 0
     widest = max(map(_filled, rows.values()))
     for place, row in islice(rows.items(), _MAX_TITLE_ROWS):
-        known = _fresh_names(rows, place, names) if count_names(row, names) else 0
+        known = _unrepeated_names(rows, place, names) if count_names(row, names) else 0
         width = _filled(row) + (not row[0])
-        if known and width >= min(widest, 2) and (known, width) > best_merit:
+        if known and width >= min(widest, 2) and (known, width) > best_fit:
             below = _below(rows, place)
             stands_out = (
                 _filled(row) > widest_above
@@ -96,7 +104,7 @@ def _named_row(rows: Rows, names: Collection[str]) -> int | None:
                 or _differs_in_type(row, below)
             )
             if stands_out and not _is_like_data(row, below, known):
-                best, best_merit = place, (known, width)
+                best, best_fit = place, (known, width)
         if best == place and width >= widest:
             break
         if not row[0].startswith("#"):
@@ -104,7 +112,7 @@ def _named_row(rows: Rows, names: Collection[str]) -> int | None:
     return best
 
 
-def _fresh_names(rows: Rows, place: int, names: Collection[str]) -> int:
+def _unrepeated_names(rows: Rows, place: int, names: Collection[str]) -> int:
     """A name that comes again in its own column is a value, such as the class "question"."""
     row = rows[place]
     # Files joined end to end repeat their whole header, and no header has one name twice.
@@ -156,7 +164,7 @@ def _differs_in_type(row: list[str], below: list[list[str]]) -> bool:
         return False
     pairs = list(zip(row, columns, strict=True))
     recurs = row not in below and any(cell in values for cell, values in pairs if not _NUMBER.match(cell))
-    return not recurs and any(_heads(cell, values) for cell, values in pairs)
+    return not recurs and any(_is_header_of(cell, values) for cell, values in pairs)
 
 
 def _count_up(numerals: list[str]) -> bool:
@@ -172,7 +180,7 @@ def _is_numbering(row: list[str], columns: list[list[str]]) -> bool:
     return binary or (len(columns[0]) > 1 and not any(value.isdecimal() for value in values))
 
 
-def _heads(cell: str, values: list[str]) -> bool:
+def _is_header_of(cell: str, values: list[str]) -> bool:
     if not values or _NUMBER.match(cell) or folded(cell) in _NOT_NAMES:
         return False
     return all(_NUMBER.match(value) for value in values) or all(

@@ -1,57 +1,38 @@
-"""The shapes that tables take in JSON: records, columns, id maps, records under one key, and SQuAD."""
+"""The shapes that tables take in JSON: records, columns, id maps, and records under one key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from reporter._core.errors import EmptyInput, InputError
+from reporter._core.errors import InputError
 from reporter._messages import listed, quoted
-from reporter._readers.column import Column
-from reporter._readers.layouts.squad import squad_records
-from reporter._readers.names import ID, KNOWN_NAMES, folded
+from reporter._readers.names import ID, SPAN_KEY, folded
 from reporter._readers.objects import mended
 from reporter._readers.records import record_columns
 from reporter._readers.source.files import File
 from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
 from reporter._readers.tables.json_text import arrow_records, json_values
 
 Columns = Mapping[Any, Any]  # cells by header; the header None marks a column that has none
 
 
-def json_table(file: File, names: frozenset[str] = KNOWN_NAMES) -> Table:
+def json_table(file: File, names: frozenset[str]) -> Table:
     records = arrow_records(file)
     if records is not None:
-        columns = dict(zip(records.column_names, records.columns, strict=True))
-        return _table(file, columns, range(1, len(records) + 1), "line")
+        return file_table(file, records.columns, records.column_names)
     values, lines = json_values(file)
     if len(values) != 1 or _is_one_record(values[0], file, names):
-        return _table(file, _from_rows(values, file), lines, "line")
-    return _table(file, _from_document(values[0], file, names), None, "item")
-
-
-def _table(file: File, columns: Columns, places: Sequence[int] | None, unit: str) -> Table:
-    count = len(next(iter(columns.values()), ()))
-    if not count:
-        raise EmptyInput(f"{file.name} is empty: it holds no items. Check that it was written completely.")
-    built = tuple(
-        Column(
-            cells,
-            file.name,
-            file.log,
-            mended(header),
-            place if len(columns) > 1 and header else None,
-            places or range(1, count + 1),
-            unit,
-        )
-        for place, (header, cells) in enumerate(columns.items(), 1)
-    )
-    return Table(file.name, built, file.log)
+        columns = _from_rows(values, file)
+        return file_table(file, list(columns.values()), list(columns), lines)
+    columns = _from_document(values[0], file, names)
+    return file_table(file, list(columns.values()), list(columns), unit="item")
 
 
 def _is_one_record(value: Any, file: File, names: frozenset[str]) -> bool:
     if not isinstance(value, dict):
         return not isinstance(value, list)
     known = [member for key, member in value.items() if folded(key) in names]
-    if any(_is_records(member) and "answer_start" not in member[0] for member in value.values()):
+    if any(map(_is_rows, value.values())):
         return False
     if file.format == "jsonl":
         return bool(known)
@@ -62,18 +43,18 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(member, dict) for member in value)
 
 
+def _is_rows(value: Any) -> bool:
+    """Whether the value is a list of records that are rows. A span of text is one value, not a row."""
+    return _is_records(value) and SPAN_KEY not in value[0]
+
+
 def _from_rows(rows: list[Any], file: File) -> Columns:
-    questions = squad_records(rows, file.name)
-    if questions is not None:
-        return record_columns(questions, file.name)
-    if _is_records(rows) and "answer_start" in rows[0]:
-        return {None: rows}
-    if _is_records(rows):
+    if _is_rows(rows):
         keys = [key for row in rows for key in row] if all(len(row) == 1 for row in rows) else []
         if len(set(keys)) == len(rows) > 2:
             return {"id": keys, None: [value for row in rows for value in row.values()]}
         return record_columns(rows, file.name)
-    if any(isinstance(row, dict) for row in rows):
+    if not _is_records(rows) and any(isinstance(row, dict) for row in rows):
         place = next(place for place, row in enumerate(rows, 1) if not isinstance(row, dict))
         raise InputError(f"{file.name}, item {place} is not an object, as others are. Mend or remove it.")
     return {None: rows}
@@ -87,7 +68,7 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
     nested = [key for key, value in document.items() if isinstance(value, list | dict)]
     known = [key for key in nested if folded(key) in names]
     holders = [key for key in nested if _is_records(document[key])]
-    if not known and holders and _is_answer_map(document, holders):
+    if not known and holders and _is_span_map(document, holders):
         return _from_id_map(document, file)
     if len(holders) == 1 and all(
         key in holders or len(document[key]) != len(document[holders[0]]) for key in known
@@ -106,10 +87,10 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
     return _from_id_map(document, file)
 
 
-def _is_answer_map(document: dict[str, Any], holders: list[str]) -> bool:
-    """{"q1": [{"text": "Paris", "answer_start": 7}], "q2": []}"""
+def _is_span_map(document: dict[str, Any], holders: list[str]) -> bool:
+    """Whether ids map to spans, as in {"q1": [{"text": "Paris", "answer_start": 7}], "q2": []}."""
     entries = [document[key][0] for key in holders]
-    answers = all("answer_start" in entry or entry.keys() == {"text"} for entry in entries)
+    answers = all(SPAN_KEY in entry or entry.keys() == {"text"} for entry in entries)
     return answers and all(isinstance(value, list) for value in document.values())
 
 
@@ -148,7 +129,7 @@ def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Colu
 
 def _from_id_map(document: dict[str, Any], file: File) -> Columns:
     values = list(document.values())
-    if not _is_records(values) or "answer_start" in values[0]:
+    if not _is_rows(values):
         return {"id": list(document), None: values}
     columns = record_columns(values, file.name)
     if any(folded(key) == ID.names[0] for key in columns):

@@ -37,7 +37,7 @@ _VALUE_START = re.compile(r"[^\s\ufeff]")
 
 
 def json_values(file: File) -> tuple[list[Any], list[int]]:
-    """Every top-level value and the line on which it starts: one for JSON, many for JSON Lines."""
+    """Parse every top-level value, with the line on which it starts. JSON Lines have many."""
     _check_depth(file)
     text = file.data.decode()
     values, lines = [], []
@@ -85,7 +85,7 @@ def _check_depth(file: File) -> None:
 
 
 def arrow_records(file: File) -> pa.Table | None:
-    """Large JSON Lines whose records all have the types of the first ones; otherwise None."""
+    """Parse large JSON Lines with Arrow, or return None if later records differ in type from the first."""
     data = file.data
     if len(data) < _ARROW_FROM_BYTES or not data.startswith(b"{"):
         return None

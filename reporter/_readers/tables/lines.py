@@ -1,46 +1,43 @@
 """Plain lines as a table of one column."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import pyarrow.compute as pc
 
 from reporter._core.arrays import to_numpy
 from reporter._messages import msg
-from reporter._readers.column import Column
 from reporter._readers.source.files import File
 from reporter._readers.source.text import HEAD_ROWS, split_lines
 from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
 from reporter._readers.tables.grids import grid_table, note_start
-from reporter._readers.tables.headers import find_start
+from reporter._readers.tables.headers import Hints, find_start
 
 
 def segment_table(file: File, header: bool | None) -> Table:
-    """Free text, in which every line counts and no line is a header unless the user says so."""
+    """Read free text, in which every line counts and none is a header unless the user says so."""
     lines = split_lines(file.data)
     skipped = int(bool(header) and len(lines) > 1)
-    column = Column(
-        lines[skipped:], file.name, file.log, places=range(1 + skipped, 1 + len(lines)), untyped=True
-    )
+    table = file_table(file, [lines[skipped:]], places=range(1 + skipped, 1 + len(lines)), untyped=True)
     if len(lines) > 1 and b"\t" in file.data and to_numpy(pc.match_substring(lines, "\t")).all():
         file.log.assume(
             msg("Every line of {file} holds a tab, and was read whole.", file=file.name),
             msg("If the file is a table, pass --format tsv or name its columns."),
             "warning",
         )
-    return Table(file.name, (column,), file.log, is_lines=True)
+    return replace(table, is_lines=True)
 
 
-def value_table(file: File, names: Collection[str], header: bool | None) -> Table:
-    """One label or number a line, perhaps under a header."""
+def value_table(file: File, hints: Hints) -> Table:
+    """Read one label or number a line, perhaps under a header."""
     lines = split_lines(file.data)
     head = [[line] for line in lines[:HEAD_ROWS].to_pylist()]
-    start = find_start(head, names, header, file.format)
+    start = find_start(head, hints, file.format)
     recurs = start.is_header and pc.any(pc.equal(lines[HEAD_ROWS:], lines[start.row])).as_py()
     if start.guessed and not start.is_header:
         note_start(file, head, start, start.row + 1)
-    if not start.is_header or (recurs and not header):
+    if not start.is_header or (recurs and not hints.header):
         return grid_table(file, [lines], range(1, 1 + len(lines)), None)
     # Lines seldom have a header, and a label may be a word such as "answer", so the user is always told.
-    note_start(file, head, replace(start, guessed=header is None), start.row + 1)
+    note_start(file, head, replace(start, guessed=hints.header is None), start.row + 1)
     return grid_table(file, [lines[start.row + 1 :]], range(start.row + 2, 1 + len(lines)), head[start.row])

@@ -18,7 +18,7 @@ from reporter._readers.table import Table
 
 
 def column_of(values: Any, name: str, log: Log) -> Column:
-    """One value per item. A matrix gives a column of lists."""
+    """Read one value per item. A matrix gives a column of lists."""
     if isinstance(values, Column):
         return values
     if not is_frame(values):
@@ -32,7 +32,7 @@ def column_of(values: Any, name: str, log: Log) -> Column:
 
 
 def columns_of(values: Any, name: str, log: Log) -> tuple[Column, ...]:
-    """A frame's columns, or else the one column."""
+    """Read a frame's columns, or else the one column."""
     is_table = is_frame(values) or isinstance(values, Table)
     return table_of(values, name, log).columns if is_table else (column_of(values, name, log),)
 
@@ -44,7 +44,7 @@ def is_frame(values: Any) -> bool:
 
 
 def table_of(values: Any, name: str, log: Log) -> Table:
-    """From a frame, a mapping of columns, a named Series or a list of records."""
+    """Read a frame, a mapping of columns, a named Series or a list of records."""
     if isinstance(values, Table):
         return values
     columns = [
@@ -66,7 +66,7 @@ def table_of(values: Any, name: str, log: Log) -> Table:
 
 
 def check_indexes(**arguments: Any) -> None:
-    """Pandas would pair these by index and numpy by position, so they must agree."""
+    """Refuse Series and frames whose indexes differ: pandas would pair them by index, and we by position."""
     if isinstance(arguments.get("metadata"), Mapping):
         arguments |= {f"metadata[{key!r}]": column for key, column in arguments["metadata"].items()}
     indexed = [
@@ -159,7 +159,7 @@ def _as_array(values: Any, name: str) -> Any:
 
 
 def array_cells(array: Any, name: str) -> Any:
-    """A numpy vector or matrix as a column's cells."""
+    """Convert a numpy vector or matrix to a column's cells."""
     if array.ndim == 2 and array.shape[1] == 1:
         array = np.ravel(array)
     if array.ndim not in (1, 2) or 0 in array.shape[1:]:

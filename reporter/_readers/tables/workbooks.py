@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from reporter._core.errors import EmptyInput, InputError
+from reporter._core.errors import InputError
 from reporter._messages import listed, msg, quoted
 from reporter._readers import limits
 from reporter._readers.paths import too_large
@@ -17,19 +17,20 @@ from reporter._readers.records import check_density
 from reporter._readers.source.files import File
 from reporter._readers.source.text import HEAD_ROWS
 from reporter._readers.table import Table
+from reporter._readers.tables.building import no_rows
 from reporter._readers.tables.grids import grid_table, note_start
-from reporter._readers.tables.headers import count_names, find_start
+from reporter._readers.tables.headers import Hints, count_names, find_start
 
 Sheet = list[list[str]]
 
 _CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d{1,10})["'][^>/]*>""")
 
 
-def workbook_table(file: File, names: Collection[str], header: bool | None) -> Table:
+def workbook_table(file: File, hints: Hints) -> Table:
     sheets = _sheets(file)
     if not sheets:
-        raise EmptyInput(f"{file.name} is empty: no sheet holds a value. Check that it was saved.")
-    chosen = max(sheets, key=lambda title: _likeness(sheets[title], names))
+        raise no_rows(file)
+    chosen = max(sheets, key=lambda title: _sheet_rank(sheets[title], hints.names))
     if len(sheets) > 1:
         others = listed([quoted(title) for title in sheets if title != chosen])
         file.log.assume(
@@ -37,7 +38,7 @@ def workbook_table(file: File, names: Collection[str], header: bool | None) -> T
             msg("To use {others} instead, save it alone.", others=others),
         )
     rows = sheets[chosen]
-    start = find_start(rows[:HEAD_ROWS], names, header, file.format)
+    start = find_start(rows[:HEAD_ROWS], hints, file.format)
     note_start(file, rows, start, start.row + 1, "row")
     first = start.row + start.is_header
     cells = [
@@ -47,7 +48,7 @@ def workbook_table(file: File, names: Collection[str], header: bool | None) -> T
     return grid_table(file, cells, range(first + 1, len(rows) + 1), headers, unit="row")
 
 
-def _likeness(rows: Sheet, names: Collection[str]) -> tuple[int, bool]:
+def _sheet_rank(rows: Sheet, names: Collection[str]) -> tuple[int, bool]:
     """How much a sheet looks like the data, not like a cover or notes."""
     known = max(count_names(row, names) for row in rows[:30])
     return min(known, 2), len(rows) > 5
@@ -70,7 +71,7 @@ def _sheets(file: File) -> dict[str, Sheet]:
         raise InputError(
             f"{file.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV."
         ) from None
-    sheets = {title: [[_spelled(cell) for cell in row] for row in grid] for title, grid in grids.items()}
+    sheets = {title: [[_cell_text(cell) for cell in row] for row in grid] for title, grid in grids.items()}
     return {title: rows for title, rows in sheets.items() if any(map(any, rows))}
 
 
@@ -88,7 +89,7 @@ def _check_size(file: File) -> None:
                 check_density(max(int(row) for _, row in cells), width, len(cells), file.name)
 
 
-def _spelled(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():

@@ -1,0 +1,18 @@
+"""The outside layouts that any file is tried against. A new one takes a file here and an entry below.
+
+Each function returns None for a file of another layout, and the first table wins. Layouts that suit only one
+kind of input, such as TREC's, are called by the task that reads it.
+"""
+
+from collections.abc import Callable
+
+from reporter._readers.layouts import mrqa, savetxt, squad, write_table
+from reporter._readers.source.files import File
+from reporter._readers.table import Table
+from reporter._readers.tables.headers import Hints
+
+# These parse a text file in place of the general rules, unless it is JSON or --format says lines.
+TEXT_LAYOUTS: tuple[Callable[[File, Hints], Table | None], ...] = (savetxt.read, write_table.read)
+
+# These reshape the table that the general rules made of JSON or JSON Lines.
+JSON_LAYOUTS: tuple[Callable[[File, Table], Table | None], ...] = (mrqa.unnest, squad.unnest)
