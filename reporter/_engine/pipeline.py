@@ -1,10 +1,11 @@
 """The one way from input to an evaluation: read → profile → resolve → score."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from reporter._core.evaluation import Evaluation
+from reporter._core.evaluation import POSITION, Evaluation
 from reporter._engine.progress import showing_progress
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
@@ -35,6 +36,8 @@ def _on_one_machine(
     with showing_progress("Reading"):
         data = read(options, log)
     with showing_progress("Scoring"):
-        settings = task.resolve(options, task.profile(data, options))
+        settings = task.resolve(options, task.profile(data, options), log)
         whole: Evaluation[Any] = task.finish(task.score(data, settings))
+    if whole.has_ids and POSITION in whole.items.column_names:
+        return replace(whole, items=whole.items.drop_columns([POSITION]))
     return whole

@@ -52,7 +52,8 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
         """None if the options leave nothing to choose."""
 
     @abstractmethod
-    def resolve(self, options: Options, profile: Profile) -> Settings: ...
+    def resolve(self, options: Options, profile: Profile, log: Log) -> Settings:
+        """`profile` is that of the whole test set. Notes on the choices go to `log`."""
 
     @abstractmethod
     def score(self, data: Input, settings: Settings) -> Evaluation[Any]: ...

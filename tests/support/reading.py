@@ -1,5 +1,6 @@
 """Write small files and read them as the commands do."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from reporter._readers.formats import Content, read_table
@@ -8,7 +9,9 @@ from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
 from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.classification.read.columns import profile
 from reporter._tasks.classification.read.files import classification_from_files
+from reporter._tasks.classification.read.layout import arranged, choose_layout
 from reporter._tasks.generation.read import generation_from_files
 from reporter._tasks.qa.read import qa_from_tables, qa_pair
 from reporter._tasks.similarity.read import similarity_from_files
@@ -41,7 +44,9 @@ class Folder:
 
     def classification(self, files, options=None, separator=None, **flags):
         pair = paired(*self._tables(files, Content.VALUES, flags), blanks_count=bool(separator))
-        return classification_from_files(pair, options or ClassificationOptions(), separator)
+        options = replace(options or ClassificationOptions(), label_sep=separator)
+        data = classification_from_files(pair, options)
+        return arranged(data, choose_layout(profile(data, options), options, self.log)[0])
 
     def similarity(self, files, **flags):
         return similarity_from_files(paired(*self._tables(files, Content.VALUES, flags)))

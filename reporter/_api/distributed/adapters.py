@@ -16,7 +16,7 @@ def from_collections(name: str, data: dict[str, Any], options: Any, title: Any, 
     if name in ("classification", "generation"):
         check_indexes(**data)
     if name in ("ranking", "candidates"):
-        data["settings"] = task.resolve(options, None)
+        data["settings"] = task.resolve(options, None, None)
     if name == "candidates":
         data["group_size"] = options.group_size
     data |= {"options": options} if name in ("classification", "generation") else {}
@@ -35,10 +35,10 @@ def from_files(name: str, job: Job, options: Any) -> Any:
         "generation": lambda: (options, job.further_truth),
         "qa": lambda: (options.rules,),
         "similarity": lambda: (),
-        "ranking": lambda: (column_flags(options, job.files), task.resolve(options, None)),
+        "ranking": lambda: (column_flags(options, job.files), task.resolve(options, None, None)),
         "candidates": lambda: (
             column_flags(options, job.files),
-            task.resolve(options, None),
+            task.resolve(options, None, None),
             options.group_size,
         ),
     }[name]

@@ -13,17 +13,19 @@ from reporter._readers.table import Table
 from reporter._readers.tables.memory import check_indexes, columns_of
 from reporter._tasks.classification.checks.applicable import applicable_checks
 from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.classification.read.columns import ClassificationColumns, ClassificationProfile, profile
 from reporter._tasks.classification.read.files import classification_from_files
-from reporter._tasks.classification.read.inputs import classification_input, classification_options
 from reporter._tasks.classification.read.label_names import is_names_file, listed_names, names_from_file
+from reporter._tasks.classification.read.layout import arranged
+from reporter._tasks.classification.read.plain_options import classification_options
+from reporter._tasks.classification.read.plan import Plan, make_plan
 from reporter._tasks.classification.report.composer import ClassificationComposer
-from reporter._tasks.classification.score.evaluate import evaluate
+from reporter._tasks.classification.score.evaluate import score
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.inputs import ClassificationInput
 from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
-class ClassificationTask(RowTask[ClassificationInput, ClassificationOptions, None, ClassificationOptions]):
+class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, ClassificationProfile, Plan]):
     options = ClassificationOptions
     evaluation = ClassificationEvaluation
     composer = ClassificationComposer
@@ -40,31 +42,31 @@ class ClassificationTask(RowTask[ClassificationInput, ClassificationOptions, Non
 
     def read_arguments(
         self, arguments: Arguments, options: ClassificationOptions, log: Log
-    ) -> ClassificationInput:
+    ) -> ClassificationColumns:
         check_indexes(**arguments)
         truth = columns_of(arguments["y_true"], "y_true", log)
         prediction, scores = (
             () if arguments.get(name) is None else columns_of(arguments[name], name, log)
             for name in ("y_pred", "y_score")
         )
-        return classification_input(truth, prediction, scores, annotations_in(arguments, truth[0]))
+        return ClassificationColumns.of(truth, prediction, scores, annotations_in(arguments, truth[0]))
 
     def row_files(self, options: ClassificationOptions) -> RowFiles:
         return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep))
 
     def read_pair(
         self, pair: Pair, further: Sequence[Table], options: ClassificationOptions
-    ) -> ClassificationInput:
-        return classification_from_files(pair, options, options.label_sep)
+    ) -> ClassificationColumns:
+        return classification_from_files(pair, options)
 
-    def profile(self, data: ClassificationInput, options: ClassificationOptions) -> None:
-        return None
+    def profile(self, data: ClassificationColumns, options: ClassificationOptions) -> ClassificationProfile:
+        return profile(data, options)
 
-    def resolve(self, options: ClassificationOptions, profile: None) -> ClassificationOptions:
-        return options
+    def resolve(self, options: ClassificationOptions, profile: ClassificationProfile, log: Log) -> Plan:
+        return make_plan(options, profile, log)
 
-    def score(self, data: ClassificationInput, settings: ClassificationOptions) -> ClassificationEvaluation:
-        return evaluate(data, settings)
+    def score(self, data: ClassificationColumns, settings: Plan) -> ClassificationEvaluation:
+        return score(arranged(data, settings.layout), settings.settings, settings.true_is_one)
 
     def checks(self, evaluation: ClassificationEvaluation) -> Sequence[Check[ClassificationEvaluation]]:
         return applicable_checks(evaluation)

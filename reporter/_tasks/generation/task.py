@@ -41,7 +41,7 @@ class GenerationTask(RowTask[GenerationInput, GenerationOptions, Letters, Genera
     def profile(self, data: GenerationInput, options: GenerationOptions) -> Letters:
         return profile(data.references)
 
-    def resolve(self, options: GenerationOptions, profile: Letters) -> GenerationSettings:
+    def resolve(self, options: GenerationOptions, profile: Letters, log: Log) -> GenerationSettings:
         return resolve(options, profile)
 
     def score(self, data: GenerationInput, settings: GenerationSettings) -> GenerationEvaluation:

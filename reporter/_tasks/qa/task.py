@@ -36,7 +36,7 @@ class QATask(RowTask[QAInput, QAOptions, QAProfile, QASettings]):
     def profile(self, data: QAInput, options: QAOptions) -> QAProfile:
         return profile(data.answers)
 
-    def resolve(self, options: QAOptions, profile: QAProfile) -> QASettings:
+    def resolve(self, options: QAOptions, profile: QAProfile, log: Log) -> QASettings:
         return resolve(options.rules, profile)
 
     def score(self, data: QAInput, settings: QASettings) -> QAEvaluation:

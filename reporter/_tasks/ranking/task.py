@@ -38,12 +38,12 @@ class _QueryTask(Task[Input, Options, None, RankingSettings]):
     partition_by = "query"
 
     def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
-        return replace(options, k=self.resolve(options, None).k)
+        return replace(options, k=self.resolve(options, None, log).k)
 
     def profile(self, data: Input, options: Options) -> None:
         return None
 
-    def resolve(self, options: Options, profile: None) -> RankingSettings:
+    def resolve(self, options: Options, profile: None, log: Log) -> RankingSettings:
         return checked_settings(
             **{each.name: getattr(options, each.name) for each in fields(RankingSettings)}
         )

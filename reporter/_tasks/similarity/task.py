@@ -36,7 +36,7 @@ class SimilarityTask(RowTask[SimilarityInput, SimilarityOptions, None, Similarit
     def profile(self, data: SimilarityInput, options: SimilarityOptions) -> None:
         return None
 
-    def resolve(self, options: SimilarityOptions, profile: None) -> SimilaritySettings:
+    def resolve(self, options: SimilarityOptions, profile: None, log: Log) -> SimilaritySettings:
         return SimilaritySettings()
 
     def score(self, data: SimilarityInput, settings: SimilaritySettings) -> SimilarityEvaluation:

@@ -5,66 +5,45 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from reporter._core.errors import InputError
-from reporter._core.wording import quoted
 from reporter._readers.cells.values import is_number, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
 from reporter._readers.join.pairing import Pair
 from reporter._readers.names import PREDICTED_LABEL, SCORE, TRUE_LABEL, folded
 from reporter._tasks.classification.options import ClassificationOptions
-from reporter._tasks.classification.read.inputs import are_scores, classification_input
+from reporter._tasks.classification.read.columns import ClassificationColumns, FileFacts
 from reporter._tasks.classification.read.labels import split_labels
-from reporter._tasks.classification.read.score_columns import found_scores
-from reporter._tasks.classification.score.inputs import ClassificationInput, LabelColumn
+from reporter._tasks.classification.read.score_columns import Spare
 
 _INDICATOR = re.compile(r"(?i)[01]([.,]0*(e\+00)?)?|true|false")
 
 
-def classification_from_files(
-    pair: Pair, options: ClassificationOptions, separator: str | None = None
-) -> ClassificationInput:
-    """`separator` splits cells into sets of labels."""
-    truth, prediction, scores, used = named_columns(pair, separator)
-    if not scores and are_scores(prediction, truth):
-        scores, prediction = prediction, []
-        if len(scores) == 1:
-            pair.truth.log.assume(
-                f"{scores[0].name} was read as scores.", "It holds fractions, and the truth does not."
-            )
-    elif not scores:
-        spare = pair.predictions.others([pair.prediction_ids, *used])
-        scores = found_scores(spare, truth, prediction, options)
-    if not prediction and not scores:
-        raise pair.predictions.lacks(PREDICTED_LABEL)
-    if scores and options.threshold != 0.5 and not pair.options.pred_col:
-        prediction = []
-    data = classification_input(
-        truth,
-        prediction,
-        [with_lists_parsed(column) for column in scores],
-        pair.annotations([*used, *scores]),
-    )
-    if data.truth.lengths is None:
-        _note_unknown_header(data, truth[0], pair)
-        _note_joined_labels(data.truth, truth[0])
-    return data
-
-
-def named_columns(
-    pair: Pair, separator: str | None
-) -> tuple[list[Column], list[Column], list[Column], list[Column]]:
-    """The truth, predictions and scores that flags and headers point to, and the columns that they use up."""
+def classification_from_files(pair: Pair, options: ClassificationOptions) -> ClassificationColumns:
     truth = pair.truth_columns(TRUE_LABEL, PREDICTED_LABEL) or _indicator_columns(pair)
     if not truth:
         raise pair.lacks(TRUE_LABEL, PREDICTED_LABEL)
     scores = [pair.predictions.pick(name, SCORE.flag) for name in pair.options.score_col]
     prediction = _prediction_columns(pair, truth, scores)
     used = [*truth, *prediction, *scores]
-    return _as_labels(truth, separator), _as_labels(prediction, separator), scores, used
+    others = [] if scores else pair.predictions.others([pair.prediction_ids, *used])
+    spare = [Spare(column) for column in others]
+    if not prediction and not scores and not spare:
+        raise pair.predictions.lacks(PREDICTED_LABEL)
+    named = bool(pair.options.pred_col)
+    if scores and options.threshold != 0.5 and not named:
+        prediction = []
+    data = ClassificationColumns.of(
+        _as_labels(truth, options.label_sep),
+        _as_labels(prediction, options.label_sep),
+        [with_lists_parsed(column) for column in scores],
+        pair.annotations([*used, *(each.column for each in spare if each.fractions)]),
+    )
+    may_have_header = truth[0].untyped and not pair.truth.has_header and pair.options.header is None
+    no_predictions = "" if prediction else str(pair.predictions.lacks(PREDICTED_LABEL))
+    return replace(data, spare=spare, files=FileFacts(no_predictions, may_have_header, named))
 
 
 def _prediction_columns(pair: Pair, truth: Sequence[Column], scores: Sequence[Column]) -> list[Column]:
@@ -111,30 +90,3 @@ def _as_labels(columns: list[Column], separator: str | None) -> list[Column]:
         return columns
     column = with_lists_parsed(columns[0])
     return [split_labels(column, separator) if separator else column]
-
-
-def _note_unknown_header(data: ClassificationInput, truth: Column, pair: Pair) -> None:
-    """A header of words above labels of words shows only as a class that occurs once, at the top."""
-    if not truth.untyped or pair.truth.has_header or pair.options.header is not None:
-        return
-    counts = np.bincount(data.truth.codes)
-    first = data.truth.values[data.truth.codes[0]]
-    if counts[data.truth.codes[0]] == 1 and (counts == 1).sum() == 1 and len(data.truth) > 2 * len(counts):
-        truth.log.assume(
-            f"The first row of {truth.source} may be a header, but was scored.",
-            f"{quoted(first)} occurs nowhere else. Pass --header if it is one, or --no-header if it is not.",
-            "warning",
-        )
-
-
-def _note_joined_labels(labels: LabelColumn, truth: Column) -> None:
-    known = set(labels.values)
-    for separator in "|;,":
-        joined = [label for label in labels.values if isinstance(label, str) and separator in label]
-        if any(known & {part.strip() for part in label.split(separator)} for label in joined):
-            truth.log.assume(
-                f"Labels such as {quoted(joined[0])} were each read as one class.",
-                f"If they are sets of labels, pass --label-sep '{separator}'.",
-                "warning",
-            )
-            return

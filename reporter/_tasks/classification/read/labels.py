@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Floats, Ints, kept_lists, owners, to_numpy, unnested
+from reporter._core.arrays import Ints, kept_lists, owners, to_numpy, unnested
 from reporter._core.errors import InputError
 from reporter._core.wording import quoted
 from reporter._readers import limits
@@ -26,19 +26,13 @@ from reporter._readers.cells.values import (
 )
 from reporter._readers.column import Column
 from reporter._readers.objects import COLLECTIONS, spelled
-from reporter._readers.table import holds_records
 from reporter._tasks.classification.score.inputs import Label, LabelColumn
 
 _SAVED_BY_NUMPY = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
 
-def label_column(
-    columns: Sequence[Column], *, is_truth: bool = False, beside: Sequence[Column] = ()
-) -> LabelColumn:
-    """One column of labels or of sets of them, or an indicator matrix in one column or many."""
-    column = columns[0]
-    if len(columns) > 1 or holds_records(column) or _is_indicator(column, beside):
-        return _indicators(*matrix_of(columns, booleans=True), columns)
+def label_column(column: Column, *, is_truth: bool = False) -> LabelColumn:
+    """From a label, or a list of them, in each row."""
     if not holds_lists(column):
         values, codes = _factorized(column)
         return LabelColumn(values, codes, untyped=column.untyped)
@@ -139,26 +133,25 @@ def _check_count(classes: int, column: Column) -> None:
         )
 
 
-def _is_indicator(column: Column, beside: Sequence[Column] = ()) -> bool:
+def digits_of(column: Column) -> LabelColumn | None:
+    """If the lists could be the rows of an indicator matrix: the labels that they would hold otherwise."""
     if not holds_lists(column) or (
         isinstance(column.cells, list) and isinstance(column.cells[0], set | frozenset)
     ):
-        return False
+        return None
     members, lengths = unnested(column.array)
     if is_text(members.type) or pa.types.is_nested(members.type) or not lengths.min() == lengths.max() > 1:
-        return False
+        return None
     values = to_numpy(members)
     if not np.isin(values, (0, 1)).all():
-        return False
-    # [0, 1] is also a list of two labels, which is what it means when the other side holds such lists.
-    return not (lengths[0] == 2 and (values[::2] != values[1::2]).all() and _holds_label_lists(beside))
+        return None
+    each_digit = members.take([0, int(values.argmin()), int(values.argmax())])
+    return LabelColumn(*_factorized(column.holding(each_digit)), lengths, column.untyped)
 
 
-def _holds_label_lists(columns: Sequence[Column]) -> bool:
-    return len(columns) == 1 and holds_lists(columns[0]) and not _is_indicator(columns[0])
-
-
-def _indicators(matrix: Floats, headers: tuple[Label, ...] | None, columns: Sequence[Column]) -> LabelColumn:
+def indicator_column(columns: Sequence[Column]) -> LabelColumn:
+    """From an indicator matrix, in one column or many."""
+    matrix, headers = matrix_of(columns, booleans=True)
     _check_count(matrix.shape[1], columns[0])
     rows, codes = np.nonzero(matrix)
     odd = first_true(matrix[rows, codes] != 1)

@@ -1,129 +1,249 @@
 """Finding a classifier's scores among the columns that no flag names."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
-from reporter._readers.cells.matrices import holds_fractions, matrix_of
+from reporter._core.errors import InputError
+from reporter._messages import Message, Text, msg, sentences
+from reporter._readers.cells.matrices import holds_fractions
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
+from reporter._readers.log import Log
 from reporter._readers.names import SCORE, folded
 from reporter._readers.roles.id_columns import is_row_index
 from reporter._readers.table import holds_records
-from reporter._tasks.classification.options import ClassificationOptions
-from reporter._tasks.classification.read.labels import holds_lists, label_column
-from reporter._tasks.classification.score.inputs import Label, LabelColumn
+from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.labels import holds_lists
+from reporter._tasks.classification.score.inputs import LabelColumn
 from reporter._tasks.classification.score.labels import identity, truth_value
+from reporter._tasks.classification.score.profile import LabelsSeen, ScoreRange
 
 _KIND = "p|probs?|proba|probability|scores?|logits?|class|label|pred"
 _AFFIX = re.compile(rf"(?i)^(?:{_KIND})(?:[ _:.-]|(?=\d))|[ _:.-](?:{_KIND})$")
 
 
-def found_scores(
-    spare: Sequence[Column],
-    truth: Sequence[Column],
-    prediction: Sequence[Column],
-    options: ClassificationOptions,
-) -> list[Column]:
-    """A column per class, or one column with a usual name. What does not fit is left out, with a note."""
-    if not spare:
-        return []
-    classes = label_column(truth, is_truth=True)
-    numeric = [column for column in spare if looks_numeric(column)]
-    per_class = _per_class(numeric, classes, options, with_prediction=bool(prediction))
-    if per_class:
-        return per_class
-    named = [column for name in SCORE.names for column in spare if folded(column.header or "") == name]
-    if not named:
-        fractions = [column for column in numeric if holds_fractions(column)]
-        if prediction or len(fractions) < 2 or len(numeric) < len(spare):
-            return []
-        if not is_row_index(numeric[0]):
-            return numeric
-        numeric[0].log.assume(
-            f"{numeric[0].name} was read as row numbers, not as scores.",
-            "If it holds scores, name each class’s column with --score-col.",
+@dataclass(frozen=True)
+class SpareProfile:
+    name: Text
+    header: str
+    numeric: bool
+    fractions: bool
+    numbers_rows: bool
+    holds_lists: bool
+    holds_records: bool
+    by_prediction: Mapping[Label, tuple[float, float]]  # its lowest and highest value, if it is named "score"
+
+    def __add__(self, other: Self) -> Self:
+        ends = dict(self.by_prediction)
+        for label, (low, high) in other.by_prediction.items():
+            lowest, highest = ends.get(label, (low, high))
+            ends[label] = min(lowest, low), max(highest, high)
+        numeric, fractions = self.numeric and other.numeric, self.fractions or other.fractions
+        return replace(self, numeric=numeric, fractions=numeric and fractions, by_prediction=ends)
+
+
+class Spare:
+    """A column that is neither the truth, the predictions nor the ids."""
+
+    def __init__(self, column: Column) -> None:
+        self.header = column.header or ""
+        self.column = with_lists_parsed(column) if folded(self.header) in SCORE.names else column
+        self.numeric = looks_numeric(column)
+        self.fractions = self.numeric and holds_fractions(column)
+
+    @cached_property
+    def parsed(self) -> Column:
+        return self.column.holding(pa.array(numbers(self.column))) if self.numeric else self.column
+
+    def profile(self, prediction: LabelColumn | None) -> SpareProfile:
+        column = self.column
+        ends: dict[Label, tuple[float, float]] = {}
+        is_named = folded(self.header) in SCORE.names
+        if prediction is not None and self.numeric and is_named:
+            with suppress(InputError):  # the column's range holds the same error
+                values = numbers(self.parsed)
+                lowest, highest = (np.full(len(prediction.values), end) for end in (np.inf, -np.inf))
+                np.minimum.at(lowest, prediction.codes, values)
+                np.maximum.at(highest, prediction.codes, values)
+                for label, low, high in zip(prediction.values, lowest, highest, strict=True):
+                    before = ends.get(label, (low, high))
+                    ends[label] = min(before[0], low), max(before[1], high)
+        nesting = (holds_lists(column), holds_records(column)) if is_named else (False, False)
+        numbers_rows = self.numeric and is_row_index(column)
+        return SpareProfile(
+            column.name, self.header, self.numeric, self.fractions, numbers_rows, *nesting, ends
         )
-        return numeric[1:]
-    column = with_lists_parsed(named[0])
-    if not prediction:
-        return [column]
-    objection = _objection(column, classes, label_column(prediction), options)
+
+
+class ScoreChoice(NamedTuple):
+    """Which columns are the scores."""
+
+    among: str
+    indexes: tuple[int, ...] = ()
+    without_affix: bool = False  # "p_cat" and "cat_score" stand for "cat"
+
+    def columns(self, spare: Sequence[Spare]) -> list[Column]:
+        columns = [spare[index].parsed for index in self.indexes]
+        return [
+            replace(each, header=_header(each.header or "", self.without_affix) or None) for each in columns
+        ]
+
+
+GIVEN, PREDICTED, SPARE = ScoreChoice("scores"), ScoreChoice("predictions"), "spare"
+
+ScoreRanges: TypeAlias = Mapping[ScoreChoice, ScoreRange | InputError]
+Spares: TypeAlias = Sequence[Spare | SpareProfile]
+
+
+def possible_choices(
+    spare: Sequence[Spare], labels: Sequence[Label], options: ClassificationOptions, *, with_prediction: bool
+) -> Iterator[ScoreChoice]:
+    """What `found_scores` may choose for a whole set, of whose true labels a partition has only these."""
+    numeric = tuple(index for index, each in enumerate(spare) if each.numeric)
+    for without_affix in (False, True):
+        own, wider = _class_columns(spare, _classes(labels, options), options, without_affix)
+        affixed = tuple(index for index in numeric if _AFFIX.search(spare[index].header))
+        for indexes in (own, wider, affixed if without_affix else numeric) if own else ():
+            if len(indexes) > 1:
+                yield ScoreChoice(SPARE, indexes, without_affix)
+    if named := _named_score(spare):
+        yield named
+    elif not with_prediction and len(numeric) == len(spare) > 1:
+        yield ScoreChoice(SPARE, numeric)
+        if not spare[0].header:
+            yield ScoreChoice(SPARE, numeric[1:])
+
+
+def range_of(choice: ScoreChoice, ranges: ScoreRanges) -> ScoreRange:
+    found = ranges.get(choice) or InputError(
+        "The partitions hold different classes or values, so the columns of scores cannot be told from the "
+        "others. Name them with --score-col."
+    )
+    if isinstance(found, InputError):
+        raise found
+    return found
+
+
+def found_scores(
+    spare: Sequence[SpareProfile],
+    ranges: ScoreRanges,
+    truth: LabelsSeen,
+    prediction: LabelsSeen | None,
+    options: ClassificationOptions,
+    log: Log,
+) -> ScoreChoice | None:
+    """A column per class, or one column with a usual name. What does not fit is left out, with a note."""
+    classes = _classes(truth.values, options)
+    if per_class := _per_class(spare, ranges, classes, options, with_prediction=prediction is not None):
+        return per_class
+    named = _named_score(spare)
+    if named is None:
+        if prediction or sum(each.fractions for each in spare) < 2 or not all(each.numeric for each in spare):
+            return None
+        if spare[0].numbers_rows:
+            log.assume(
+                msg("{column} was read as row numbers, not as scores.", column=spare[0].name),
+                msg("If it holds scores, name each class’s column with --score-col."),
+            )
+        return ScoreChoice(SPARE, tuple(range(spare[0].numbers_rows, len(spare))))
+    column = spare[named.indexes[0]]
+    objection = prediction and _objection(column, ranges[named], truth, prediction, options)
     if objection:
-        column.log.assume(f"{column.name} was not used.", f"{objection} To use it anyway, pass --score-col.")
-    return [] if objection else [column]
+        lead = msg("{column} was not used.", column=column.name)
+        log.assume(lead, sentences(objection, msg("To use it anyway, pass --score-col.")))
+    return None if objection else named
+
+
+def _classes(labels: Iterable[Label], options: ClassificationOptions) -> set[Hashable]:
+    return {identity(label) for label in labels} - {identity(label) for label in options.ignore}
+
+
+def _header(header: str, without_affix: bool) -> str:
+    return _AFFIX.sub("", header) if without_affix else header
+
+
+def _named_score(spare: Spares) -> ScoreChoice | None:
+    found = (at for name in SCORE.names for at, each in enumerate(spare) if folded(each.header) == name)
+    return next((ScoreChoice(SPARE, (index,)) for index in found), None)
+
+
+def _meanings(spare: Spares, options: ClassificationOptions, without_affix: bool) -> dict[int, Hashable]:
+    """The class that each numeric column's header would stand for."""
+    names = options.label_names or ()
+    if isinstance(names, Mapping):
+        labels: dict[str, Label] = {name: label for label, name in names.items()}
+    else:
+        labels = dict(zip(names, options.labels or range(len(names)), strict=False))
+    headers = {at: _header(each.header, without_affix) for at, each in enumerate(spare) if each.numeric}
+    return {index: identity(labels.get(header, header)) for index, header in headers.items() if header}
+
+
+def _class_columns(
+    spare: Spares, classes: set[Hashable], options: ClassificationOptions, without_affix: bool
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The columns that are headed by a class; and those together with the others that hold fractions."""
+    meanings = _meanings(spare, options, without_affix)
+    own = tuple(index for index, meaning in meanings.items() if meaning in classes)
+    return own, tuple(at for at, meaning in meanings.items() if meaning in classes or spare[at].fractions)
 
 
 def _per_class(
-    numeric: list[Column], truth: LabelColumn, options: ClassificationOptions, *, with_prediction: bool
-) -> list[Column]:
-    """Columns headed by the classes or their names, as in "cat", "p_cat" or "cat_score"."""
-    classes = {identity(label) for label in truth.values} - {identity(label) for label in options.ignore}
-    named = _labels_by_name(options)
+    spare: Sequence[SpareProfile],
+    ranges: ScoreRanges,
+    classes: set[Hashable],
+    options: ClassificationOptions,
+    *,
+    with_prediction: bool,
+) -> ScoreChoice | None:
+    def add_up(choice: ScoreChoice) -> bool:
+        return range_of(choice, ranges).sum_error <= 1e-3 * len(choice.indexes) + 1e-5
 
-    def meaning(header: str) -> Hashable:
-        return identity(named.get(header, header))
-
-    for headers in (
-        [column.header or "" for column in numeric],
-        [_AFFIX.sub("", column.header or "") for column in numeric],
-    ):
-        renamed = [
-            replace(column, header=header) for column, header in zip(numeric, headers, strict=True) if header
-        ]
-        own = [column for column in renamed if meaning(column.header or "") in classes]
-        if len(classes) > 1 and {meaning(column.header or "") for column in own} == classes:
+    for without_affix in (False, True):
+        if len(classes) > 1 and classes <= set(_meanings(spare, options, without_affix).values()):
+            columns = _class_columns(spare, classes, options, without_affix)
+            own, wider = (ScoreChoice(SPARE, indexes, without_affix) for indexes in columns)
             # The other columns may be classes that this test set lacks, or something else, such as a latency.
-            wider = [
-                column
-                for column in renamed
-                if meaning(column.header or "") in classes or holds_fractions(column)
-            ]
-            complete = len(wider) == len(own) or _add_up(own)
-            return wider if not complete and (not with_prediction or _add_up(wider)) else own
-    return []
-
-
-def _labels_by_name(options: ClassificationOptions) -> dict[str, Label]:
-    names = options.label_names or ()
-    if isinstance(names, Mapping):
-        return {name: label for label, name in names.items()}
-    return dict(zip(names, options.labels or range(len(names)), strict=False))
-
-
-def _add_up(columns: Sequence[Column]) -> bool:
-    return bool(np.allclose(matrix_of(columns)[0].sum(axis=1), 1, atol=1e-3 * len(columns)))
+            complete = own == wider or add_up(own)
+            return wider if not complete and (not with_prediction or add_up(wider)) else own
+    return None
 
 
 def _objection(
-    column: Column, truth: LabelColumn, prediction: LabelColumn, options: ClassificationOptions
-) -> str | None:
+    column: SpareProfile,
+    values: ScoreRange | InputError,
+    truth: LabelsSeen,
+    prediction: LabelsSeen,
+    options: ClassificationOptions,
+) -> Message | None:
     """Beside a predicted label, "score" is as often that label's confidence as the positive class's."""
-    if holds_records(column):
+    if column.holds_records:
         return None
-    classes = {identity(label) for label in truth.values} - {identity(label) for label in options.ignore}
-    if holds_lists(column):
+    classes = _classes(truth.values, options)
+    if column.holds_lists:
         numbered = all(isinstance(label, int) for label in classes) or options.labels is not None
-        return None if numbered else "The order of its classes is unknown without --labels."
-    if (
-        len(classes) != 2
-        or truth.lengths is not None
-        or prediction.lengths is not None
-        or not looks_numeric(column)
-    ):
-        return "One score per item suits two classes only."
+        return None if numbered else msg("The order of its classes is unknown without --labels.")
+    if len(classes) != 2 or truth.are_sets or prediction.are_sets or not column.numeric:
+        return msg("One score per item suits two classes only.")
     if options.pos_label is None and any(
         truth_value(label) is None for label in truth.values if identity(label) in classes
     ):
-        return "Without --pos-label, the class that it is for is unknown."
+        return msg("Without --pos-label, the class that it is for is unknown.")
+    if isinstance(values, InputError):
+        raise values
     positive = 1 if options.pos_label is None else identity(options.pos_label)
-    said = np.array([positive in (identity(label), truth_value(label)) for label in prediction.values])[
-        prediction.codes
-    ]
-    values = numbers(column)
-    if said.all() or not said.any() or values[said].min() < values[~said].max():
-        return "No threshold on it gives the predictions, so it may be the confidence in the predicted class."
+    said = {label for label in column.by_prediction if positive in (identity(label), truth_value(label))}
+    lows = [low for label, (low, _) in column.by_prediction.items() if label in said]
+    highs = [high for label, (_, high) in column.by_prediction.items() if label not in said]
+    if not lows or not highs or min(lows) < max(highs):
+        return msg(
+            "No threshold on it gives the predictions, so it may be the confidence in the predicted class."
+        )
     return None

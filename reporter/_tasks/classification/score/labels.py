@@ -3,9 +3,11 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
-from reporter._core.findings import EVIDENCE_LIMIT, Observation
-from reporter._core.wording import listed, shortened
+from reporter._core.findings import EVIDENCE_LIMIT, Code, Found, Observation
+from reporter._messages import listed, msg, shortened
 from reporter._tasks.classification.score.inputs import Label
+
+LABELS_UNIFIED = Code("labels-unified", "info")
 
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
@@ -54,15 +56,17 @@ def in_order(labels: Iterable[Label], numerals_as_numbers: bool) -> list[Label]:
 class Vocabulary:
     """The classes met so far, each under the first spelling seen."""
 
-    def __init__(self, labels: Sequence[Label]) -> None:
+    def __init__(self, labels: Sequence[Label], true_is_one: bool | None = None) -> None:
         # "true" means 1 only where every label is a truth value.
-        self._boolean = all(truth_value(label) is not None for label in labels)
+        if true_is_one is None:
+            true_is_one = all(truth_value(label) is not None for label in labels)
+        self.true_is_one = true_is_one
         self._spellings: dict[Hashable, dict[str, Label]] = {}
         for label in labels:
             self._spellings.setdefault(self._key(label), {})[repr(label)] = label
 
     def _key(self, label: Label) -> Hashable:
-        value = truth_value(label) if self._boolean else None
+        value = truth_value(label) if self.true_is_one else None
         return identity(label) if value is None else value
 
     def __contains__(self, label: Label) -> bool:
@@ -89,12 +93,12 @@ class Vocabulary:
         if not groups:
             return []
         shown = [" = ".join(shortened(spelling, 24) for spelling in group) for group in groups]
-        return [
-            Observation(
-                "labels-unified",
-                "info",
-                "Different spellings were read as one class.",
-                f"These count as the same: {listed(shown)}. Rename them if they are different classes.",
-                {"spellings": [list(group.values()) for group in groups[:EVIDENCE_LIMIT]]},
-            )
-        ]
+        found = Found(
+            msg("Different spellings were read as one class."),
+            msg(
+                "These count as the same: {spellings}. Rename them if they are different classes.",
+                spellings=listed(shown),
+            ),
+            {"spellings": [list(group.values()) for group in groups[:EVIDENCE_LIMIT]]},
+        )
+        return [LABELS_UNIFIED.observed(found)]

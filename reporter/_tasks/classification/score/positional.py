@@ -7,8 +7,9 @@ from reporter._core.errors import InputError
 from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Found, Observation
 from reporter._core.wording import counted
 from reporter._messages import listed, msg, quoted
-from reporter._tasks.classification.score.inputs import Label, LabelColumn
+from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import identity, in_order
+from reporter._tasks.classification.score.profile import LabelsSeen
 
 _MATCHED_BY_PLACE = {
     "column": msg("Each column of {argument} was matched to a class by its place."),
@@ -28,7 +29,7 @@ class ClassOrder:
     true_classes: Sequence[Label]
     occurring: Sequence[Label]  # true or predicted
     before_ignoring: Sequence[Label]
-    truth: LabelColumn
+    truth: LabelsSeen
 
     def of(self, size: int, argument: str, entry: str, notes: list[Observation]) -> list[Label]:
         """The class of each of `size` entries. A reading that the data does not force is added to `notes`."""

@@ -1,40 +1,44 @@
 """Settle the classes, their names, the positive class and what each column of scores is for."""
 
+import math
 from collections.abc import Mapping, Sequence
+from numbers import Real
 
 from reporter._core.errors import InputError
 from reporter._core.findings import Observation
-from reporter._core.wording import counted, listed, quoted
+from reporter._core.wording import counted
+from reporter._messages import Text, listed, quoted
 from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.score import score_columns
-from reporter._tasks.classification.score.inputs import ClassificationInput, Label
+from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import Vocabulary, in_order, opposite, truth_value
 from reporter._tasks.classification.score.positional import ClassOrder
+from reporter._tasks.classification.score.profile import Seen
 from reporter._tasks.classification.score.settings import ClassificationSettings
 
 
 def resolve(
-    data: ClassificationInput, options: ClassificationOptions, before_ignoring: Sequence[Label]
+    seen: Seen, options: ClassificationOptions
 ) -> tuple[ClassificationSettings, Vocabulary, list[Observation]]:
-    truth, prediction = data.truth, data.prediction
-    multilabel = truth.lengths is not None or (prediction is not None and prediction.lengths is not None)
+    truth, prediction, scores = seen.truth, seen.prediction, seen.scores
+    multilabel = truth.are_sets or (prediction is not None and prediction.are_sets)
+    _check_usable(seen, options, multilabel)
     true_labels = truth.values
     vocabulary = Vocabulary([*true_labels, *(prediction.values if prediction else ())])
     notes = vocabulary.unified()
     true_classes = list(dict.fromkeys(vocabulary[label] for label in true_labels))
     occurring = vocabulary.classes
     labels = _chosen_labels(options.labels, vocabulary)
-    everything = [vocabulary.get(label, label) for label in before_ignoring]
+    everything = [vocabulary.get(label, label) for label in seen.before_ignoring]
     order = ClassOrder(labels, true_classes, occurring, everything, truth)
     names = _names(options.label_names, order, vocabulary, notes)
 
-    scores = data.scores
     scored: list[Label] | None = None
-    if scores is not None and (scores.shape[1] > 1 or multilabel):
-        if data.score_headers:
-            scored = score_columns.by_headers(data.score_headers, true_classes, vocabulary, names)
+    if scores is not None and (scores.width > 1 or multilabel):
+        if scores.headers:
+            scored = score_columns.by_headers(scores.headers, true_classes, vocabulary, names)
         if scored is None:
-            listing = order.of(scores.shape[1], "y_score", "column", notes)
+            listing = order.of(scores.width, "y_score", "column", notes)
             scored = [vocabulary.add(label) for label in listing]
         covered = set(scored)
         if lacking := [quoted(label) for label in true_classes if label not in covered]:
@@ -74,7 +78,21 @@ def resolve(
     return settings, vocabulary, notes
 
 
-def _known(vocabulary: Vocabulary) -> str:
+def _check_usable(seen: Seen, options: ClassificationOptions, multilabel: bool) -> None:
+    if seen.prediction is None and seen.scores is None:
+        raise InputError("There are no predictions. Pass y_pred, y_score or both.")
+    if not isinstance(options.threshold, Real) or not math.isfinite(options.threshold):
+        raise InputError(f"threshold (--threshold) is {options.threshold!r}. Give a finite number.")
+    if options.ignore and multilabel:
+        raise InputError(
+            "ignore (--ignore) drops rows by their one true label, and this data is multi-label. "
+            "Use labels (--labels) to choose the classes to average."
+        )
+    if options.ignore and not seen.truth.values:
+        raise InputError("Every true label is in ignore (--ignore), so nothing is left. Ignore fewer labels.")
+
+
+def _known(vocabulary: Vocabulary) -> Text:
     return listed([quoted(label) for label in vocabulary.classes[:8]], 8, len(vocabulary.classes))
 
 

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from reporter._core.arrays import Floats
 from reporter._core.errors import InputError
-from reporter._core.findings import Observation
-from reporter._core.wording import listed, quoted
+from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation
+from reporter._messages import formatted, listed, msg, quoted, sentences
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import Vocabulary, identity
+from reporter._tasks.classification.score.profile import ScoreRange
 
 _SCORE_PREFIX = re.compile(r"(?i)^(?:p|probs?|proba|probability|scores?|logits?|class|label)[ _:.-]")
 _ROUNDING = 0.02  # rows of probabilities saved with two decimals do not add up to exactly 1
@@ -38,30 +36,32 @@ def by_headers(
     )
 
 
-def are_probabilities(scores: Floats, multilabel: bool) -> bool:
-    if scores.min() < 0 or scores.max() > 1:
-        return False
-    return multilabel or scores.shape[1] == 1 or bool(np.abs(scores.sum(axis=1) - 1).max() <= _ROUNDING)
+def are_probabilities(scores: ScoreRange, multilabel: bool) -> bool:
+    in_range = scores.lowest >= 0 and scores.highest <= 1
+    return in_range and (multilabel or scores.width == 1 or scores.sum_error <= _ROUNDING)
 
 
-def not_probabilities(scores: Floats, threshold: float | None) -> Observation:
-    low, high = float(scores.min()), float(scores.max())
-    cause = (
-        f"They run from {low:.3g} to {high:.3g}" if low < 0 or high > 1 else "Their rows do not add up to 1"
-    )
-    detail = (
-        f"{cause}, so log loss and calibration are left out; ROC AUC and average precision use their order."
-    )
-    risky = threshold == 0.5
-    if risky:
-        detail += (
-            " Predictions use the threshold 0.5: for logits or margins set threshold (--threshold) to 0."
+def not_probabilities(scores: ScoreRange, threshold: float | None) -> Observation:
+    low, high = scores.lowest, scores.highest
+    if low < 0 or high > 1:
+        cause = msg(
+            "They run from {low} to {high}, so log loss and calibration are left out; ROC AUC and average "
+            "precision use their order.",
+            low=formatted(low, ".3g"),
+            high=formatted(high, ".3g"),
         )
-    return Observation(
-        "input-assumption",
-        "warning" if risky else "info",
-        "The scores are not probabilities.",
-        detail,
+    else:
+        cause = msg(
+            "Their rows do not add up to 1, so log loss and calibration are left out; ROC AUC and average "
+            "precision use their order."
+        )
+    risky = threshold == 0.5
+    remedy = msg("Predictions use the threshold 0.5: for logits or margins set threshold (--threshold) to 0.")
+    found = Found(
+        msg("The scores are not probabilities."),
+        sentences(cause, remedy if risky else ""),
         {"lowest": low, "highest": high, "threshold": threshold},
         stake=0.5 if risky else 0.0,
+        severity="warning" if risky else "info",
     )
+    return INPUT_ASSUMPTION.observed(found)

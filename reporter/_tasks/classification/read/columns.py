@@ -1,0 +1,174 @@
+"""One partition of a classifier's input before any choice that needs the whole set, and its profile."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._messages import Text
+from reporter._readers.cells.matrices import matrix_of
+from reporter._readers.column import Column, check_same_length
+from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.score_columns import (
+    GIVEN,
+    PREDICTED,
+    ScoreChoice,
+    ScoreRanges,
+    Spare,
+    SpareProfile,
+    possible_choices,
+)
+from reporter._tasks.classification.read.sides import Side, SideProfile
+from reporter._tasks.classification.score.labels import Vocabulary
+from reporter._tasks.classification.score.profile import ScoreRange
+
+Matrix = tuple[Floats, tuple[Label, ...] | None]
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    """What files leave open, where arguments do not."""
+
+    no_predictions: str  # the error, if no column turns out to hold labels or scores
+    may_have_header: bool
+    prediction_named: bool
+
+
+@dataclass(frozen=True)
+class ClassificationColumns:
+    truth: Side
+    prediction: Side | None
+    given_scores: Sequence[Column]
+    annotations: Annotations
+    spare: Sequence[Spare] = ()  # a file's other columns, which may turn out to be scores
+    files: FileFacts | None = None
+    _matrices: dict[ScoreChoice, Matrix] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        truth: Sequence[Column],
+        prediction: Sequence[Column],
+        scores: Sequence[Column],
+        annotations: Annotations,
+    ) -> Self:
+        """Each part is one column, or the columns of a matrix; `prediction` or `scores` may have none."""
+        check_same_length(*truth, *prediction, *scores)
+        return cls(Side(truth, True), Side(prediction, False) if prediction else None, scores, annotations)
+
+    def scores(self, choice: ScoreChoice) -> Matrix:
+        if choice not in self._matrices:
+            if choice == PREDICTED and self.prediction:
+                columns = self.prediction.columns
+            else:
+                columns = self.given_scores if choice == GIVEN else choice.columns(self.spare)
+            self._matrices[choice] = matrix_of(columns)
+        return self._matrices[choice]
+
+
+@dataclass(frozen=True)
+class ClassificationProfile:
+    truth: SideProfile
+    prediction: SideProfile | None
+    spare: tuple[SpareProfile, ...]
+    ranges: ScoreRanges  # for each choice of scores that the partitions could foresee
+    files: FileFacts | None
+    all_ignored: bool
+
+    def __add__(self, other: Self) -> Self:
+        ours, theirs = (
+            (each.truth.name, each.prediction and each.prediction.name, [spare.name for spare in each.spare])
+            for each in (self, other)
+        )
+        if ours != theirs:
+            raise InputError(
+                "The partitions could not be read in the same way. Name the columns (--truth-col, "
+                "--pred-col, --score-col), and give each one type in all parts."
+            )
+        if self.all_ignored or other.all_ignored:
+            ranges = other.ranges if self.all_ignored else self.ranges
+        else:
+            ranges = _common_ranges(self.ranges, other.ranges)
+        return replace(
+            self,
+            truth=self.truth + other.truth,
+            prediction=self.prediction and other.prediction and self.prediction + other.prediction,
+            spare=tuple(a + b for a, b in zip(self.spare, other.spare, strict=True)),
+            ranges=ranges,
+            all_ignored=self.all_ignored and other.all_ignored,
+        )
+
+
+def profile(data: ClassificationColumns, options: ClassificationOptions) -> ClassificationProfile:
+    truth, prediction = data.truth, data.prediction
+    continuous = truth.fractions and len(truth.columns) == 1
+    if continuous and not truth.is_flat:
+        raise continuous_truth(truth.columns[0].name)
+    kept = _kept_rows(truth, options.ignore)
+    true_profile = truth.profile(kept)
+    likely_scores = prediction is not None and prediction.fractions and not continuous
+    predicted_profile = prediction.profile(kept, likely_scores=likely_scores) if prediction else None
+
+    choices = [GIVEN] if data.given_scores else []
+    ranges: dict[ScoreChoice, ScoreRange | InputError] = {}
+    if data.files and not data.given_scores:
+        classes = true_profile.columns or true_profile.kept_labels
+        choices += possible_choices(data.spare, classes, options, with_prediction=prediction is not None)
+        if prediction and predicted_profile:
+            if prediction.is_flat and not prediction.fractions:
+                ranges = _range_of_labels(prediction.columns[0], predicted_profile.kept_labels)
+            else:
+                choices.append(PREDICTED)
+    for choice in choices:
+        try:
+            scores, headers = data.scores(choice)
+            ranges[choice] = ScoreRange.of(scores if kept is None else scores[kept], headers)
+        except InputError as problem:
+            ranges[choice] = problem  # it counts only if these columns are chosen
+    binary = prediction and prediction.is_flat and not likely_scores and len(true_profile.kept_labels) <= 4
+    spare = tuple(each.profile(prediction.labels if prediction and binary else None) for each in data.spare)
+    all_ignored = kept is not None and not kept.any()
+    return ClassificationProfile(true_profile, predicted_profile, spare, ranges, data.files, all_ignored)
+
+
+def continuous_truth(name: Text) -> InputError:
+    return InputError(
+        f"{name} holds continuous values, not labels. The true labels come first; "
+        "for graded scores use evaluate_similarity (reporter similarity)."
+    )
+
+
+def _kept_rows(truth: Side, ignore: Sequence[Label]) -> Bools | None:
+    """None if no item can be ignored. Lists of one label may turn out to be a column of labels."""
+    if not ignore or truth.is_table or truth.digits is not None:
+        return None
+    labels, unwanted = truth.labels, Vocabulary(ignore)
+    if labels.lengths is not None and np.any(labels.lengths != 1):
+        return None
+    return np.asarray(~np.array([value in unwanted for value in labels.values])[labels.codes])
+
+
+def _range_of_labels(column: Column, labels: Sequence[Label]) -> dict[ScoreChoice, ScoreRange | InputError]:
+    """Whole numbers are scores too if another partition has fractions in their column."""
+    try:
+        return {PREDICTED: ScoreRange.of(*matrix_of([column.holding(list(labels) or [0])]))}
+    except InputError:
+        return {}
+
+
+def _common_ranges(ours: ScoreRanges, theirs: ScoreRanges) -> Mapping[ScoreChoice, ScoreRange | InputError]:
+    ranges: dict[ScoreChoice, ScoreRange | InputError] = {}
+    for choice in ours.keys() & theirs.keys():
+        first, second = ours[choice], theirs[choice]
+        if isinstance(first, InputError) or isinstance(second, InputError):
+            ranges[choice] = first if isinstance(first, InputError) else second
+            continue
+        try:
+            ranges[choice] = first + second
+        except InputError as problem:
+            ranges[choice] = problem
+    return ranges

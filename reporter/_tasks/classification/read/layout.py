@@ -1,0 +1,220 @@
+"""Decide from the whole set's profile how its columns are read, and read a partition that way."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from reporter._core.errors import InputError
+from reporter._core.wording import counted
+from reporter._messages import listed, msg, quoted
+from reporter._readers.log import Log
+from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.columns import (
+    ClassificationColumns,
+    ClassificationProfile,
+    continuous_truth,
+)
+from reporter._tasks.classification.read.score_columns import (
+    GIVEN,
+    PREDICTED,
+    ScoreChoice,
+    found_scores,
+    range_of,
+)
+from reporter._tasks.classification.read.sides import Side, SideProfile
+from reporter._tasks.classification.score.inputs import ClassificationInput, LabelColumn
+from reporter._tasks.classification.score.labels import identity
+from reporter._tasks.classification.score.profile import LabelsSeen, ScoreRange, Seen
+
+# One label per item, a set of them, or the names of the columns of an indicator matrix.
+Form: TypeAlias = Literal["labels", "sets"] | tuple[Label, ...]
+
+
+@dataclass(frozen=True)
+class Layout:
+    truth: Form
+    prediction: Form | None
+    scores: ScoreChoice | None
+    score_headers: tuple[Label, ...] | None
+
+
+def choose_layout(
+    profile: ClassificationProfile, options: ClassificationOptions, log: Log
+) -> tuple[Layout, Seen]:
+    true_side, predicted_side, files = profile.truth, profile.prediction, profile.files
+    continuous = true_side.fractions and true_side.counts is not None
+    choice = GIVEN if GIVEN in profile.ranges else None
+    if predicted_side and predicted_side.fractions and not continuous:
+        if files is None or choice:
+            raise InputError(
+                f"{predicted_side.name} holds fractions, like probabilities, but the truth holds labels. "
+                "Pass scores as y_score= (--score-col), not as y_pred."
+            )
+        if predicted_side.is_one_column:
+            log.assume(
+                msg("{column} was read as scores.", column=predicted_side.name),
+                msg("It holds fractions, and the truth does not."),
+            )
+        choice, predicted_side = PREDICTED, None
+    truth, prediction = _labels_seen(true_side, predicted_side)
+    if files and choice is None:
+        choice = found_scores(profile.spare, profile.ranges, truth, prediction, options, log)
+        if choice is None and prediction is None:
+            raise InputError(files.no_predictions)
+        if choice and options.threshold != 0.5 and not files.prediction_named:
+            predicted_side = None
+            truth, prediction = _labels_seen(true_side, None)
+    if continuous and not _are_fractional_classes(true_side, predicted_side):
+        raise continuous_truth(true_side.name)
+    scores = choice and range_of(choice, profile.ranges)
+    truth, prediction = _without_single_lists(truth, true_side, prediction, predicted_side)
+    _note_mixed_forms(truth, true_side.one_hot, prediction, scores, log)
+    if files and not truth.are_sets:
+        _note_unknown_header(true_side, files.may_have_header, log)
+        _note_joined_labels(true_side.labels, log)
+    headers = scores.headers if scores else None
+    truth, prediction = _with_shared_columns(truth, prediction, headers, options)
+    layout = Layout(_form(truth), _form(prediction) if prediction else None, choice, headers)
+    return layout, Seen(truth, prediction, scores, truth.values if truth.from_matrix else true_side.labels)
+
+
+def arranged(data: ClassificationColumns, layout: Layout) -> ClassificationInput:
+    prediction = None
+    if data.prediction is not None and layout.prediction is not None:
+        prediction = _in_form(data.prediction, layout.prediction)
+    scores, headers = (None, None) if layout.scores is None else data.scores(layout.scores)
+    if scores is not None and headers and layout.score_headers and headers != layout.score_headers:
+        scores = scores[:, [headers.index(header) for header in layout.score_headers]]
+    truth = _in_form(data.truth, layout.truth)
+    return ClassificationInput(truth, prediction, scores, layout.score_headers, data.annotations)
+
+
+def _form(seen: LabelsSeen) -> Form:
+    return seen.values if seen.from_matrix else "sets" if seen.are_sets else "labels"
+
+
+def _in_form(side: Side, form: Form) -> LabelColumn:
+    if not isinstance(form, tuple):
+        return side.labels if form == "sets" else replace(side.labels, lengths=None)
+    matrix = side.indicators
+    return replace(matrix, values=form) if _are_numbered(matrix.values) else matrix
+
+
+def _labels_seen(truth: SideProfile, prediction: SideProfile | None) -> tuple[LabelsSeen, LabelsSeen | None]:
+    def seen(side: SideProfile, other: SideProfile | None) -> LabelsSeen:
+        # [0, 1] is also a list of two labels, which is what it means when the other side holds such lists.
+        beside_lists = other is not None and other.lengths is not None and other.columns is None
+        if side.columns is not None and not (side.lengths == (2, 2) and side.one_hot and beside_lists):
+            return LabelsSeen(side.columns, True, side.untyped, True)
+        if side.counts is None:
+            raise InputError(
+                f"{side.name} could not be read in the same way in all partitions. Give every item the "
+                "same columns of labels, and name any scores with y_score (--score-col)."
+            )
+        return LabelsSeen(side.kept_labels, side.lengths is not None, side.untyped, False)
+
+    return seen(truth, prediction), seen(prediction, truth) if prediction else None
+
+
+def _are_fractional_classes(truth: SideProfile, prediction: SideProfile | None) -> bool:
+    """Codes such as 1.5 are classes if the predictions mostly use the same ones."""
+    assert truth.counts is not None
+    if prediction is None or prediction.counts is None:
+        return len(truth.counts) <= max(2, truth.counts.total() // 2)
+    classes = {identity(label) for label in truth.labels}
+    known = sum(count for (_, label), count in prediction.counts.items() if identity(label) in classes)
+    return 2 * known >= prediction.counts.total()
+
+
+def _without_single_lists(
+    truth: LabelsSeen, true_side: SideProfile, prediction: LabelsSeen | None, predicted: SideProfile | None
+) -> tuple[LabelsSeen, LabelsSeen | None]:
+    """[[0], [1]] is a column vector, as in scikit-learn, not sets of one label."""
+    for seen, side in ((truth, true_side), (prediction, predicted)):
+        if seen and side and seen.are_sets and (side.lengths != (1, 1) or isinstance(side.labels[0], str)):
+            return truth, prediction
+    return replace(truth, are_sets=False), prediction and replace(prediction, are_sets=False)
+
+
+def _are_numbered(columns: tuple[Label, ...]) -> bool:
+    return columns == tuple(range(len(columns)))
+
+
+def _with_shared_columns(
+    truth: LabelsSeen,
+    prediction: LabelsSeen | None,
+    score_headers: tuple[Label, ...] | None,
+    options: ClassificationOptions,
+) -> tuple[LabelsSeen, LabelsSeen | None]:
+    """Give an indicator matrix without headers the names that the other inputs have."""
+    labels = tuple(options.labels or ())
+    offers = [side.values for side in (truth, prediction) if side and side.from_matrix]
+    offers.append(score_headers or ())
+    if any(isinstance(identity(label), str) for label in labels):
+        offers.append(labels)
+
+    def named(side: LabelsSeen) -> LabelsSeen:
+        for names in offers if side.from_matrix and _are_numbered(side.values) else ():
+            if len(names) == len(side.values) and names != side.values:
+                return replace(side, values=names)
+        return side
+
+    truth, prediction = named(truth), prediction and named(prediction)
+    if prediction and truth.from_matrix and prediction.from_matrix:
+        true_columns, predicted_columns = ({identity(v) for v in side.values} for side in (truth, prediction))
+        if odd := sorted(true_columns ^ predicted_columns, key=str):
+            raise InputError(
+                f"The truth has {counted(len(true_columns), 'label column')} and the predictions have "
+                f"{len(predicted_columns):,}; only one side has {listed([quoted(each) for each in odd])}. "
+                "Give both the same columns."
+            )
+    return truth, prediction
+
+
+def _note_mixed_forms(
+    truth: LabelsSeen, one_hot: bool, prediction: LabelsSeen | None, scores: ScoreRange | None, log: Log
+) -> None:
+    if truth.from_matrix and one_hot and prediction is None and scores and scores.sum_error <= 0.01001:
+        log.assume(
+            msg("The one-hot truth was read as multi-label."),
+            msg(
+                "Each class is predicted where its score reaches the threshold. If an item has exactly one "
+                "class, pass the truth as one column of labels, such as y_true.argmax(axis=1)."
+            ),
+            "warning",
+        )
+    if prediction is not None and truth.are_sets != prediction.are_sets:
+        log.assume(
+            msg("The data was read as multi-label."),
+            msg("The prediction is one label per item, and was taken as a set of one.")
+            if truth.are_sets
+            else msg("The truth is one label per item, and was taken as a set of one."),
+        )
+
+
+def _note_unknown_header(truth: SideProfile, may_have_header: bool, log: Log) -> None:
+    """A header of words above labels of words shows only as a class that occurs once, at the top."""
+    if not may_have_header or not truth.counts:
+        return
+    once = [label for (_, label), count in truth.counts.items() if count == 1]
+    if once == [truth.first] and truth.counts.total() > 2 * len(truth.counts):
+        log.assume(
+            msg("The first row of {file} may be a header, but was scored.", file=truth.source),
+            msg(
+                "{label} occurs nowhere else. Pass --header if it is one, or --no-header if it is not.",
+                label=quoted(truth.first),
+            ),
+            "warning",
+        )
+
+
+def _note_joined_labels(labels: tuple[Label, ...], log: Log) -> None:
+    known = set(labels)
+    for separator in "|;,":
+        joined = [label for label in labels if isinstance(label, str) and separator in label]
+        if any(known & {part.strip() for part in label.split(separator)} for label in joined):
+            log.assume(
+                msg("Labels such as {label} were each read as one class.", label=quoted(joined[0])),
+                msg("If they are sets of labels, pass --label-sep '{separator}'.", separator=separator),
+                "warning",
+            )
+            return
