@@ -32,6 +32,7 @@ Settings = TypeVar("Settings")
 # Optional columns that any task's table may have beside its own.
 ID = "id"
 POSITION = "position"  # in a subset without ids, the row's place in the original input
+CLUSTER = "cluster"  # items with the same value are not independent, so they are drawn together
 TEXT = "text"
 TEXT_LENGTH = "text_length"
 METADATA = "metadata:"
@@ -167,6 +168,13 @@ class Evaluation(ABC, Generic[Settings]):
     def metadata(self) -> dict[str, pa.Array]:
         names = [name for name in self.items.column_names if name.startswith(METADATA)]
         return {name.removeprefix(METADATA): contiguous(self.items[name]) for name in names}
+
+    @cached_property
+    def clusters(self) -> Ints | None:
+        """Each item's cluster, numbered from 0 in order of first appearance. None without clusters."""
+        if CLUSTER not in self.items.column_names:
+            return None
+        return to_numpy(contiguous(self.items[CLUSTER]).dictionary_encode().indices).astype(np.int64)
 
     @cached_property
     def text_kept(self) -> Bools:

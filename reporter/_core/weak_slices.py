@@ -10,7 +10,7 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
 from reporter._core.slices import MISSING, Slicing
-from reporter._core.stats.distributions import ALPHA, NORMAL
+from reporter._core.stats.distributions import ALPHA, two_sided_p
 from reporter._messages import Message, listed, msg, quoted, sentences, shortened
 
 WEAK_SLICE = Code("weak-slice", "warning")
@@ -68,7 +68,7 @@ def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
     for slicing, code in tried:
         size = int(slicing.counts[code])
         surprise = max(float((tilts * means[slicing][code] - cumulants).max()), 0.0)
-        p_value = 2 * NORMAL.cdf(-math.sqrt(2 * size * surprise / (1 - size / len(values))))
+        p_value = two_sided_p(math.sqrt(2 * size * surprise / (1 - size / len(values))))
         if p_value * len(tried) < ALPHA:
             found.append(LowSlice(slicing, code, p_value * len(tried)))
     return sorted(found, key=lambda low: low.p_adjusted)[:_MOST_EXAMINED]

@@ -13,7 +13,7 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Checks
 from reporter._core.slices import Slicing
-from reporter._core.stats.distributions import ALPHA, NORMAL, holm
+from reporter._core.stats.distributions import ALPHA, critical_value, holm
 from reporter._core.stats.intervals import too_few
 from reporter._core.stats.paired import Difference, paired_differences
 
@@ -109,7 +109,7 @@ class Contrast:
 
     def detectable(self, name: str, key: str) -> float:
         """The least true change that this test set would show four times in five."""
-        critical = NORMAL.inv_cdf(1 - ALPHA / 2 / self.tests) + NORMAL.inv_cdf(POWER)
+        critical = critical_value(1 - ALPHA / self.tests) + critical_value(2 * POWER - 1)
         error = self.differences[name, key].error
         # However quiet the other items are, enough must change that tossing coins would not explain it.
         fewest = math.ceil(math.log2(2 * self.tests / ALPHA)) + 2

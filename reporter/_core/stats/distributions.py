@@ -1,6 +1,8 @@
-"""The few quantiles and closed-form intervals that the statistics need."""
+"""The few quantiles and closed-form intervals that the statistics need.
 
-from statistics import NormalDist
+scipy is slow to import, so it is loaded on first use.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,6 @@ from reporter._core.arrays import Floats, ratio
 
 LEVEL = 0.95
 ALPHA = 0.05
-NORMAL = NormalDist()
 
 
 def critical_value(level: float, degrees: float = np.inf) -> float:
@@ -17,6 +18,13 @@ def critical_value(level: float, degrees: float = np.inf) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(max(degrees, 1), (1 + level) / 2))
+
+
+def two_sided_p(statistic: float, degrees: float = np.inf) -> float:
+    """The chance that Student's t, or the normal, is this far from 0."""
+    from scipy.special import stdtr
+
+    return 2 * float(stdtr(max(degrees, 1), -abs(statistic)))
 
 
 def score_interval(share: Any, size: Any, critical: float, extra_variance: Any = 0.0) -> tuple[Any, Any]:

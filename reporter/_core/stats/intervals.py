@@ -3,19 +3,16 @@
 import math
 from collections.abc import Collection
 from numbers import Real
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from reporter._core.errors import InputError
-from reporter._core.evaluation import Evaluation
 from reporter._core.metric import Metric
 from reporter._core.stats.distributions import LEVEL, critical_value, score_interval
-from reporter._core.stats.resampling import DEFAULT_RESAMPLES, Units, check_resampling, standard_error
+from reporter._core.stats.resampling import DEFAULT_RESAMPLES, check_resampling
+from reporter._core.stats.runs import Runs, bootstrap_runs
+from reporter._core.stats.scored import Scored
 
 FEWEST_ITEMS = 10  # below this, reports say "too few to tell"
-# In simulations the true bias ran from none of the bootstrap's estimate to about this multiple of it.
-_MOST_BIAS = 1.5
 
 
 class Interval(NamedTuple):
@@ -23,12 +20,13 @@ class Interval(NamedTuple):
     high: float
 
 
-def too_few(evaluation: Evaluation[Any], key: str) -> bool:
-    return min(len(evaluation), evaluation.sample_size(key)) < FEWEST_ITEMS
+def too_few(evaluation: Scored, key: str) -> bool:
+    groups = len(evaluation) if evaluation.clusters is None else evaluation.clusters.max() + 1
+    return bool(min(groups, evaluation.sample_size(key)) < FEWEST_ITEMS)
 
 
 def intervals(
-    evaluation: Evaluation[Any],
+    evaluation: Scored,
     keys: Collection[str] | None = None,
     level: float = LEVEL,
     resamples: int = DEFAULT_RESAMPLES,
@@ -37,26 +35,20 @@ def intervals(
     if not isinstance(level, Real) or not 0 < level < 1:
         raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
     check_resampling(resamples, seed)
-    found = {}
-    for part in evaluation.parts:
-        wanted = [key for key in part.keys if keys is None or key in keys]
-        if not wanted:
-            continue
-        rng = np.random.default_rng(seed)
-        units = Units.deal([part], len(evaluation), rng)
-        draws = units.bootstrap(resamples, rng)
-        for key in wanted:
-            metric, score = evaluation.metric(key), evaluation.scores[key]
-            error = standard_error(draws[key], len(units))
-            shift = score - float(np.nanmean(draws[key])) if metric.biased and error else 0.0
-            size = max(evaluation.sample_size(key), 1)
-            critical = critical_value(level, min(len(units), size) - 1 if error else math.inf)
-            centres = (score, score + _MOST_BIAS * shift)
-            lows, highs = zip(
-                *(_around(metric, each, error, size, critical) for each in centres), strict=True
-            )
-            found[key] = Interval(min(*lows, score), max(*highs, score))
-    return found
+    (by_key,) = bootstrap_runs({"": [evaluation]}, keys, resamples=resamples, seed=seed).values()
+    return {key: interval_of(runs, level) for key, runs in by_key.items()}
+
+
+def interval_of(runs: Runs, level: float = LEVEL) -> Interval:
+    """The interval of a system's mean score. It allows for items and, with several runs, for seeds."""
+    items, score = runs.item_variance, runs.mean
+    critical = critical_value(level, items.degrees if items.value else math.inf)
+    error = math.hypot(math.sqrt(items.value), runs.seed_variance.reach(level) / critical)
+    centres = [score + shift for shift in runs.bias]
+    lows, highs = zip(
+        *(_around(runs.metric, each, error, runs.size, critical) for each in centres), strict=True
+    )
+    return Interval(min(*lows, score), max(*highs, score))
 
 
 def _around(metric: Metric, centre: float, error: float, size: float, critical: float) -> Interval:

@@ -3,13 +3,17 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from reporter._core.evaluation import Evaluation
-from reporter._core.stats.distributions import LEVEL, critical_value
-from reporter._core.stats.resampling import Units, standard_error
+from reporter._core.arrays import Floats
+from reporter._core.stats.distributions import LEVEL, critical_value, two_sided_p
+from reporter._core.stats.resampling import Bootstrap, Units, independent_items, standard_error, swapped
+from reporter._core.stats.scored import Scored
+
+FEWEST_PERMUTATIONS = 4000  # fewer would let the seed decide verdicts near 0.05
+_FEWEST_EXTREMES = 10  # a p that rests on fewer permutations than this is too coarse to multiply
+_RESOLUTION = 250  # per test, so that the least corrected p is about 0.004
 
 
 @dataclass(frozen=True)
@@ -22,17 +26,18 @@ class Difference:
 
 
 def paired_differences(
-    baseline: Evaluation[Any],
-    system: Evaluation[Any],
+    baseline: Scored,
+    system: Scored,
     keys: Collection[str],
     *,
     resamples: int,
     permutations: int,
     seed: int,
+    tests: int = 1,
 ) -> dict[str, Difference]:
     """A paired bootstrap interval and a two-sided paired permutation test for each key.
 
-    With no permutations, p is NaN.
+    With no permutations, p is NaN. `tests` is the number of tests that p will be corrected for.
     """
     counterparts = {part.keys: part for part in system.parts}
     found = {}
@@ -42,29 +47,43 @@ def paired_differences(
             continue
         rng = np.random.default_rng(seed)
         pair = [part, counterparts[part.keys]]
-        units = Units.deal(pair, len(baseline), rng)
-        draws = units.bootstrap(resamples, rng)
-        exchangeable = [each.exchangeable() for each in pair] if permutations else pair
-        swappable = units if exchangeable[0] is part else Units.deal(exchangeable, len(baseline), rng)
-        observed, swapped = swappable.observed(), swappable.swapped(max(permutations, 1), rng)
+        units = Units.deal(baseline, part.width, rng)
+        before, after = map(Bootstrap.draw(units, resamples, rng).scores, pair)
+        if permutations:
+            pair = [each.exchangeable() for each in pair]
+            swappable = units if pair[0] is part else Units.deal(baseline, pair[0].width, rng)
+            observed, permuted = swapped(swappable, pair, permutations, rng)
         for key in wanted:
             delta = system.scores[key] - baseline.scores[key]
             if math.isnan(delta):
                 found[key] = Difference(*[math.nan] * 5)
                 continue
-            # Ties count, within rounding, and so does the observed split: p is never 0.
             slack = 1e-11 * max(abs(baseline.scores[key]), abs(system.scores[key]), 1e-3)
-            milder = np.count_nonzero(np.abs(swapped[key]) < abs(observed[key][0]) - slack)
-            p_value = (permutations - int(milder) + 1) / (permutations + 1) if permutations else math.nan
-            error = standard_error(draws[key], len(units))
-            critical = critical_value(
-                LEVEL, min(len(units), baseline.sample_size(key), system.sample_size(key)) - 1
-            )
-            # When every item moves by the same amount, allow for a few unseen ones that do not.
-            reach = critical * error if error else abs(delta) * critical**2 / (len(baseline) + critical**2)
+            p_value = _p_value(observed[key][0], permuted[key], slack, tests) if permutations else math.nan
+            error = standard_error(after[key] - before[key], units.count)
+            degrees = min(units.degrees, baseline.sample_size(key) - 1, system.sample_size(key) - 1)
+            critical = critical_value(LEVEL, degrees)
+            reach = critical * error or uniform_reach(delta, critical, independent_items(baseline))
             metric = baseline.metric(key)
             span = metric.high - metric.low
             found[key] = Difference(
                 delta, max(delta - reach, -span), min(delta + reach, span), error, p_value
             )
     return found
+
+
+def uniform_reach(delta: float, critical: float, items: float) -> float:
+    """Half an interval's width when every item moved by the same amount: a few unseen ones may not."""
+    return abs(delta) * critical**2 / (items + critical**2)
+
+
+def _p_value(observed: float, permuted: Floats, slack: float, tests: int) -> float:
+    # Ties count, within rounding, and so does the observed split: p is never 0.
+    count = len(permuted)
+    extremes = count - int(np.count_nonzero(np.abs(permuted) < abs(observed) - slack))
+    if extremes >= _FEWEST_EXTREMES or _RESOLUTION * tests <= count:
+        return (extremes + 1) / (count + 1)
+    # Many tests need a finer p. More permutations for each would make the cost grow with the square of their
+    # number, so the far tail is read from a normal curve, as far as the count bears that out.
+    tail = two_sided_p(observed / math.sqrt(np.nanmean(permuted**2)))
+    return max(tail, extremes / 2 / count, 1 / (_RESOLUTION * tests + 1))

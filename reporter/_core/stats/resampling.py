@@ -1,19 +1,22 @@
 """Bootstrap and permutation draws over any task's statistics.
 
 A large test set is first dealt at random into a fixed number of units, and the units are drawn. They are
-independent as the items are, so the answer is the same and its cost does not grow with the set.
+independent as the items are, so the answer is the same and its cost does not grow with the set. Items of
+one cluster always share a unit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reporter._core.arrays import Floats
+from reporter._core.arrays import Floats, Ints
 from reporter._core.chunks import progress_listener
 from reporter._core.errors import InputError
-from reporter._core.stats.statistics import Scorer, Scores, Statistics
+from reporter._core.stats.scored import Scored
+from reporter._core.stats.statistics import Scores, Statistics
 
 DEFAULT_RESAMPLES = 1000
 _MOST_UNITS = 2048
@@ -27,62 +30,91 @@ def check_resampling(resamples: int, seed: int) -> None:
             raise InputError(f"{name} (--{name}) is {value!r}. Give a whole number of at least {least}.")
 
 
+def effective_count(sizes: Ints) -> float:
+    """How many clusters of equal size would say as much as clusters of these sizes."""
+    return float(sizes.sum() ** 2 / (sizes.astype(float) ** 2).sum())
+
+
+def independent_items(evaluation: Scored) -> float:
+    """The number of items or, where they come in clusters, the effective number of those."""
+    clusters = evaluation.clusters
+    return len(evaluation) if clusters is None else effective_count(np.bincount(clusters))
+
+
 @dataclass(frozen=True)
 class Units:
-    """The same items' totals, by unit, for one or more systems."""
+    """The groups of items that are drawn or swapped whole."""
 
-    totals: Sequence[Floats]
-    score: Scorer
+    of_item: Ints
+    count: int
+    degrees: float  # of freedom
+    block: int  # how many draws to score at a time
 
     @classmethod
-    def deal(cls, systems: Sequence[Statistics], items: int, rng: np.random.Generator) -> "Units":
-        count = min(items, int(np.clip(_MOST_CELLS // systems[0].width, _FEWEST_UNITS, _MOST_UNITS)))
-        unit = np.arange(items) if count == items else rng.permutation(items) % count
-        return cls([system.unit_totals(unit, count) for system in systems], systems[0].score)
+    def deal(cls, evaluation: Scored, width: int, rng: np.random.Generator) -> "Units":
+        clusters = evaluation.clusters
+        groups = len(evaluation) if clusters is None else int(clusters.max()) + 1
+        count = min(groups, int(np.clip(_MOST_CELLS // width, _FEWEST_UNITS, _MOST_UNITS)))
+        unit = np.arange(groups) if count == groups else rng.permutation(groups) % count
+        block = max(1, _MOST_CELLS // 4 // max(count, width))
+        if clusters is None:
+            return cls(unit, count, count - 1, block)
+        return cls(unit[clusters], count, effective_count(np.bincount(unit[clusters])) - 1, block)
 
-    def __len__(self) -> int:
-        return len(self.totals[0])
+    def totals(self, part: Statistics) -> Floats:
+        return part.unit_totals(self.of_item, self.count)
 
-    def observed(self) -> Scores:
-        """The first system's scores or, for two systems, the second's minus the first's."""
-        return self._contrast([totals.sum(axis=0, keepdims=True) for totals in self.totals])
-
-    def bootstrap(self, resamples: int, rng: np.random.Generator) -> Scores:
-        """`observed` on each resample. Two systems get the same draws."""
-        count = len(self)
-
-        def draw(rows: int) -> Scores:
-            cells = rng.integers(0, count, (rows, count)) + count * np.arange(rows)[:, None]
-            weights = np.bincount(cells.ravel(), minlength=rows * count).reshape(rows, count).astype(float)
-            return self._contrast([weights @ totals for totals in self.totals])
-
-        return self._in_blocks(draw, resamples)
-
-    def swapped(self, permutations: int, rng: np.random.Generator) -> Scores:
-        """`observed` after each unit has changed systems, or not, on the toss of a coin."""
-        first, second = self.totals
-        first_sum, second_sum = first.sum(axis=0), second.sum(axis=0)
-        differences = (second - first)[(first != second).any(axis=1)]
-
-        def draw(rows: int) -> Scores:
-            moved = rng.integers(0, 2, (rows, len(differences)), dtype=bool).astype(float) @ differences
-            return self._contrast([first_sum + moved, second_sum - moved])
-
-        return self._in_blocks(draw, permutations)
-
-    def _contrast(self, totals: Sequence[Floats]) -> Scores:
-        first, *others = map(self.score, totals)
-        return {key: others[0][key] - first[key] for key in first} if others else first
-
-    def _in_blocks(self, draw: Callable[[int], Scores], total: int) -> Scores:
-        size = max(1, _MOST_CELLS // 4 // max(self.totals[0].shape))
+    def blocks(self, draws: int) -> Iterator[int]:
+        """The size of each block of draws, reporting progress as they are used."""
         listener = progress_listener.get()
-        blocks = []
-        for start in range(0, total, size):
-            blocks.append(draw(min(size, total - start)))
+        for start in range(0, draws, self.block):
+            yield min(self.block, draws - start)
             if listener:
-                listener(min(start + size, total), total)
-        return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
+                listener(min(start + self.block, draws), draws)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """One set of resamples, which serves any number of systems on the same items."""
+
+    units: Units
+    counts: Sequence[NDArray[np.uint8]]  # by block: how often each resample holds each unit
+
+    @classmethod
+    def draw(cls, units: Units, resamples: int, rng: np.random.Generator) -> "Bootstrap":
+        def counts(rows: int) -> NDArray[np.uint8]:
+            cells = rng.integers(0, units.count, (rows, units.count)) + units.count * np.arange(rows)[:, None]
+            return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.uint8)
+
+        starts = range(0, resamples, units.block)
+        return cls(units, [counts(min(units.block, resamples - start)) for start in starts])
+
+    def scores(self, part: Statistics) -> Scores:
+        """A system's scores on each resample."""
+        totals = self.units.totals(part)
+        blocks = zip(self.units.blocks(sum(map(len, self.counts))), self.counts, strict=True)
+        return _joined([part.score(counts.astype(float) @ totals) for _, counts in blocks])
+
+
+def swapped(
+    units: Units, pair: Sequence[Statistics], permutations: int, rng: np.random.Generator
+) -> tuple[Scores, Scores]:
+    """The second system's scores minus the first's: as observed, and with units swapped at random."""
+    first, second = map(units.totals, pair)
+    first_sum, second_sum = first.sum(axis=0), second.sum(axis=0)
+    differences = (second - first)[(first != second).any(axis=1)]
+
+    def change(moved: Floats) -> Scores:
+        before, after = pair[0].score(first_sum + moved), pair[0].score(second_sum - moved)
+        return {key: after[key] - before[key] for key in before}
+
+    tosses = (rng.integers(0, 2, (rows, len(differences)), dtype=bool) for rows in units.blocks(permutations))
+    draws = [change(each.astype(float) @ differences) for each in tosses]
+    return change(np.zeros((1, len(first_sum)))), _joined(draws)
+
+
+def _joined(blocks: Sequence[Scores]) -> Scores:
+    return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
 
 
 def standard_error(draws: Floats, units: int) -> float:
