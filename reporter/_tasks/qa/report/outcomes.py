@@ -8,15 +8,7 @@ from reporter._core.arrays import Ints
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
-from reporter._messages import (
-    Message,
-    decimal,
-    msg,
-    msgn,
-    percent,
-    quoted,
-    shortened,
-)
+from reporter._messages import Message, Text, decimal, msg, msgn, percent, quoted, shortened
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
 
