@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench pango
+.PHONY: demo test lint bench messages pango
 
 demo: $(VENV)/.installed pango
 	$(BIN)/python examples/demo.py reports
@@ -18,6 +18,10 @@ lint: $(VENV)/.installed-test
 
 bench: $(VENV)/.installed-bench pango
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Babel skips folders whose names start with an underscore, unless it is told which to skip.
+messages: $(VENV)/.installed
+	$(BIN)/pybabel -q extract -F pyproject.toml --ignore-dirs '.*' -o messages.pot .
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(BIN)/python

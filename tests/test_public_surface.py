@@ -3,7 +3,9 @@
 import dataclasses
 import inspect
 import json
+import pkgutil
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import typer
 
 import reporter
 from reporter._cli.main import build_app
+from reporter._core.findings import Check, Code
 from tests.support.systems import KINDS, comparison, system
 
 PINNED = Path(__file__).with_name("public_surface.json")
@@ -78,14 +81,11 @@ def test_the_surface_is_as_pinned():
     assert surface() == json.loads(PINNED.read_text())
 
 
-def test_the_documented_codes_are_those_that_the_source_raises():
-    source = "".join(path.read_text() for path in PACKAGE.rglob("*.py"))
-    raised = set(re.findall(r'Observation\(\s*"([a-z-]+)",', source))
-    assert raised <= set(finding_codes())
-    assert [code for code in finding_codes() if f'"{code}"' not in source] == [
-        "check-large-classes",
-        "check-small-classes",
-    ]
+def test_the_documented_codes_are_those_that_are_declared():
+    modules = [import_module(found.name) for found in pkgutil.walk_packages(reporter.__path__, "reporter.")]
+    values = [value for module in modules for value in vars(module).values()]
+    codes = [value.code if isinstance(value, Check) else value for value in values]
+    assert sorted({code.name for code in codes if isinstance(code, Code)}) == finding_codes()
 
 
 @pytest.mark.parametrize("name", sorted({*reporter.__all__, *dict(members())} - {"__version__"}))

@@ -97,13 +97,5 @@ def check(
     return lambda find: Check(Code(code, severity), passed, find)
 
 
-def OldCheck(passed: str, run: Callable[[Subject], Observation | None]) -> Check[Subject]:
-    class Old(Check[Any]):
-        def run(self, subject: Any) -> Observation | None:
-            return run(subject)
-
-    return Old(Code("", "info"), passed, lambda _: None)
-
-
 # The checks that apply to an evaluation's data and settings.
 Checks: TypeAlias = Callable[[Any], Sequence[Check[Any]]]

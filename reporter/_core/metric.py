@@ -28,10 +28,10 @@ class Metric:
 
     def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> Text:
         digits = self._digits(value, signed, extra_digits)
-        return str(decimal(value * self.scale, digits, signed=signed))
+        return decimal(value * self.scale, digits, signed=signed)
 
     def show_size(self, change: float) -> Text:
-        return str(decimal(abs(change) * self.scale, self._digits(change, True)))
+        return decimal(abs(change) * self.scale, self._digits(change, True))
 
     def _digits(self, value: float, is_change: bool, extra: int = 0) -> int:
         """A change gets the digits that it needs not to look like none."""

@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reporter._document.charts import Chart, Tone
-from reporter._messages import Span as Span
-from reporter._messages import Style as Style
-from reporter._messages import Text as Text
-from reporter._messages import plain as plain
+from reporter._messages import Text
 
 
 @dataclass(frozen=True)

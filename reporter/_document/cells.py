@@ -3,7 +3,6 @@
 import math
 
 from reporter._core.metric import Metric
-from reporter._core.wording import counted
 from reporter._document.blocks import Column, Number
 from reporter._document.charts import Tone
 from reporter._messages import Message, Text, decimal, msg, percent, plain, sentences
@@ -22,11 +21,11 @@ def count(value: float) -> Number:
 
 
 def share(value: float) -> Number:
-    return Number(float(value), str(percent(value)))
+    return Number(float(value), percent(value))
 
 
 def number(value: float, digits: int = 3, *, signed: bool = False) -> Number:
-    return Number(float(value), str(decimal(value, digits, signed=signed)))
+    return Number(float(value), decimal(value, digits, signed=signed))
 
 
 def score(metric: Metric, value: float, *, bar: Tone | None = None) -> Number:
@@ -53,10 +52,8 @@ def tone_of(gain: float) -> Tone:
     return "good" if gain > 0 else "bad" if gain < 0 else "neutral"
 
 
-def cut(shown: int, total: Message, rest: Text = "", old: str = "") -> Text:
+def cut(shown: int, total: Message, rest: Text = "") -> Text:
     """The caption of a table that leaves rows out. `total` counts them all; `rest` says where they are."""
-    if not isinstance(total, Message):
-        return f"{shown:,} of {counted(total, rest)}. {old}".strip() if shown < total else ""
     # Translators: "20 of 150 classes." The field total is a number with its noun.
     return (
         sentences(msg("{shown} of {total}.", shown=shown, total=total), rest) if shown < total.count else ""

@@ -78,14 +78,8 @@ def remark(note: Text) -> Text:
     return (Span(msg("({remark})", remark=note), "muted"),)
 
 
-def marks_key(missing: Text, extra: Text, clipped: Text = "") -> Paragraph:
+def marks_key(missing: Text, extra: Text, clipped: Text) -> Paragraph:
     """What the marks mean. The task words the three that name its texts."""
-    if not clipped:
-        missing, extra, clipped = (
-            f"missing from the {extra}",
-            f"not in the {missing}",
-            f"more often than in the {missing}",
-        )
     meanings = dotted(
         Span(msg("matched"), "matched"),
         Span(missing, "missing"),

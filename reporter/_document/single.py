@@ -49,7 +49,7 @@ class SinglePart:
         self._layout = layout
         self._anchor = anchor
         self._composer = composer_for(analysis.evaluation, layout)
-        self.task_name = getattr(self._composer, "kicker", "") or self._composer.task_name
+        self.task_name = self._composer.task_name
 
     def heading(self) -> Heading:
         evaluation = self._evaluation

@@ -13,7 +13,9 @@ from reporter import (
     evaluate_classification,
     evaluate_generation,
 )
-from reporter._document.blocks import Callout, Scorecard, Section, plain
+from reporter._document.blocks import Callout, Scorecard, Section
+from reporter._messages import plain
+from tests.support.blocks import wording
 from tests.support.systems import KINDS, SECRET, comparison, system
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -25,13 +27,16 @@ def blocks_of(subject, **options):
 
 def section(subject, title, **options):
     return next(
-        each for each in blocks_of(subject, **options) if isinstance(each, Section) and each.title == title
+        each
+        for each in blocks_of(subject, **options)
+        if isinstance(each, Section) and plain(each.title) == title
     )
 
 
 def headline(result):
     return [
-        card.label for card in next(each for each in blocks_of(result) if isinstance(each, Scorecard)).cards
+        plain(card.label)
+        for card in next(each for each in blocks_of(result) if isinstance(each, Scorecard)).cards
     ]
 
 
@@ -51,7 +56,7 @@ def test_extremes_compose_without_undefined_numbers(kind, count, skill):
     result = system(kind, count=count, skill=skill)
     for subject in (result, compare({"a": result, "b": system(kind, count=count, skill=1 - skill, seed=5)})):
         assert " nan" not in str(subject).lower()
-        assert blocks_of(subject)[-1].title == "Method"
+        assert plain(blocks_of(subject)[-1].title) == "Method"
 
 
 @every_kind
@@ -59,8 +64,8 @@ def test_every_score_has_an_interval_and_a_meaning(kind):
     result = system(kind)
     rows = section(result, "All scores").blocks[0].rows
     assert len(rows) == len(result.scores)
-    assert all(" to " in interval.shown for _, _, interval, _ in rows)
-    assert all(plain(meaning) or "@" in label for label, _, _, meaning in rows)
+    assert all(" to " in plain(interval.shown) for _, _, interval, _ in rows)
+    assert all(plain(meaning) or "@" in plain(label) for label, _, _, meaning in rows)
 
 
 def test_page_one_has_at_most_four_findings_and_the_rest_follow():
@@ -79,7 +84,7 @@ def test_a_finding_links_to_its_examples():
 
 
 def test_the_method_lists_the_checks_that_passed():
-    assert "every class that occurs is predicted" in repr(
+    assert "every class that occurs is predicted" in wording(
         section(evaluate_classification(list("ab") * 20, list("ab") * 20), "Method")
     )
 
@@ -150,7 +155,7 @@ def test_a_dict_gives_chapters_titles_that_survive_further_options(tmp_path):
     report = Report({"Reading": comparison("qa"), "Pairs": system("similarity")})
     chapters = blocks_of(report, examples=0)[-2:]
     assert [chapter.heading.title for chapter in chapters] == ["Reading", "Pairs"]
-    assert chapters[0].heading.subtitle.startswith("new against old")
+    assert plain(chapters[0].heading.subtitle).startswith("new against old")
     report.to_notebook(tmp_path / "review.ipynb")
     assert "{'Reading': comparison_1, 'Pairs': result_2}" in (tmp_path / "review.ipynb").read_text()
 
@@ -183,4 +188,4 @@ def test_bleu_on_a_slice_of_very_short_segments_is_too_few_to_tell():
         .blocks[0]
         .rows
     )
-    assert short[3].shown == "too few to tell" and " to 100.0" in full[3].shown
+    assert plain(short[3].shown) == "too few to tell" and " to 100.0" in plain(full[3].shown)

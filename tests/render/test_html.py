@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 from bs4 import BeautifulSoup
 
-from reporter._document.blocks import Block, Callout, Example, Notes, Paragraph, Section, Span
+from reporter._document.blocks import Block, Callout, Example, Notes, Paragraph, Section
 from reporter._document.charts import (
     Axis,
     Bar,
@@ -20,6 +20,7 @@ from reporter._document.charts import (
     Plot,
     Series,
 )
+from reporter._messages import Span
 from reporter._render.figures.drawing import draw
 from reporter._render.figures.styles import strokes
 from reporter._render.html import render_html, render_inline

@@ -18,7 +18,6 @@ from reporter._document.blocks import (
     Row,
     Scorecard,
     Section,
-    Span,
     Table,
 )
 from reporter._document.charts import (
@@ -33,6 +32,7 @@ from reporter._document.charts import (
     Plot,
     Series,
 )
+from reporter._messages import Span
 
 AWKWARD = (
     "<unk>",

@@ -35,7 +35,7 @@ class ComparisonPart:
         self._baseline = self._composers[contrast.baseline_name]
         self._ranked = tables.ranked(contrast)
         self._two = len(self._ranked) == 1
-        self.task_name = getattr(self._baseline, "kicker", "") or self._baseline.task_name
+        self.task_name = self._baseline.task_name
 
     def heading(self) -> Heading:
         contrast, baseline = self._contrast, self._contrast.baseline

@@ -106,11 +106,9 @@ def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
                 _p(contrast.adjusted.get((name, key))),
             )
         )
-    names = [system_name(each) for each in (contrast.baseline_name, name)]
-    columns = (
-        cells.words(msg("Metric")),
-        *map(Column, (*names, msg("Change"), cells.INTERVAL, "p", msg("Corrected p"))),
-    )
+    titles: list[Text] = [system_name(contrast.baseline_name), system_name(name), msg("Change")]
+    titles += [cells.INTERVAL, "p", msg("Corrected p")]
+    columns = (cells.words(msg("Metric")), *map(Column, titles))
     caption = msg("* better and † worse, by the corrected p, which only headline scores have.")
     return Table(columns, tuple(rows), caption, sortable=False)
 
@@ -177,6 +175,11 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
                 change_interval(part, key, change),
             )
         )
-    titles = (system_name(contrast.baseline_name), system_name(name), msg("Change"), cells.INTERVAL)
+    titles: tuple[Text, ...] = (
+        system_name(contrast.baseline_name),
+        system_name(name),
+        msg("Change"),
+        cells.INTERVAL,
+    )
     columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
     return Table(columns, tuple(rows), cut)

@@ -5,6 +5,7 @@ from sklearn import metrics
 
 from reporter import InputError, compare, evaluate_classification, evaluate_generation, evaluate_similarity
 from reporter._core.comparison.verdicts import shown_p
+from reporter._messages import plain
 from tests.support.systems import KINDS, codes, comparison, finding, system
 
 
@@ -192,7 +193,7 @@ def test_examples_said_to_be_better_are_better(kind):
 
 
 def test_p_is_never_shown_as_zero_or_rounded_up_to_the_limit():
-    assert [shown_p(p) for p in (0.0002, 0.0499, 0.5)] == ["<0.001", "0.049", "0.500"]
+    assert [plain(shown_p(p)) for p in (0.0002, 0.0499, 0.5)] == ["<0.001", "0.049", "0.500"]
 
 
 @pytest.mark.parametrize("positives", [1, 3])

@@ -44,14 +44,16 @@ def ranking_metric(key: str, *, document: Unit, gain: str, list_size: int | None
     """With a `list_size` n, success@k goes by its name in response selection, Rn@k."""
     name, at, k = key.partition("@")
     family = name + at
-    word = _SYMBOLS[name] + at + k if name in _SYMBOLS else _WORDS[family].given(k=k)
+    word, any_k = (
+        _SYMBOLS[name] + at + n if name in _SYMBOLS else _WORDS[family].given(k=n) for n in (k, "k")
+    )
     meaning = _MEANINGS[family]
     formula = _NDCG_FORMULAS[gain] if name == "ndcg" else _FORMULAS[family]
     if name == "success" and list_size:
-        word = f"R{list_size}@{k}"
+        word, any_k = f"R{list_size}@{k}", f"R{list_size}@k"
         meaning = msg(
             "The share of queries with a relevant {document} in the top k of {size} (success@k).",
             size=list_size,
         )
     nouns = {"document": document.one, "documents": document.many}
-    return Metric(word, meaning.given(**nouns), formula.given(**nouns))
+    return Metric(word, meaning.given(**nouns), formula.given(**nouns), family=any_k if at else "")

@@ -1,0 +1,139 @@
+"""Reports in a made-up language that spells our words in Cyrillic. Any Latin word left bypassed it."""
+
+import base64
+import io
+import json
+import re
+from gettext import NullTranslations
+from string import ascii_lowercase, ascii_uppercase
+
+import ipywidgets
+import pytest
+from bs4 import BeautifulSoup
+from pypdf import PdfReader
+
+from reporter import Report, compare, evaluate_classification, load
+from reporter._messages import translated
+from tests.support.systems import KINDS, SECRET, WORDS, comparison, system
+from tests.support.widgets import descendants
+
+CYRILLIC = {ord(letter): 0x430 + i for i, letter in enumerate(ascii_lowercase)} | {
+    ord(letter): 0x410 + i for i, letter in enumerate(ascii_uppercase)
+}
+USERS_WORDS = {
+    SECRET,
+    *WORDS,
+    "cat",
+    "dog",
+    "fox",
+    "owl",
+    "domain",
+    "news",
+    "chat",
+    "law",
+    "model",
+    "old",
+    "new",
+}
+SYMBOLS = {"BLEU", "chrF", "ROUGE", "Lsum", "MAP", "MRR", "nDCG", "AP", "RR", "MCC", "ROC", "AUC", "SQuAD"}
+SYMBOLS |= {"TP", "FP", "TN", "FN", "PR", "MAE", "MSE"}
+LATEX = re.compile(r"(?m)^%.*|^\\(begin|end|centering).*|\\(begin|end)\{\w+\}(\[b\])?|\\[a-zA-Z]+")
+CUT_WORDS = re.compile(r"\w*…\w*")  # where a user's long text is shortened
+
+
+class Pseudo(NullTranslations):
+    def gettext(self, message):
+        return re.sub(
+            r"\{\w+\}|[^{]+", lambda m: m[0] if m[0][0] == "{" else m[0].translate(CYRILLIC), message
+        )
+
+    def ngettext(self, singular, plural, count):
+        return self.gettext(singular if count == 1 else plural)
+
+
+def bypassed(text):
+    return set(re.findall(r"[A-Za-z]{2,}", CUT_WORDS.sub(" ", text))) - USERS_WORDS - SYMBOLS
+
+
+def page_text(html):
+    """All that a reader can see or hear: text, labels in attributes, and the words in pictures."""
+    page = BeautifulSoup(html, "html.parser")
+    labels = ("alt", "title", "aria-label", "data-sort", "data-filter", "data-count")
+    texts = [tag[name] for tag in page.find_all() for name in labels if tag.has_attr(name)]
+    for picture in page.select("img.r-picture"):
+        texts += re.findall(r">([^<]+)</text>", base64.b64decode(picture["src"].partition(",")[2]).decode())
+    for signature in page.select(".r-code"):
+        signature.decompose()
+    return " ".join([page.get_text(" "), *texts])
+
+
+def printed_text(subject):
+    markdown = re.sub(r"</?\w+>", "", subject.to_markdown(by="domain"))
+    return " ".join(
+        [page_text(subject.to_html()), markdown, LATEX.sub(" ", subject.to_latex()), str(subject)]
+    )
+
+
+def explorer_text(widget):
+    texts = []
+    for tabs in list(descendants(widget, ipywidgets.Tab)):
+        for index, title in enumerate(tabs.titles):
+            tabs.selected_index = index
+            texts += [title, *(page_text(each.value) for each in descendants(widget, ipywidgets.HTML))]
+            texts += [each.value for each in descendants(widget, ipywidgets.Label)]
+            for each in descendants(widget):
+                texts += [getattr(each, name, "") for name in ("description", "placeholder")]
+                texts += [label for label, _ in getattr(each, "options", ())]
+    return " ".join(texts)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("make", [system, comparison])
+def test_no_word_bypasses_the_catalogue(kind, make):
+    subject = make(kind)
+    with translated(Pseudo()):
+        text, widget = printed_text(subject), subject.widget()
+    # The tabs are opened later, as a user's clicks are.
+    assert bypassed(text + explorer_text(widget)) == set()
+
+
+def test_a_review_of_several_systems_and_its_pdf():
+    skills = {"old": 0.6, "new": 0.95, "model": 0.1, "cat": 0.6}
+    several = compare({name: system("qa", skill=skill) for name, skill in skills.items()})
+    review = Report([several, evaluate_classification(["cat"] * 30 + ["dog"] * 9, ["cat"] * 39)], notes="fox")
+    with translated(Pseudo()):
+        assert bypassed(printed_text(review)) == set()
+        first_page = PdfReader(io.BytesIO(review.to_pdf())).pages[0].extract_text()
+    assert bypassed(first_page) == set()
+    assert Pseudo().gettext("Page 1 of") in first_page
+
+
+def test_a_notebook_has_no_english_prose(tmp_path):
+    with translated(Pseudo()):
+        system("classification").to_notebook(tmp_path / "x.ipynb", by="domain")
+    cells = json.loads((tmp_path / "x.ipynb").read_text(encoding="utf-8"))["cells"]
+    assert bypassed(" ".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")) == set()
+
+
+def test_rendering_in_one_language_leaves_nothing_behind_for_the_next():
+    result, english = system("ranking"), system("ranking").to_html()
+    with translated(Pseudo()):
+        assert bypassed(page_text(result.to_html())) == set()
+    assert result.to_html() == english
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_findings_and_json_stay_english(kind):
+    with translated(Pseudo()):
+        subject = comparison(kind)
+        findings, record = subject.findings, subject.to_dict()
+    assert findings == comparison(kind).findings
+    assert record == comparison(kind).to_dict()
+
+
+def test_notes_are_saved_in_english(tmp_path):
+    with translated(Pseudo()):
+        result = evaluate_classification([0, 1, 1], ["0", "1", "1"])
+        result.save(tmp_path / "x.result")
+    assert result._evaluation.context.notes
+    assert load(tmp_path / "x.result").findings == result.findings
