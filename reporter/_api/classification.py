@@ -23,6 +23,7 @@ def evaluate_classification(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> ClassificationResult:
     """Score a binary, multi-class or multi-label classifier.
 
@@ -41,6 +42,8 @@ def evaluate_classification(
         texts: Each item's input, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per item.
+        clusters: Groups of related items, which intervals and tests draw whole: the name of a column of
+            `metadata`, or a value per item.
 
     Raises:
         InputError: If the input cannot be evaluated.

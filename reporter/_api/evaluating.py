@@ -6,6 +6,8 @@ from typing import Any
 
 from reporter._api.distributed import adapters, holds_dask
 from reporter._api.results import AnyResult, result_of
+from reporter._core.errors import InputError
+from reporter._engine.clusters import cluster_column, clustered
 from reporter._engine.pipeline import evaluate_arguments, evaluate_files
 from reporter._readers.options import Job
 from reporter._tasks.registry import task_named
@@ -18,12 +20,19 @@ def from_arguments(kind: type[AnyResult], task_name: str, given: Mapping[str, An
         **{each.name: data.pop(each.name) for each in fields(task.options) if each.name in data}
     )
     name, preset = data.pop("name"), data.pop("preset")
+    data, column = cluster_column(data)
     if holds_dask(*data.values()):
-        return kind(adapters.from_collections(task_name, data, options, name, preset)._evaluation)
-    return kind(evaluate_arguments(task, data, options, name, preset))
+        if "clusters" in data:
+            raise InputError("With Dask, clusters must name a column. Put the values in metadata.")
+        whole = adapters.from_collections(task_name, data, options, name, preset)._evaluation
+    else:
+        whole = evaluate_arguments(task, data, options, name, preset)
+    return kind(clustered(whole, column))
 
 
 def from_files(task_name: str, job: Job, options: Any) -> Any:
     if job.files.distributed:
-        return adapters.from_files(task_name, job, options)
-    return result_of(evaluate_files(task_named(task_name), job, options))
+        whole = adapters.from_files(task_name, job, options)._evaluation
+    else:
+        whole = evaluate_files(task_named(task_name), job, options)
+    return result_of(clustered(whole, job.files.clusters))

@@ -25,6 +25,7 @@ def evaluate_generation(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> GenerationResult:
     """Score translations, summaries or other generated text with BLEU, chrF and ROUGE.
 
@@ -44,6 +45,8 @@ def evaluate_generation(
         texts: Each segment's source, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per segment.
+        clusters: Groups of related segments, such as documents, which intervals and tests draw whole: the
+            name of a column of `metadata`, or a value per segment.
 
     Raises:
         InputError: If the input cannot be evaluated.

@@ -17,6 +17,7 @@ def evaluate_qa(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> QAResult:
     """Score short answers by exact match and token F1.
 
@@ -30,6 +31,8 @@ def evaluate_qa(
         texts: The questions, as a sequence or a dict keyed by id.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per question, when `answers` has none.
+        clusters: Groups of related questions, such as passages, which intervals and tests draw whole: the
+            name of a column of `metadata`, or a value per question.
 
     Raises:
         InputError: If the input cannot be evaluated.

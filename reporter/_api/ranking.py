@@ -22,6 +22,7 @@ def evaluate_ranking(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> RankingResult:
     """Score a run against relevance judgments, as `trec_eval -c` does.
 
@@ -39,6 +40,8 @@ def evaluate_ranking(
         texts: The queries' texts for examples, keyed by query id.
         metadata: Columns to slice by, keyed by query id.
         ids: The query ids of `texts` and `metadata`, if those are sequences.
+        clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
+            `metadata`, or values keyed by query id.
 
     Raises:
         InputError: For empty input, a repeated document, a NaN score or an unknown option.
@@ -62,6 +65,7 @@ def evaluate_candidates(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> RankingResult:
     """Score lists of candidates that all have a label, as in answer and response selection.
 
@@ -81,6 +85,8 @@ def evaluate_candidates(
             a column of each kind.
         metadata: Columns to slice by, with a value per candidate or per query, or keyed by query.
         ids: An id per candidate or, without `queries`, per query.
+        clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
+            `metadata`, or values in any form that such a column takes.
 
     Raises:
         InputError: For unequal lengths, rows that do not divide by `group_size`, or a NaN score.

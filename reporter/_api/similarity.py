@@ -15,6 +15,7 @@ def evaluate_similarity(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    clusters: Any = None,
 ) -> SimilarityResult:
     """Score graded predictions, as in semantic textual similarity: Pearson, Spearman, MSE and MAE.
 
@@ -26,6 +27,8 @@ def evaluate_similarity(
         texts: Each pair's text, or its two texts, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per pair.
+        clusters: Groups of related pairs, which intervals and tests draw whole: the name of a column of
+            `metadata`, or a value per pair.
 
     Raises:
         InputError: If the input cannot be evaluated.

@@ -64,6 +64,14 @@ class Inputs:
         None
     )
     metadata: Annotated[str | None, input_option("Table of columns to slice by.", metavar="FILE")] = None
+    clusters: Annotated[
+        str | None,
+        input_option(
+            "Column of TRUTH or --metadata that groups related items, such as a document id. Intervals and "
+            "tests draw whole groups.",
+            metavar="COLUMN",
+        ),
+    ] = None
     format: Annotated[
         str | None, input_option(f"One of {', '.join(FORMATS)}.", metavar="NAME", default="by extension")
     ] = None

@@ -32,10 +32,10 @@ Settings = TypeVar("Settings")
 # Optional columns that any task's table may have beside its own.
 ID = "id"
 POSITION = "position"  # in a subset without ids, the row's place in the original input
-CLUSTER = "cluster"  # items with the same value are not independent, so they are drawn together
 TEXT = "text"
 TEXT_LENGTH = "text_length"
 METADATA = "metadata:"
+CLUSTER = "cluster:"  # then the name of their source column, if any. Items with one value are drawn together
 DIGEST = "digest:"  # stands in for a truth column whose text was dropped
 
 
@@ -169,12 +169,17 @@ class Evaluation(ABC, Generic[Settings]):
         names = [name for name in self.items.column_names if name.startswith(METADATA)]
         return {name.removeprefix(METADATA): contiguous(self.items[name]) for name in names}
 
+    @property
+    def cluster_name(self) -> str | None:
+        """The column that the clusters came from: "" if they were given as values, None without clusters."""
+        names = (name for name in self.items.column_names if name.startswith(CLUSTER))
+        return next((name.removeprefix(CLUSTER) for name in names), None)
+
     @cached_property
     def clusters(self) -> Ints | None:
         """Each item's cluster, numbered from 0 in order of first appearance. None without clusters."""
-        if CLUSTER not in self.items.column_names:
-            return None
-        return to_numpy(contiguous(self.items[CLUSTER]).dictionary_encode().indices).astype(np.int64)
+        name = self.cluster_name
+        return None if name is None else pd.factorize(self.column(CLUSTER + name))[0]
 
     @cached_property
     def text_kept(self) -> Bools:
@@ -209,6 +214,12 @@ class Evaluation(ABC, Generic[Settings]):
     def with_columns(self, columns: Mapping[str, Any]) -> Self:
         present = dict(zip(self.items.column_names, self.items.columns, strict=True))
         return replace(self, items=pa.table(present | dict(columns)))
+
+    def with_clusters(self, name: str, values: pa.Array | pa.ChunkedArray) -> Self:
+        """Only digests are kept, since the values may be users' text, such as whole passages."""
+        earlier = [] if self.cluster_name is None else [CLUSTER + self.cluster_name]
+        digests = row_digests(values.cast(pa.large_string()))
+        return replace(self, items=self.items.drop_columns(earlier)).with_columns({CLUSTER + name: digests})
 
     def take(self, rows: Ints) -> Self:
         numbered = self.has_ids or POSITION in self.items.column_names

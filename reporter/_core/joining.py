@@ -50,6 +50,11 @@ def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
                 f"Cannot join {name} to result 1: only one of them has {odd[0]}. Evaluate both from the "
                 "same kinds of input."
             )
+        if part.cluster_name != first.cluster_name:
+            raise InputError(
+                f"Cannot join {name} to result 1: their clusters were not given in the same way. Evaluate "
+                "both with clusters from the same column, or both without."
+            )
         if part.has_ids != first.has_ids:
             raise InputError(
                 f"Cannot join {name} to result 1: only one has ids. Give ids to both or neither."

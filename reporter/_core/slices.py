@@ -35,6 +35,7 @@ class Slicing:
     natural: bool  # the task's own column, not metadata
     title: Text
     words: Mapping[Any, Text]  # how a report words those labels that are ours
+    clusters: Ints | None = None  # the evaluation's, which tests of slices must allow for
 
     @cached_property
     def counts(self) -> Ints:
@@ -65,7 +66,7 @@ def slicings(evaluation: Evaluation[Any]) -> dict[str, Slicing]:
             split = _split(name, column)
             title = words.get(name, name.replace("_", " "))
             found[name] = replace(split, natural=True, title=title, words={**words, **split.words})
-    return found
+    return {name: replace(slicing, clusters=evaluation.clusters) for name, slicing in found.items()}
 
 
 def chosen(available: dict[str, Slicing], columns: tuple[str, ...] | None) -> list[Slicing]:

@@ -10,11 +10,13 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
 from reporter._core.slices import MISSING, Slicing
+from reporter._core.stats.clusters import gap_p_value
 from reporter._core.stats.distributions import ALPHA, two_sided_p
 from reporter._messages import Message, listed, msg, quoted, sentences, shortened
 
 WEAK_SLICE = Code("weak-slice", "warning")
 SMALLEST_SLICE = 20
+_FEWEST_CLUSTERS = 3
 _MOST_EXAMINED = 10
 _LEAST_GAP = 0.05
 
@@ -45,7 +47,16 @@ def testable(slicings: Iterable[Slicing]) -> list[tuple[Slicing, int]]:
         for code, count in enumerate(slicing.counts)
         if SMALLEST_SLICE <= count <= len(slicing.codes) - SMALLEST_SLICE
         and not (slicing.natural and slicing.labels[code] == MISSING)
+        and _has_enough_clusters(slicing, code)
     ]
+
+
+def _has_enough_clusters(slicing: Slicing, code: int) -> bool:
+    if slicing.clusters is None:
+        return True
+    inside = slicing.codes == code
+    sides = (slicing.clusters[among] for among in (inside, ~inside))
+    return all(np.count_nonzero(np.bincount(side)) >= _FEWEST_CLUSTERS for side in sides)
 
 
 def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
@@ -69,6 +80,8 @@ def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
         size = int(slicing.counts[code])
         surprise = max(float((tilts * means[slicing][code] - cumulants).max()), 0.0)
         p_value = two_sided_p(math.sqrt(2 * size * surprise / (1 - size / len(values))))
+        if slicing.clusters is not None and p_value * len(tried) < ALPHA:
+            p_value = max(p_value, gap_p_value(standard, slicing.codes == code, slicing.clusters))
         if p_value * len(tried) < ALPHA:
             found.append(LowSlice(slicing, code, p_value * len(tried)))
     return sorted(found, key=lambda low: low.p_adjusted)[:_MOST_EXAMINED]

@@ -5,10 +5,22 @@ from typing import Any
 
 from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
+from reporter._core.stats.clusters import independent_groups
 from reporter._document.blocks import Block, Bullets, Paragraph, Section
 from reporter._document.composer import Composer
 from reporter._document.text import excerpt
-from reporter._messages import Span, Text, Unbroken, capitalized, listed, msg, sentences, shortened
+from reporter._messages import (
+    Span,
+    Text,
+    Unbroken,
+    capitalized,
+    listed,
+    msg,
+    msgn,
+    quoted,
+    sentences,
+    shortened,
+)
 from reporter._version import __version__
 
 _MOST_SOURCES = 16
@@ -46,7 +58,7 @@ def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any
         numbering = msg("{items} are numbered from 1, in the order given.", items=evaluation.unit.many)
         conventions.append(capitalized(numbering))
     blocks: list[Block] = [Bullets(tuple(conventions))] if conventions else []
-    blocks += map(Paragraph, steps)
+    blocks += map(Paragraph, [*_clusters(evaluation), *steps])
     if sources := list(dict.fromkeys(source for each in evaluations for source in each.context.sources)):
         files = listed([_file(source) for source in sources[:_MOST_SOURCES]], _MOST_SOURCES, len(sources))
         label = msg("Files and the start of their SHA-256")
@@ -57,6 +69,23 @@ def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any
         version=__version__,
     )
     return Section(msg("Method"), (*blocks, Paragraph(labelled(msg("Signature"), signature))))
+
+
+def _clusters(evaluation: Evaluation[Any]) -> list[Text]:
+    if evaluation.clusters is None:
+        return []
+    fields: dict[str, Any] = {
+        "items": evaluation.unit.counted(len(evaluation)),
+        "clusters": msgn("{count} cluster", "{count} clusters", independent_groups(evaluation)),
+    }
+    grouping = (
+        msg("{column} groups the {items} into {clusters}.", column=quoted(evaluation.cluster_name), **fields)
+        if evaluation.cluster_name
+        else msg("The {items} are grouped into {clusters}.", **fields)
+    )
+    use = msg("Intervals, tests and slice checks treat each cluster as one independent draw.")
+    # Translators: groups of related test items, such as the sentences of a document.
+    return [labelled(msg("Clusters"), sentences(grouping, use))]
 
 
 def _file(source: Source) -> Text:

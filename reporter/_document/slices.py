@@ -8,6 +8,7 @@ import numpy as np
 from reporter._core.analysis import Analysis
 from reporter._core.evaluation import Evaluation
 from reporter._core.slices import Slicing, chosen
+from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals, too_few
 from reporter._core.unit import Unit
 from reporter._document import cells
@@ -71,7 +72,7 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
         part = evaluation.bare.take(members)
         interval = intervals(part, [first])[first]
         below = all(metric.gain(end - evaluation.scores[first]) < 0 for end in interval)
-        low = below and len(part) >= FEWEST_ITEMS and quality[members].mean() < quality.mean()
+        low = below and independent_groups(part) >= FEWEST_ITEMS and quality[members].mean() < quality.mean()
         rows.append(
             (
                 slice_name(slicing, code),

@@ -19,7 +19,8 @@ class FileOptions:
     score_col: tuple[str, ...] = ()
     text_col: tuple[str, ...] = ()
     id_col: str | None = None
-    by: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()  # columns to keep as metadata, that of the clusters among them
+    clusters: str | None = None
     metadata: InputPath | None = None
     texts: InputPath | None = None
     distributed: bool = False  # read and score on Dask

@@ -104,8 +104,9 @@ class RowTask(Task[Input, Options, Profile, Settings]):
 
 
 def annotations_in(arguments: Arguments, items: Column) -> Annotations:
-    """The ids, texts and metadata among the arguments, with one entry for each of `items`."""
-    return annotations_of(items, **{name: arguments.get(name) for name in ("ids", "texts", "metadata")})
+    """The ids, texts, metadata and clusters among the arguments, with one entry for each of `items`."""
+    names = ("ids", "texts", "metadata", "clusters")
+    return annotations_of(items, **{name: arguments.get(name) for name in names})
 
 
 AnyTask: TypeAlias = Task[Any, Any, Any, Any]

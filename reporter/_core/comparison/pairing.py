@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reporter._core.errors import InputError
-from reporter._core.evaluation import METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
+from reporter._core.evaluation import CLUSTER, METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
 from reporter._core.joining import aligned
 from reporter._core.wording import counted, listed, quoted
 
@@ -23,7 +23,7 @@ def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
     systems = [first, *(_in_order_of(first, other) for other in others)]
     for other in systems[1:]:
         _check_same_truth(first, other)
-    return _sharing_annotations(systems)
+    return _sharing_annotations(_sharing_clusters(systems))
 
 
 def _in_order_of(first: Evaluation[Any], other: Evaluation[Any]) -> Evaluation[Any]:
@@ -63,6 +63,26 @@ def _check_same_truth(first: Evaluation[Any], other: Evaluation[Any]) -> None:
                 f"({column}) differs for {counted(len(differing), first.unit)}, first for "
                 f"{quoted(first.item_name(differing[0]))}. Evaluate both against the same truth."
             )
+
+
+def _sharing_clusters(systems: list[Evaluation[Any]]) -> list[Evaluation[Any]]:
+    """Clusters describe the test set, so one system's serve all that have none, and none may differ."""
+    clustered = [system for system in systems if system.clusters is not None]
+    if not clustered:
+        return systems
+    first = clustered[0]
+    for other in clustered[1:]:
+        if len(differing := np.flatnonzero(first.clusters != other.clusters)):
+            raise InputError(
+                f"Cannot compare {quoted(first.context.name)} and {quoted(other.context.name)}: their "
+                f"clusters differ, first for {quoted(first.item_name(differing[0]))}. Evaluate both with "
+                "the same clusters."
+            )
+    column = f"{CLUSTER}{first.cluster_name}"
+    return [
+        each.with_columns({column: first.items[column]}) if each.clusters is None else each
+        for each in systems
+    ]
 
 
 def _sharing_annotations(systems: list[Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:

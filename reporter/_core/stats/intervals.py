@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reporter._core.errors import InputError
 from reporter._core.metric import Metric
+from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.distributions import LEVEL, critical_value, score_interval
 from reporter._core.stats.resampling import DEFAULT_RESAMPLES, check_resampling
 from reporter._core.stats.runs import Runs, bootstrap_runs
@@ -21,8 +22,7 @@ class Interval(NamedTuple):
 
 
 def too_few(evaluation: Scored, key: str) -> bool:
-    groups = len(evaluation) if evaluation.clusters is None else evaluation.clusters.max() + 1
-    return bool(min(groups, evaluation.sample_size(key)) < FEWEST_ITEMS)
+    return min(independent_groups(evaluation), evaluation.sample_size(key)) < FEWEST_ITEMS
 
 
 def intervals(

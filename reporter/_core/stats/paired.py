@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter._core.arrays import Floats
+from reporter._core.stats.clusters import independent_items
 from reporter._core.stats.distributions import LEVEL, critical_value, two_sided_p
-from reporter._core.stats.resampling import Bootstrap, Units, independent_items, standard_error, swapped
+from reporter._core.stats.resampling import Bootstrap, Units, standard_error, swapped
 from reporter._core.stats.scored import Scored
 
 FEWEST_PERMUTATIONS = 4000  # fewer would let the seed decide verdicts near 0.05

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from reporter._core.arrays import Floats, Ints
 from reporter._core.chunks import progress_listener
 from reporter._core.errors import InputError
+from reporter._core.stats.clusters import effective_count, independent_groups
 from reporter._core.stats.scored import Scored
 from reporter._core.stats.statistics import Scores, Statistics
 
@@ -30,17 +31,6 @@ def check_resampling(resamples: int, seed: int) -> None:
             raise InputError(f"{name} (--{name}) is {value!r}. Give a whole number of at least {least}.")
 
 
-def effective_count(sizes: Ints) -> float:
-    """How many clusters of equal size would say as much as clusters of these sizes."""
-    return float(sizes.sum() ** 2 / (sizes.astype(float) ** 2).sum())
-
-
-def independent_items(evaluation: Scored) -> float:
-    """The number of items or, where they come in clusters, the effective number of those."""
-    clusters = evaluation.clusters
-    return len(evaluation) if clusters is None else effective_count(np.bincount(clusters))
-
-
 @dataclass(frozen=True)
 class Units:
     """The groups of items that are drawn or swapped whole."""
@@ -53,7 +43,7 @@ class Units:
     @classmethod
     def deal(cls, evaluation: Scored, width: int, rng: np.random.Generator) -> "Units":
         clusters = evaluation.clusters
-        groups = len(evaluation) if clusters is None else int(clusters.max()) + 1
+        groups = independent_groups(evaluation)
         count = min(groups, int(np.clip(_MOST_CELLS // width, _FEWEST_UNITS, _MOST_UNITS)))
         unit = np.arange(groups) if count == groups else rng.permutation(groups) % count
         block = max(1, _MOST_CELLS // 4 // max(count, width))

@@ -9,12 +9,12 @@ import numpy as np
 
 from reporter._core.arrays import Floats
 from reporter._core.metric import Metric
+from reporter._core.stats.clusters import independent_items
 from reporter._core.stats.distributions import critical_value
 from reporter._core.stats.resampling import (
     DEFAULT_RESAMPLES,
     Bootstrap,
     Units,
-    independent_items,
     standard_error,
 )
 from reporter._core.stats.scored import Scored

@@ -1,6 +1,7 @@
 """Ids, texts and metadata: by position, or keyed by id."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,30 +32,49 @@ from reporter._readers.table import Table
 from reporter._readers.tables.memory import column_of, columns_of, is_frame, table_of
 
 TEXT_SEPARATOR = " ‖ "
+GIVEN_CLUSTERS = "(clusters)"  # the metadata column in which clusters that are given as values travel
 _PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"
 
 
-def annotations_of(items: Column, *, ids: Any = None, texts: Any = None, metadata: Any = None) -> Annotations:
-    """Read ids, texts and metadata with an entry for each of `items`, or as dicts keyed by the ids."""
+def annotations_of(
+    items: Column, *, ids: Any = None, texts: Any = None, metadata: Any = None, clusters: Any = None
+) -> Annotations:
+    """Read ids, texts, metadata and clusters, with an entry for each of `items` or as dicts keyed by id."""
     log = items.log
     id_column = None if ids is None else column_of(ids, "ids", log)
     if id_column is not None:
         check_same_length(items, id_column)
     keys = None if id_column is None else unique_identifiers(id_column)
-    text_array, columns = None, {}
+    text_array = None
     if keys is not None and isinstance(texts, Mapping):
         text_array = keyed_annotations(keys, log, texts=texts).texts
     elif texts is not None:
         text_columns = columns_of(texts, "texts", log)
         check_same_length(items, *text_columns)
         text_array = item_texts(text_columns)
-    if keys is not None and isinstance(metadata, Mapping) and _is_keyed(metadata):
-        columns = dict(keyed_annotations(keys, log, metadata=metadata).metadata)
-    elif metadata is not None and not (isinstance(metadata, Mapping) and not metadata):
-        table = table_of(metadata, "metadata", log)
-        check_same_length(items, *table.columns)
-        columns = metadata_arrays(table.columns)
+    if keys is None and isinstance(clusters, Mapping):
+        raise InputError("clusters is keyed by id, but the items have no ids. Pass ids, or a value per item.")
+    columns: dict[str, pa.Array] = {}
+    for source in metadata_sources(metadata, clusters, log):
+        if keys is not None and isinstance(source, Mapping) and _is_keyed(source):
+            columns |= keyed_annotations(keys, log, metadata=source).metadata
+        elif not (isinstance(source, Mapping) and not source):
+            table = table_of(source, "metadata", log)
+            check_same_length(items, *table.columns)
+            columns |= metadata_arrays(table.columns)
     return Annotations(keys, text_array, columns)
+
+
+def metadata_sources(metadata: Any, clusters: Any, log: Log) -> list[Any]:
+    """The metadata, then the values of the clusters in the form of metadata. Either may be absent."""
+    if isinstance(clusters, Mapping):
+        clusters = {GIVEN_CLUSTERS: clusters}
+    elif isinstance(clusters, pd.Series):
+        clusters = clusters.rename(GIVEN_CLUSTERS)
+    elif clusters is not None:
+        column = replace(column_of(clusters, "clusters", log), header=GIVEN_CLUSTERS)
+        clusters = Table("clusters", (column,), log)
+    return [source for source in (metadata, clusters) if source is not None]
 
 
 def keyed_annotations(

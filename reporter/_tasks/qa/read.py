@@ -73,13 +73,18 @@ def qa_from_tables(pair: Pair) -> QAInput:
 
 
 def qa_from_memory(
-    answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any
+    answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any, clusters: Any = None
 ) -> QAInput:
     """Each side is a sequence, a dict keyed by id, a table of records or a path."""
     truth, predicted = answer_table(answers, "answers", log), answer_table(predictions, "predictions", log)
     joined = bool(truth.matches(QUESTION_ID) and predicted.matches(QUESTION_ID))
     check_indexes(
-        answers=answers, predictions=None if joined else predictions, texts=texts, metadata=metadata, ids=ids
+        answers=answers,
+        predictions=None if joined else predictions,
+        texts=texts,
+        metadata=metadata,
+        ids=ids,
+        clusters=clusters,
     )
     if ids is not None:
         if truth.matches(QUESTION_ID):
@@ -93,7 +98,7 @@ def qa_from_memory(
         )
     data = qa_from_tables(qa_pair(truth, predicted, FileOptions()))
     items = Column(data.answers, "answers", log)
-    given = annotations_of(items, ids=data.annotations.ids, texts=texts, metadata=metadata)
+    given = annotations_of(items, ids=data.annotations.ids, texts=texts, metadata=metadata, clusters=clusters)
     return replace(
         data, annotations=given if texts is not None else replace(given, texts=data.annotations.texts)
     )

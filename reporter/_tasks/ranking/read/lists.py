@@ -18,7 +18,12 @@ from reporter._readers.cells.ids import identifiers, unique_identifiers
 from reporter._readers.cells.numbers import numbers
 from reporter._readers.cells.values import first_true, is_list
 from reporter._readers.column import Column, check_same_length
-from reporter._readers.join.annotations import item_texts, keyed_annotations, metadata_arrays
+from reporter._readers.join.annotations import (
+    item_texts,
+    keyed_annotations,
+    metadata_arrays,
+    metadata_sources,
+)
 from reporter._readers.log import Log
 from reporter._readers.tables.memory import check_indexes, column_of, columns_of, is_frame, table_of
 from reporter._tasks.ranking.read import roles
@@ -99,9 +104,18 @@ def lists_input(
     texts: Any,
     metadata: Any,
     ids: Any,
+    clusters: Any = None,
 ) -> ListsInput:
     """The labels and scores may be flat sequences, or matrices and lists of lists with a row per query."""
-    check_indexes(y_true=y_true, y_score=y_score, queries=queries, ids=ids, texts=texts, metadata=metadata)
+    check_indexes(
+        y_true=y_true,
+        y_score=y_score,
+        queries=queries,
+        ids=ids,
+        texts=texts,
+        metadata=metadata,
+        clusters=clusters,
+    )
     y_score = _in_order_of(y_true, y_score)
     grades, scores = (
         column_of(_matrix(values), name, log) for name, values in (("y_true", y_true), ("y_score", y_score))
@@ -134,7 +148,10 @@ def lists_input(
         candidate_ids(id_column),
         candidate_texts,
     )
-    return ListsInput(candidates, Annotations(groups.keys, query_texts, _metadata(metadata, groups, log)))
+    columns: dict[str, pa.Array] = {}
+    for source in metadata_sources(metadata, clusters, log):
+        columns |= _metadata(source, groups, log)
+    return ListsInput(candidates, Annotations(groups.keys, query_texts, columns))
 
 
 def unrolled_pair(grades: Column, scores: Column) -> tuple[Column, Column, Ints]:
@@ -218,8 +235,6 @@ def _texts(texts: Any, groups: Groups, log: Log) -> tuple[pa.Array | None, pa.Ar
 
 
 def _metadata(metadata: Any, groups: Groups, log: Log) -> Mapping[str, pa.Array]:
-    if metadata is None:
-        return {}
     keyed = isinstance(metadata, Mapping) and all(
         isinstance(part, Mapping) or _is_indexed(part, groups) for part in metadata.values()
     )

@@ -1,9 +1,11 @@
 """Judgments and a run from whatever holds them, with the texts and metadata of the queries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from reporter._core.context import Annotations
@@ -16,6 +18,7 @@ from reporter._readers.join.annotations import (
     item_texts,
     keyed_annotations,
     keyed_rows,
+    metadata_sources,
 )
 from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
@@ -39,26 +42,40 @@ class RunInput:
     annotations: Annotations  # follow `qrels.queries`
 
 
-def run_input(qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids: Any) -> RunInput:
+def run_input(
+    qrels: Any, run: Any, log: Log, *, texts: Any, metadata: Any, ids: Any, clusters: Any = None
+) -> RunInput:
     """The judgments and the run may be nested dicts, frames, records or paths."""
     judgments = side_of_object(qrels, "qrels", log, judged=True)
     results = side_of_object(run, "run", log, judged=False)
     _check_scores(judgments, results)
-    given = query_annotations(judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids)
+    given = query_annotations(
+        judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids, clusters=clusters
+    )
     return RunInput(judgments.listing, results.listing, given)
 
 
-def query_annotations(queries: pa.Array, log: Log, *, texts: Any, metadata: Any, ids: Any) -> Annotations:
+def query_annotations(
+    queries: pa.Array, log: Log, *, texts: Any, metadata: Any, ids: Any, clusters: Any = None
+) -> Annotations:
     if ids is None:
-        given = keyed_annotations(queries, log, texts=texts, metadata=metadata, role=roles.QUERY_KEY)
-    elif texts is None and metadata is None:
+        if not isinstance(clusters, Mapping | pd.Series | None):
+            raise InputError(
+                "In ranking, clusters must be keyed by query. Pass a dict or a Series indexed by query id, "
+                "or name a column of metadata."
+            )
+        read = partial(keyed_annotations, queries, log, role=roles.QUERY_KEY)
+        given = read(texts=texts)
+        for source in metadata_sources(metadata, clusters, log):
+            given = replace(given, metadata={**given.metadata, **read(metadata=source).metadata})
+    elif texts is None and metadata is None and clusters is None:
         raise InputError(
             "In ranking, ids only says which queries the texts and metadata belong to. Leave it out; to "
             "score some of the queries, use select() on the result."
         )
     else:
         keys = column_of(ids, "ids", log)
-        listed = annotations_of(keys, ids=keys, texts=texts, metadata=metadata)
+        listed = annotations_of(keys, ids=keys, texts=texts, metadata=metadata, clusters=clusters)
         rows = keyed_rows(queries, keys)
         given = Annotations(
             texts=None if listed.texts is None else at_rows(listed.texts, rows),
