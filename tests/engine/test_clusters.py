@@ -76,7 +76,7 @@ def test_clusters_survive_select_concat_and_saving(tmp_path):
     reporter.concat([whole.select(early), whole.select(~early)]).save(tmp_path / "a.result", texts=False)
     loaded = reporter.load(tmp_path / "a.result")
     assert loaded.intervals().equals(whole.intervals())
-    assert "“story” groups the 120 examples into 12 clusters" in loaded.to_html()
+    assert "story</bdi>” groups the 120 examples into 12 clusters" in loaded.to_html()
 
 
 def test_a_comparison_swaps_whole_clusters_even_if_one_system_alone_has_them():
