@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
-from reporter._core.wording import quoted, shortened
+from reporter._messages import quoted, shortened
 
 
 def aligned(

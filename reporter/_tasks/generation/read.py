@@ -10,7 +10,7 @@ import pyarrow as pa
 from reporter._core.arrays import to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._core.wording import agreeing, listed
+from reporter._messages import listed, msg
 from reporter._readers.cells.segments import segment_lists, segments
 from reporter._readers.cells.values import first_true, is_list, is_number
 from reporter._readers.column import Column, check_same_length
@@ -65,10 +65,12 @@ def reference_columns(columns: Sequence[Column]) -> Sequence[Column]:
     elif len(found) == len(columns):
         return found
     titles = listed([column.title for column in found])
+    # The number of columns is not called count, which would add up over partitions.
+    one = msg("In {file}, column {columns} was read as the references.")
+    several = msg("In {file}, columns {columns} were read as the references.")
     table.log.assume(
-        f"In {table.name}, {agreeing(len(found), 'column', 'columns')} {titles} "
-        f"{agreeing(len(found), 'was', 'were')} read as the references.",
-        "To choose, pass only the columns that hold them, called “ref1”, “ref2” and so on.",
+        (one if len(found) == 1 else several).given(file=table.name, columns=titles),
+        msg("To choose, pass only the columns that hold them, called “ref1”, “ref2” and so on."),
     )
     return found
 

@@ -12,7 +12,7 @@ from reporter._core.arrays import Bools, Ints, kept_lists, list_column, owners, 
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.text.strings import is_blank
-from reporter._core.wording import agreeing, counted
+from reporter._messages import msg, msgn
 from reporter._readers.cells.segments import segment_lists, segments
 from reporter._readers.cells.values import first_true, is_list, is_text
 from reporter._readers.column import Column, check_same_length
@@ -53,8 +53,11 @@ def qa_input(
     floats = next(filter(_was_written_as_floats, [*answers, predictions]), None)
     if floats is not None:
         floats.log.assume(
-            "Answers and predictions such as 1990.0 were read as 1990.",
-            f"{floats.name} holds only such decimals, as pandas writes whole numbers beside a gap.",
+            msg("Answers and predictions such as 1990.0 were read as 1990."),
+            msg(
+                "{column} holds only such decimals, as pandas writes whole numbers beside a gap.",
+                column=floats.name,
+            ),
         )
         members, lengths = unnested(lists)
         lists, texts = list_column(_as_whole(members), lengths), _as_whole(texts)
@@ -130,10 +133,13 @@ def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:
     if not padding.any():
         return lists
     if len(columns) == 1:
-        questions = counted(len(np.unique(rows[padding])), "question")
         columns[0].log.assume(
-            f"A blank answer beside others was left out for {questions}.",
-            "A blank prediction is wrong there. Use [] for an unanswerable question.",
+            msgn(
+                "A blank answer beside others was left out for {count} question.",
+                "A blank answer beside others was left out for {count} questions.",
+                len(np.unique(rows[padding])),
+            ),
+            msg("A blank prediction is wrong there. Use [] for an unanswerable question."),
         )
     return kept_lists(members, lengths, ~padding)
 
@@ -169,9 +175,14 @@ def _check_absent(columns: Sequence[Column], lists: pa.Array) -> None:
     blank = (lengths == 0) & ~np.asarray(declared)
     first = first_true(blank)
     if first is not None and column.in_file:
-        count = int(blank.sum())
         column.log.assume(
-            f"{counted(count, 'question')} with a null answer {agreeing(count, 'was', 'were')} read as "
-            "unanswerable.",
-            f"The first is at {column.where(first)}. Fill in or remove those that are gaps in the data.",
+            msgn(
+                "{count} question with a null answer was read as unanswerable.",
+                "{count} questions with a null answer were read as unanswerable.",
+                blank.sum(),
+            ),
+            msg(
+                "The first is at {first_place}. Fill in or remove those that are gaps in the data.",
+                first_place=column.where(first),
+            ),
         )

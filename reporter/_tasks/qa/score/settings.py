@@ -12,7 +12,7 @@ from reporter._core.text.batches import count_letters
 from reporter._core.text.options import checked_choice
 from reporter._core.text.scripts import Letters
 from reporter._core.text.strings import is_blank
-from reporter._core.wording import agreeing, counted
+from reporter._core.wording import counted
 from reporter._tasks.qa.score.rules import RULES
 
 
@@ -47,7 +47,7 @@ def resolve(rules: str, truth: QAProfile) -> QASettings:
         rules = "mlqa-zh" if truth.letters.han[0] > 0.3 else "squad-v2" if truth.unanswerable else "squad-v1"
     if rules == "squad-v1" and truth.unanswerable:
         raise InputError(
-            f"{counted(truth.unanswerable, 'question')} {agreeing(truth.unanswerable, 'has', 'have')} no "
+            f"{counted(truth.unanswerable, 'question')} {'has' if truth.unanswerable == 1 else 'have'} no "
             "answer, which the squad-v1 rules cannot score. Set rules (--rules) to squad-v2."
         )
     return QASettings(rules, truth.unanswerable > 0)
