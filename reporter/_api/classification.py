@@ -5,6 +5,7 @@ from typing import Any
 
 from reporter._api.evaluating import from_arguments
 from reporter._api.results import ClassificationResult
+from reporter._core.info import Info
 from reporter._tasks.classification.options import ClassificationOptions, Label
 
 
@@ -23,6 +24,7 @@ def evaluate_classification(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> ClassificationResult:
     """Score a binary, multi-class or multi-label classifier.
@@ -42,6 +44,7 @@ def evaluate_classification(
         texts: Each item's input, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per item.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related items, which intervals and tests draw whole: the name of a column of
             `metadata`, or a value per item.
 

@@ -7,6 +7,7 @@ from typing import Any
 from reporter._api.distributed import adapters, holds_dask
 from reporter._api.results import AnyResult, result_of
 from reporter._core.errors import InputError
+from reporter._core.info import Info, checked_info
 from reporter._engine.clusters import cluster_column, clustered
 from reporter._engine.pipeline import evaluate_arguments, evaluate_files
 from reporter._readers.options import Job
@@ -19,7 +20,7 @@ def from_arguments(kind: type[AnyResult], task_name: str, given: Mapping[str, An
     options = task.options(
         **{each.name: data.pop(each.name) for each in fields(task.options) if each.name in data}
     )
-    name, preset = data.pop("name"), data.pop("preset")
+    name, preset, info = data.pop("name"), data.pop("preset"), checked_info(data.pop("info"))
     data, column = cluster_column(data)
     if holds_dask(*data.values()):
         if "clusters" in data:
@@ -27,12 +28,12 @@ def from_arguments(kind: type[AnyResult], task_name: str, given: Mapping[str, An
         whole = adapters.from_collections(task_name, data, options, name, preset)._evaluation
     else:
         whole = evaluate_arguments(task, data, options, name, preset)
-    return kind(clustered(whole, column))
+    return kind(clustered(whole, column).with_info(info))
 
 
-def from_files(task_name: str, job: Job, options: Any) -> Any:
+def from_files(task_name: str, job: Job, options: Any, info: Info) -> Any:
     if job.files.distributed:
         whole = adapters.from_files(task_name, job, options)._evaluation
     else:
         whole = evaluate_files(task_named(task_name), job, options)
-    return result_of(clustered(whole, job.files.clusters))
+    return result_of(clustered(whole, job.files.clusters).with_info(info))

@@ -5,6 +5,7 @@ from typing import Any
 
 from reporter._api.evaluating import from_arguments
 from reporter._api.results import GenerationResult
+from reporter._core.info import Info
 from reporter._tasks.generation.options import GenerationOptions
 
 
@@ -25,6 +26,7 @@ def evaluate_generation(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> GenerationResult:
     """Score translations, summaries or other generated text with BLEU, chrF and ROUGE.
@@ -45,6 +47,7 @@ def evaluate_generation(
         texts: Each segment's source, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per segment.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related segments, such as documents, which intervals and tests draw whole: the
             name of a column of `metadata`, or a value per segment.
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from reporter._api.evaluating import from_arguments
 from reporter._api.results import QAResult
+from reporter._core.info import Info
 from reporter._tasks.qa.options import QAOptions
 
 
@@ -17,6 +18,7 @@ def evaluate_qa(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> QAResult:
     """Score short answers by exact match and token F1.
@@ -31,6 +33,7 @@ def evaluate_qa(
         texts: The questions, as a sequence or a dict keyed by id.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per question, when `answers` has none.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related questions, such as passages, which intervals and tests draw whole: the
             name of a column of `metadata`, or a value per question.
 

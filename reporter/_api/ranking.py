@@ -5,6 +5,7 @@ from typing import Any
 
 from reporter._api.evaluating import from_arguments
 from reporter._api.results import RankingResult
+from reporter._core.info import Info
 from reporter._tasks.ranking.options import CandidatesOptions, Gain, RankingOptions, Ties
 
 
@@ -22,6 +23,7 @@ def evaluate_ranking(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> RankingResult:
     """Score a run against relevance judgments, as `trec_eval -c` does.
@@ -40,6 +42,7 @@ def evaluate_ranking(
         texts: The queries' texts for examples, keyed by query id.
         metadata: Columns to slice by, keyed by query id.
         ids: The query ids of `texts` and `metadata`, if those are sequences.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
             `metadata`, or values keyed by query id.
 
@@ -65,6 +68,7 @@ def evaluate_candidates(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> RankingResult:
     """Score lists of candidates that all have a label, as in answer and response selection.
@@ -85,6 +89,7 @@ def evaluate_candidates(
             a column of each kind.
         metadata: Columns to slice by, with a value per candidate or per query, or keyed by query.
         ids: An id per candidate or, without `queries`, per query.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
             `metadata`, or values in any form that such a column takes.
 

@@ -47,6 +47,7 @@ def _system(analysis: Analysis, by: tuple[str, ...] | None) -> dict[str, Any]:
     evaluation = analysis.evaluation
     return {
         "name": evaluation.context.name,
+        "info": evaluation.context.info,
         "count": len(evaluation),
         "signature": evaluation.signature,
         "scores": evaluation.scores,

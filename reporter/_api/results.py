@@ -14,6 +14,7 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Finding
 from reporter._core.frames import item_frame, slice_frame
+from reporter._core.info import Info
 from reporter._core.joining import joined
 from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
@@ -44,6 +45,11 @@ class Result(Presentable):
     def name(self) -> str:
         """The system's name; empty if it was given none."""
         return self._analysis.evaluation.context.name
+
+    @property
+    def info(self) -> Info:
+        """The facts about the run that were given as `info`, read-only."""
+        return MappingProxyType(self._analysis.evaluation.context.info)
 
     @property
     def scores(self) -> Mapping[str, float]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from reporter._api.evaluating import from_arguments
 from reporter._api.results import SimilarityResult
+from reporter._core.info import Info
 
 
 def evaluate_similarity(
@@ -15,6 +16,7 @@ def evaluate_similarity(
     texts: Any = None,
     metadata: Any = None,
     ids: Any = None,
+    info: Info | None = None,
     clusters: Any = None,
 ) -> SimilarityResult:
     """Score graded predictions, as in semantic textual similarity: Pearson, Spearman, MSE and MAE.
@@ -27,6 +29,7 @@ def evaluate_similarity(
         texts: Each pair's text, or its two texts, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per pair.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related pairs, which intervals and tests draw whole: the name of a column of
             `metadata`, or a value per pair.
 

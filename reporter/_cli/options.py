@@ -30,7 +30,8 @@ PredictionPaths = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="PREDICTIONS",
-        help="One file per system; several make a comparison. With none, they are a column of TRUTH.",
+        help="One file per system; several make a comparison. With none, they are a column of TRUTH. A path "
+        "may hold the fields {system}, {seed}, {dataset} and {step}.",
         show_default=False,
     ),
 ]
@@ -51,6 +52,10 @@ class Inputs:
 
     preset: Annotated[
         str | None, scoring_option("The job, which chooses the headline scores.", metavar="NAME")
+    ] = None
+    info: Annotated[
+        list[str] | None,
+        _report_option("A fact about the runs, such as commit=3f2a. Repeatable.", metavar="KEY=VALUE"),
     ] = None
     truth_col: Annotated[
         list[str] | None,
@@ -124,9 +129,13 @@ class Review:
         str | None,
         comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),
     ] = None
+    primary: Annotated[
+        list[str] | None,
+        comparison_option("The score that decides the verdict. Repeatable.", metavar="KEY"),
+    ] = None
     resamples: Annotated[int, comparison_option("Bootstrap resamples.", metavar="N", default=True)] = 1000
     seed: Annotated[int, comparison_option("Seed of the resampling.", metavar="N", default=True)] = 0
     fail_on_regression: Annotated[
         bool,
-        comparison_option("Exit with 1 if a headline score is significantly worse.", "--fail-on-regression"),
+        comparison_option("Exit with 1 if a deciding score is significantly worse.", "--fail-on-regression"),
     ] = False

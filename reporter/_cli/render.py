@@ -1,13 +1,16 @@
 """`reporter render`: reports from saved results."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
-from reporter._cli.naming import system_names
+from reporter._cli.grid import SYSTEM, Run, makes_study, runs_of
 from reporter._cli.options import Review, comparison_option
-from reporter._cli.runner import check_request, compared, present
+from reporter._cli.runner import check_request, compared, present, studied
 from reporter._core.errors import InputError
+from reporter._core.info import DATASET, SEED, STEP
 
 
 def render(
@@ -16,26 +19,52 @@ def render(
     compare: Annotated[
         bool, comparison_option("Compare the saved results, instead of giving each a chapter.", "--compare")
     ] = False,
+    study: Annotated[
+        bool, comparison_option("Make a study of the saved results, by their names and info.", "--study")
+    ] = False,
     review: Review,
 ) -> None:
     """One report from saved results and comparisons of any tasks.
 
     Example: reporter render intents.result search.result --title "Weekly review" -o review.pdf
     """
-    from reporter._api.comparison import Comparison
     from reporter._api.loading import load
+    from reporter._api.results import Result
 
-    check_request(review, saved)
-    names = system_names(saved, review.name)
-    items: list[Any] = [load(path) for path in saved]
-    holds_comparison = any(isinstance(item, Comparison) for item in items)
-    if compare or review.baseline is not None or (review.fail_on_regression and not holds_comparison):
-        if holds_comparison or len(items) < 2:
-            raise InputError(
-                "A new comparison needs two or more saved results of single systems. Name those."
-            )
-        own = [item.name for item in items]
-        distinct = all(own) and len(set(own)) == len(own)
-        present([compared(items, own if distinct and not review.name else names, review)], review)
-    else:
+    runs = runs_of(saved, review.name, None)
+    check_request(review, [each.path for each in runs])
+    items: list[Any] = [load(each.path) for each in runs]
+    names = [each.system for each in runs]
+    are_results = all(isinstance(item, Result) for item in items)
+    asks_verdict = (
+        review.baseline is not None or review.primary or (review.fail_on_regression and are_results)
+    )
+    if not (compare or study or asks_verdict or any(each.values for each in runs)):
         present(items, review, names if len(items) > 1 or review.name else None)
+        return
+    if not are_results or len(items) < 2:
+        raise InputError(
+            "A new comparison or study needs two or more saved results of single runs. Name those."
+        )
+    if compare and study:
+        raise InputError("--compare and --study each say what to make of the results. Pass one of them.")
+    if not review.name and not any(SYSTEM in each.values for each in runs) and _name_themselves(items, runs):
+        names = [item.name for item in items]
+    items = [_placed(*each) for each in zip(items, names, runs, strict=True)]
+    whole = studied(items, review) if study or makes_study(runs) else compared(items, names, review)
+    present([whole], review)
+
+
+def _name_themselves(results: Sequence[Any], runs: Sequence[Run]) -> bool:
+    """Whether the saved names, with each one's dataset, step and seed, tell the results apart."""
+    places = {
+        (result.name, *({**result.info, **run.info}.get(key) for key in (DATASET, STEP, SEED)))
+        for result, run in zip(results, runs, strict=True)
+    }
+    return all(result.name for result in results) and len(places) == len(results)
+
+
+def _placed(result: Any, name: str, run: Run) -> Any:
+    evaluation = result._evaluation
+    context = replace(evaluation.context, name=name, info={**result.info, **run.info})
+    return type(result)(replace(evaluation, context=context))

@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import typer
 
-from reporter._api.distributed.paths import check_not_a_part, is_parts, without_wildcards
+from reporter._api.distributed.paths import check_not_a_part, is_parts
 from reporter._api.distributed.session import connected
-from reporter._cli.naming import system_names
+from reporter._cli.grid import Run, makes_study, runs_of, suggest_seed_field
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
 from reporter._core.flags import flags_of
@@ -31,14 +32,15 @@ def run(
     id_col: str | None = None,
     further_truth: Sequence[str] | None = None,
 ) -> None:
-    """Evaluate each predictions file, and present the one result or their comparison."""
+    """Evaluate each predictions file, and present the one result, their comparison or their study."""
     from reporter._api.evaluating import from_files
 
-    scored = [truth, *(predictions or ()), *(further_truth or ())]
-    named = [getattr(options, name) for name, flag in flags_of(options).items() if flag.may_be_file]
-    side_files = [path for path in (inputs.metadata, inputs.texts, *named) if path is not None]
-    check_request(review, [*scored, *side_files], len(predictions or ()))
-    opened = cache(InputPath)
+    runs = runs_of(predictions or [truth], review.name, inputs.info)
+    named = {name: getattr(options, name) for name, flag in flags_of(options).items() if flag.may_be_file}
+    scored = [*(each.path for each in runs if predictions), *_of_all(runs, [truth, *(further_truth or ())])]
+    side_files = _of_all(runs, [inputs.metadata, inputs.texts, *named.values()])
+    check_request(review, [*scored, *side_files], len({each.system for each in runs}))
+    suggest_seed_field(runs)
     files = FileOptions(
         format=inputs.format and inputs.format.lower(),
         encoding=inputs.encoding,
@@ -50,19 +52,37 @@ def run(
         id_col=id_col,
         by=tuple(dict.fromkeys(filter(None, [*(review.by or ()), inputs.clusters]))),
         clusters=inputs.clusters,
-        metadata=None if inputs.metadata is None else opened(inputs.metadata),
-        texts=None if inputs.texts is None else opened(inputs.texts),
         distributed=inputs.scheduler is not None or any(map(is_parts, scored)),
     )
-    names = system_names([without_wildcards(path) for path in predictions or [truth]], review.name)
-    systems = [opened(path) for path in predictions] if predictions else [None]
-    further = tuple(map(opened, further_truth or ()))
+    opened = cache(InputPath)
+
+    def evaluated(each: Run) -> Any:
+        metadata, texts = (
+            None if path is None else opened(each.filled(path)) for path in (inputs.metadata, inputs.texts)
+        )
+        job = Job(
+            opened(each.filled(truth)),
+            opened(each.path) if predictions else None,
+            replace(files, metadata=metadata, texts=texts),
+            each.system,
+            inputs.preset,
+            tuple(opened(each.filled(path)) for path in further_truth or ()),
+        )
+        own = replace(options, **{name: each.filled(path) for name, path in named.items() if path})
+        return from_files(task, job, own, each.info)
+
     with connected(inputs.scheduler) if files.distributed else nullcontext():
-        results = [
-            from_files(task, Job(opened(truth), path, files, name, inputs.preset, further), options)
-            for path, name in zip(systems, names, strict=True)
-        ]
-    present([results[0] if len(results) == 1 else compared(results, names, review)], review)
+        results = list(map(evaluated, runs))
+    if makes_study(runs):
+        present([studied(results, review)], review)
+    else:
+        names = [each.system for each in runs]
+        present([results[0] if len(results) == 1 else compared(results, names, review)], review)
+
+
+def _of_all(runs: Sequence[Run], paths: Sequence[str | None]) -> list[str]:
+    """The files that the paths stand for, over all runs."""
+    return [file for path in paths if path is not None for file in {each.filled(path) for each in runs}]
 
 
 def check_request(review: Review, paths: Sequence[str], systems: int | None = None) -> None:
@@ -83,8 +103,20 @@ def check_request(review: Review, paths: Sequence[str], systems: int | None = No
 def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> Any:
     from reporter._api.comparison import compare
 
-    systems = dict(zip(names, results, strict=True))
-    return compare(systems, baseline=review.baseline, resamples=review.resamples, seed=review.seed)
+    runs: dict[str, list[Any]] = {}
+    for name, result in zip(names, results, strict=True):
+        runs.setdefault(name, []).append(result)
+    return compare(runs, **_comparing(review))
+
+
+def studied(results: Sequence[Any], review: Review) -> Any:
+    from reporter._api.study import study
+
+    return study(results, **_comparing(review))
+
+
+def _comparing(review: Review) -> dict[str, Any]:
+    return {name: getattr(review, name) for name in ("baseline", "primary", "resamples", "seed")}
 
 
 def present(items: Sequence[Any], review: Review, titles: Sequence[str] | None = None) -> None:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints
 from reporter._core.findings import Observation
+from reporter._core.info import Info
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Context:
     preset: str | None = None
     sources: tuple[Source, ...] = ()
     notes: tuple[Observation, ...] = ()  # findings about the input, which the items alone cannot show
+    info: Info = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from reporter._core.context import Annotations, Context
 from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
 from reporter._core.findings import EVIDENCE_LIMIT
+from reporter._core.info import Info
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
@@ -210,6 +211,9 @@ class Evaluation(ABC, Generic[Settings]):
         """Name the result. Notes made while scoring are kept, after the readers'."""
         self.check_preset(context.preset)
         return replace(self, context=replace(context, notes=context.notes + self.context.notes))
+
+    def with_info(self, info: Info) -> Self:
+        return replace(self, context=replace(self.context, info=info))
 
     def with_columns(self, columns: Mapping[str, Any]) -> Self:
         present = dict(zip(self.items.column_names, self.items.columns, strict=True))

@@ -14,7 +14,15 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._storage.files import PathLike, replacing
-from reporter._storage.manifest import FORMAT, MANIFEST, VERSION, checksum, system_entry, system_from
+from reporter._storage.manifest import (
+    FORMAT,
+    MANIFEST,
+    VERSION,
+    checksum,
+    migrated,
+    system_entry,
+    system_from,
+)
 from reporter._tasks.registry import task_named
 from reporter._version import __version__
 
@@ -30,7 +38,6 @@ def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) ->
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"eval-reporter {__version__}",
-        "task": systems[0].task,
         "systems": [],
         "comparison": None,
     }
@@ -91,7 +98,7 @@ def _manifest(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
         )
     if manifest["sha256"] != checksum(manifest):
         raise ValueError("the manifest fails its checksum")
-    return manifest
+    return migrated(manifest)
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
@@ -120,14 +127,12 @@ def _table(archive: zipfile.ZipFile, entry: dict[str, Any]) -> pa.Table:
 
 
 def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Evaluation[Any] | Contrast:
-    systems = tuple(
-        system_from(manifest["task"], entry, _table(archive, entry)) for entry in manifest["systems"]
-    )
+    systems = tuple(system_from(entry, _table(archive, entry)) for entry in manifest["systems"])
     for system in systems:
         if not len(system) or not system.scores:  # scoring now shows a table that does not fit its settings
             raise ValueError("it holds no items")
     comparison = manifest["comparison"]
     if comparison is None:
         return systems[0]
-    checks = task_named(manifest["task"]).checks
+    checks = task_named(systems[0].task).checks
     return Contrast(systems, comparison["baseline"], comparison["resamples"], comparison["seed"], checks)

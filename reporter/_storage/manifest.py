@@ -11,11 +11,11 @@ from reporter._core.context import Context, Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Observation
 from reporter._core.plain_values import plain_value
-from reporter._messages import english
+from reporter._storage.phrases import text_entry, text_from
 from reporter._tasks.registry import task_named
 
 FORMAT = "eval-reporter-result"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -27,7 +27,9 @@ def checksum(manifest: dict[str, Any]) -> str:
 def system_entry(evaluation: Evaluation[Any]) -> dict[str, Any]:
     context = evaluation.context
     return {
+        "task": evaluation.task,
         "name": context.name,
+        "info": dict(context.info),
         "preset": context.preset,
         "count": len(evaluation),
         "settings": plain_value(asdict(evaluation.settings)),
@@ -38,17 +40,34 @@ def system_entry(evaluation: Evaluation[Any]) -> dict[str, Any]:
 
 
 def _note_entry(note: Observation) -> Any:
-    words = {"lead": english(note.lead), "detail": english(note.detail)}
+    words = {"lead": text_entry(note.lead), "detail": text_entry(note.detail)}
     facts = {"evidence": note.evidence, "stake": note.stake, "items": ()}
     return plain_value({"code": note.code, "severity": note.severity} | words | facts)
 
 
-def system_from(task: str, entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
-    kind = task_named(task).evaluation
+def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """A manifest of any earlier version, in the present one."""
+    if manifest["version"] > 1:
+        return manifest
+    added = {"task": manifest["task"], "info": {}}
+    return manifest | {"systems": [added | entry for entry in manifest["systems"]]}
+
+
+def system_from(entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
+    kind = task_named(entry["task"]).evaluation
     settings = kind.settings_type(**{name: _frozen(value) for name, value in entry["settings"].items()})
     sources = tuple(Source(**source) for source in entry["sources"])
-    notes = tuple(Observation(**note | {"items": ()}) for note in entry["notes"])
-    return kind(settings, items, Context(entry["name"], entry["preset"], sources, notes))
+    notes = tuple(map(_note_from, entry["notes"]))
+    return kind(settings, items, Context(entry["name"], entry["preset"], sources, notes, entry["info"]))
+
+
+def _note_from(entry: dict[str, Any]) -> Observation:
+    note = Observation(
+        **entry | {name: text_from(entry[name]) for name in ("lead", "detail")} | {"items": ()}
+    )
+    if not note.message:  # wording it now shows a message that lacks one of its values
+        raise ValueError("a note is empty")
+    return note
 
 
 def _frozen(value: Any) -> Any:

@@ -28,7 +28,7 @@ def from_files(tmp_path):
         columns = {f"{key.replace('document', 'doc')}_col": value for key, value in flags.items()}
         chosen = CandidatesOptions(k=1, ties=ties, group_size=group_size, **columns)
         return evaluating.from_files(
-            "candidates", Job(*paths, FileOptions(**options or {}, **given), "", None), chosen
+            "candidates", Job(*paths, FileOptions(**options or {}, **given), "", None), chosen, {}
         )
 
     return evaluate
