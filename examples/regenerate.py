@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from models import intents, reading, replies, search, similarity, translation
+from models import intents, reading, replies, search, similarity, study, translation
 
 SETS: dict[str, Callable[[Path], None]] = {
     "intents": intents.regenerate,
@@ -14,6 +14,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "reading": reading.regenerate,
     "translation": translation.regenerate,
     "similarity": similarity.regenerate,
+    "study": study.regenerate,
 }
 
 
