@@ -106,7 +106,9 @@ def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> An
     runs: dict[str, list[Any]] = {}
     for name, result in zip(names, results, strict=True):
         runs.setdefault(name, []).append(result)
-    return compare(runs, **_comparing(review))
+    return compare(
+        {name: own if len(own) > 1 else own[0] for name, own in runs.items()}, **_comparing(review)
+    )
 
 
 def studied(results: Sequence[Any], review: Review) -> Any:
@@ -116,7 +118,8 @@ def studied(results: Sequence[Any], review: Review) -> Any:
 
 
 def _comparing(review: Review) -> dict[str, Any]:
-    return {name: getattr(review, name) for name in ("baseline", "primary", "resamples", "seed")}
+    given = {name: getattr(review, name) for name in ("baseline", "primary", "resamples", "seed")}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def present(items: Sequence[Any], review: Review, titles: Sequence[str] | None = None) -> None:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
+from reporter._core.info import shared_info
 from reporter._messages import quoted, shortened
 
 
@@ -81,6 +82,7 @@ def stacked(parts: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
     contexts = [part.context for part in parts]
     context = replace(
         first.context,
+        info=shared_info([each.info for each in contexts]),
         sources=tuple(dict.fromkeys(source for each in contexts for source in each.sources)),
         notes=tuple({note.message: note for each in contexts for note in each.notes}.values()),
     )

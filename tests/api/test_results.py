@@ -164,3 +164,17 @@ def test_a_mask_of_rows_is_not_taken_for_one_of_queries():
     frame = pd.DataFrame({"q": [2, 2, 0, 0, 1, 1], "y": [1, 0] * 3, "s": [0.9, 0.1] * 3})
     with pytest.raises(InputError, match="not by row"):
         reporter.evaluate_candidates(frame.y, frame.s, queries=frame.q).select(frame.q == 2)
+
+
+def test_info_is_kept_saved_and_shared_by_joined_results(tmp_path):
+    first, second = (
+        reporter.evaluate_classification(
+            labels, labels, info={"lr": np.float32(0.5), "seed": "3", "part": part}
+        )
+        for part, labels in enumerate([["a", "b"], ["b", "a", "a"]])
+    )
+    first.save(tmp_path / "first.result")
+    assert reporter.load(tmp_path / "first.result").info == {"lr": 0.5, "seed": 3, "part": 0}
+    assert reporter.concat([first, second]).info == {"lr": 0.5, "seed": 3}
+    with pytest.raises(reporter.InputError, match=r"info\['layers'\] is \[1, 2\]"):
+        reporter.evaluate_classification(["a"], ["a"], info={"layers": [1, 2]})

@@ -35,7 +35,8 @@ def test_a_golden_file_opens_whole(path):
 
 
 def test_every_task_has_a_golden_file_of_the_current_version():
-    assert {manifest_of(path)["task"] for path in GOLDEN.glob(f"v{VERSION}/*.result")} == set(TASKS)
+    saved = [manifest_of(path)["systems"] for path in GOLDEN.glob(f"v{VERSION}/*.result")]
+    assert {run["task"] for runs in saved for run in runs} == set(TASKS)
 
 
 @pytest.mark.parametrize("kind", KINDS)
