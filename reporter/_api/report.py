@@ -26,6 +26,7 @@ class Report(Presentable):
         examples: Examples per group. 0 leaves all item text and n-grams out of every output.
         max_rows: The most rows in a table. Every cut is stated.
         paper: "A4" or "Letter".
+        detail: "brief" is one page for each item, and "full" adds every score and definition to "standard".
     """
 
     __module__ = "reporter"
@@ -41,6 +42,7 @@ class Report(Presentable):
         examples: int = 3,
         max_rows: int = 25,
         paper: str = "A4",
+        detail: str = "standard",
     ) -> None:
         titles = [str(title) for title in items] if isinstance(items, Mapping) else []
         members = items.values() if isinstance(items, Mapping) else items
@@ -57,6 +59,7 @@ class Report(Presentable):
             examples=examples,
             max_rows=max_rows,
             paper=paper,
+            detail=detail,
         )
 
     @property

@@ -8,7 +8,8 @@ from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.slices import required
-from reporter._document.composer import Layout
+from reporter._core.text.options import checked_choice
+from reporter._document.composer import DETAILS, Layout
 from reporter._document.review import Review
 from reporter._tasks.registry import composer_for
 
@@ -27,6 +28,7 @@ def review_of(
     examples: int = Layout.examples,
     max_rows: int = Layout.max_rows,
     paper: str = "A4",
+    detail: str = Layout.detail,
 ) -> Review:
     for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1)):
         if not isinstance(value, Integral) or value < least:
@@ -39,7 +41,7 @@ def review_of(
     # Each column must be in at least one subject; the others are simply not sliced by it.
     for column in columns or ():
         required({name: slicing for each in subjects for name, slicing in each.slicings.items()}, column)
-    layout = Layout(columns, int(examples), int(max_rows))
+    layout = Layout(columns, int(examples), int(max_rows), checked_choice("detail", detail, DETAILS))
     words = (title or "", author or "", notes or "")
     return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()])
 

@@ -125,6 +125,9 @@ class Review:
     ] = None
     max_rows: Annotated[int | None, _report_option("The most rows that a table shows.", metavar="N")] = None
     paper: Annotated[str | None, _report_option("A4 or Letter.", metavar="SIZE", default="A4")] = None
+    detail: Annotated[
+        str | None, _report_option("brief (one page), standard or full.", metavar="LEVEL", default="standard")
+    ] = None
     baseline: Annotated[
         str | None,
         comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),

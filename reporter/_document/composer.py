@@ -13,6 +13,7 @@ from reporter._document.views import View
 from reporter._messages import Text, capitalized, dotted, msg
 
 E = TypeVar("E", bound=Evaluation[Any])
+DETAILS = ("brief", "standard", "full")
 _TEXT = msg("Text")
 
 
@@ -21,6 +22,7 @@ class Layout:
     by: tuple[str, ...] | None = None  # None: every column that makes useful slices
     examples: int = 3  # per group. At 0 the evaluation arrives with its text already dropped
     max_rows: int = 25  # per table
+    detail: str = "standard"  # one of DETAILS
 
 
 @dataclass(frozen=True)

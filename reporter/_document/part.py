@@ -24,6 +24,9 @@ class Part(Protocol):
 
     def sections(self) -> Sequence[Block]: ...
 
+    def one_page(self) -> Sequence[Block]:
+        """All that is shown at `detail="brief"`, in place of the opening and the sections."""
+
     def score_table(self) -> Table:
         """The headline scores, as a paper would give them."""
 

@@ -31,11 +31,13 @@ class Review:
 
     def full(self) -> Document:
         parts = self._parts
+        is_brief = self.layout.detail == "brief"
+        bodies = [(part.one_page(), ()) if is_brief else (part.opening(), part.sections()) for part in parts]
         if len(parts) == 1:
-            return self._document([*parts[0].opening(), *self._notes(), *parts[0].sections()])
+            return self._document([*bodies[0][0], *self._notes(), *bodies[0][1]])
         chapters = [
-            Chapter(heading, (*part.opening(), *part.sections()))
-            for part, heading in zip(parts, self._headings, strict=True)
+            Chapter(heading, (*opening, *sections))
+            for (opening, sections), heading in zip(bodies, self._headings, strict=True)
         ]
         return self._document([_summary(parts, self._headings), *self._notes(), Contents(), *chapters])
 

@@ -88,6 +88,9 @@ class SinglePart:
             self._method(),
         ]
 
+    def one_page(self) -> Sequence[Block]:
+        return [*self.opening(), *self._composer.sections()[:1]]
+
     def score_table(self) -> Table:
         keys = self._evaluation.headline
         rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)

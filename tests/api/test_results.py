@@ -67,6 +67,7 @@ def test_to_dict_is_strict_json_and_repeatable(kind):
     assert json.loads(json.dumps(record, allow_nan=False)) == record == system(kind).to_dict(by="domain")
     assert list(record["systems"][0]) == [
         "name",
+        "info",
         "count",
         "signature",
         "scores",

@@ -93,6 +93,9 @@ class ComparisonPart:
             )
         return [*blocks, self._method()]
 
+    def one_page(self) -> Sequence[Block]:
+        return self.opening()
+
     def score_table(self) -> Table:
         return tables.leaderboard(self._contrast, with_record=not self._two)
 
