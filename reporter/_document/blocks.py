@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reporter._document.charts import Chart, Tone
+from reporter._document.selection import Opens, Selection
 from reporter._messages import Text
 
 
@@ -20,6 +21,7 @@ class Number:
     strong: bool = False  # the best of its column
     mark: str = ""  # a significance mark, such as "*", that the caption explains
     bar: float | None = None  # draws a bar filled to this share
+    opens: Opens = None
 
 
 Cell: TypeAlias = Text | Number
@@ -37,12 +39,15 @@ class Table:
     rows: tuple[tuple[Cell, ...], ...]
     caption: Text = ""  # states any cut: "20 of 150 classes."
     sortable: bool = True  # False for steps and definitions, whose order is their meaning
+    opens: tuple[Opens, ...] = ()  # one for each row
+    longer: "Table | None" = None  # with more rows, folded below it where the reader can unfold it
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: Text
     muted: bool = False
+    links: tuple[tuple[Text, Selection], ...] = ()  # follow the text, where there is an explorer
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Card:
     note: Text = ""  # the interval
     change: Text = ""  # against a baseline: "▲ 1.3"
     tone: Tone = "neutral"  # of the change
+    opens: Opens = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,7 @@ class Callout:
     detail: Text
     tone: Tone
     link: str = ""  # the anchor of the section with the items behind it
+    opens: Opens = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,7 @@ class Section:
     title: Text
     blocks: tuple["Block", ...]  # may hold sections
     anchor: str = ""  # set where a callout links here; unique in the document
+    opens: Opens = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import math
 from reporter._core.metric import Metric
 from reporter._document.blocks import Column, Number
 from reporter._document.charts import Tone
+from reporter._document.selection import Opens
 from reporter._messages import Message, Text, decimal, msg, percent, plain, sentences
 
 TOO_FEW = msg("too few to tell")
@@ -16,8 +17,8 @@ def words(title: Text) -> Column:
     return Column(title, numeric=False)
 
 
-def count(value: float) -> Number:
-    return Number(float(value), f"{int(value):,}")
+def count(value: float, opens: Opens = None) -> Number:
+    return Number(float(value), f"{int(value):,}", opens=opens if value else None)
 
 
 def share(value: float) -> Number:

@@ -7,6 +7,7 @@ users' names, so they are laid out as text, where any script and any length work
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from reporter._document.selection import Opens
 from reporter._messages import Text
 
 # Blue, orange and grey. Renderers pair each with a shape or a dash, so colour never stands alone.
@@ -27,6 +28,7 @@ class Series:
     kind: Literal["line", "points", "marked line", "guide"] = "line"  # a guide is thin and dashed
     tone: Tone = "good"
     label: Text = ""
+    opens: tuple[Opens, ...] = ()  # one for each point
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class HistogramSeries:
     shown: tuple[Text, ...]  # written above the bars
     tones: tuple[Tone, ...]
     label: Text = ""
+    opens: tuple[Opens, ...] = ()  # one for each bar
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Bar:
     value: float  # may be negative
     shown: Text
     tone: Tone = "good"
+    opens: Opens = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Estimate:
     high: float
     shown: Text
     tone: Tone = "neutral"
+    opens: Opens = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,7 @@ class Heatmap:
     shades: tuple[tuple[float, ...], ...]  # 0 to 1
     shown: tuple[tuple[Text, ...], ...]
     caption: Text = ""
+    opens: tuple[tuple[Opens, ...], ...] = ()  # one for each cell
 
 
 Chart: TypeAlias = Plot | Histogram | Bars | Forest | Heatmap
