@@ -10,6 +10,7 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
 from reporter._core.info import shared_info
+from reporter._core.repeats import repeated_items
 from reporter._messages import quoted, shortened
 
 
@@ -60,7 +61,11 @@ def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
             raise InputError(
                 f"Cannot join {name} to result 1: only one has ids. Give ids to both or neither."
             )
-    return _with_unique_ids(stacked(parts))
+    whole = _with_unique_ids(stacked(parts))
+    if note := repeated_items(parts):
+        notes = [each for each in whole.context.notes if each.code != note.code]
+        return replace(whole, context=replace(whole.context, notes=(*notes, note)))
+    return whole
 
 
 def stacked(parts: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
