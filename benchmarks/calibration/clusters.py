@@ -21,7 +21,7 @@ _EVENTS = ("held", "held by items", "false", "weak")
 
 
 def _trial(key: str, count: int, truth: float, trial: int) -> Counter[str]:
-    rng = default_rng([trial, count])
+    rng = default_rng([trial, count, *key.encode()])
     clusters = np.repeat(np.arange(count), np.ceil(rng.lognormal(2.5, 0.8, count)).astype(np.int64))
     items = rng.integers(0, POOL, len(clusters))
     plain = [

@@ -109,6 +109,10 @@ class Evaluation(ABC, Generic[Settings]):
         """How many items a score rests on, where that is not all of them."""
         return len(self)
 
+    def shortfall(self, key: str) -> float:
+        """The most by which a score is expected to be too low on so few items. No resample can show it."""
+        return 0.0
+
     @classmethod
     def check_preset(cls, name: str | None) -> None:
         if name is not None and name not in cls.presets:

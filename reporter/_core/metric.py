@@ -1,5 +1,6 @@
 """What a score key means."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from reporter._messages import Text, capitalized, decimal
@@ -15,6 +16,9 @@ class Metric:
     higher_is_better: bool | None = True  # None: neither direction is a gain
     in_points: bool = False  # its field writes it ×100
     biased: bool = False  # off on small samples, so its interval also spans the bootstrap's estimate of that
+    # From the score to the standard deviation of an item's influence on it, in typical data. For scores that
+    # hang on outliers, which a small sample often lacks.
+    usual_spread: Callable[[float], float] | None = None
     family: Text = ""  # what it and its other cut-offs are called together, such as nDCG@k
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter._core.arrays import Floats
 from reporter._core.stats.clusters import independent_items
-from reporter._core.stats.distributions import LEVEL, critical_value, two_sided_p
+from reporter._core.stats.distributions import ALPHA, LEVEL, critical_value, two_sided_p
 from reporter._core.stats.resampling import Bootstrap, Units, standard_error, swapped
 from reporter._core.stats.scored import Scored
 
@@ -38,7 +38,8 @@ def paired_differences(
 ) -> dict[str, Difference]:
     """A paired bootstrap interval and a two-sided paired permutation test for each key.
 
-    With no permutations, p is NaN. `tests` is the number of tests that p will be corrected for.
+    Where the interval holds 0 and the test still gives p < 0.05, p is the interval's. With no permutations,
+    p is NaN. `tests` is the number of tests that p will be corrected for.
     """
     counterparts = {part.keys: part for part in system.parts}
     found = {}
@@ -61,10 +62,13 @@ def paired_differences(
                 continue
             slack = 1e-11 * max(abs(baseline.scores[key]), abs(system.scores[key]), 1e-3)
             p_value = _p_value(observed[key][0], permuted[key], slack, tests) if permutations else math.nan
-            error = standard_error(after[key] - before[key], units.count)
+            error = standard_error(after[key] - before[key], units.degrees)
             degrees = min(units.degrees, baseline.sample_size(key) - 1, system.sample_size(key) - 1)
             critical = critical_value(LEVEL, degrees)
             reach = critical * error or uniform_reach(delta, critical, independent_items(baseline))
+            if p_value < ALPHA and abs(delta) <= reach:
+                # Swaps cannot see what another test set would hold, such as other items of a rare class.
+                p_value = max(two_sided_p(delta / error, degrees), ALPHA) if error else 1.0
             metric = baseline.metric(key)
             span = metric.high - metric.low
             found[key] = Difference(

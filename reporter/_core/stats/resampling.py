@@ -107,10 +107,10 @@ def _joined(blocks: Sequence[Scores]) -> Scores:
     return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
 
 
-def standard_error(draws: Floats, units: int) -> float:
-    """With the usual n/(n − 1), which the bootstrap leaves out. Rounding noise counts as none."""
+def standard_error(draws: Floats, degrees: float) -> float:
+    """With n/(n − 1) over the effective units, which the bootstrap leaves out. Rounding noise is none."""
     defined = draws[np.isfinite(draws)]
     if len(defined) < 2:
         return 0.0
-    error = float(defined.std(ddof=1) * np.sqrt(units / max(units - 1, 1)))
+    error = float(defined.std(ddof=1) * np.sqrt((degrees + 1) / max(degrees, 1)))
     return error if error > 1e-13 * float(np.abs(defined).max()) else 0.0

@@ -47,7 +47,7 @@ def run_difference(baseline: Runs, system: Runs) -> RunDifference:
         seeds = summed((_seed_variance(old.scores, new.scores) for old, new in pairs), 1 / len(pairs))
     items = summed(
         (
-            min(old, new, key=lambda each: each.degrees).variance_of(new.draws - old.draws)
+            min(old, new, key=lambda each: each.variance.degrees).variance_of(new.draws - old.draws)
             for old, new in pairs
         ),
         1 / len(pairs),

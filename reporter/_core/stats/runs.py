@@ -23,6 +23,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 # In simulations the true bias ran from none of the bootstrap's estimate to about this multiple of it.
 _MOST_BIAS = 1.5
+_USUAL_ITEMS = 20  # a score's usual spread weighs as much as this many items
 
 
 class Variance(NamedTuple):
@@ -57,13 +58,13 @@ class DatasetRuns:
 
     scores: Floats  # by run
     draws: Floats  # the mean over runs, by resample of the items
-    units: int
-    degrees: float
+    units: Units
     size: float  # how many independent items the score rests on
     bias: tuple[float, float]  # the least and most by which the true score may exceed the expected one
+    variance: Variance  # of the mean, over test sets
 
     def variance_of(self, draws: Floats) -> Variance:
-        return Variance(standard_error(draws, self.units) ** 2, self.degrees)
+        return Variance(standard_error(draws, self.units.degrees) ** 2, self.variance.degrees)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,7 @@ class Runs:
 
     @property
     def item_variance(self) -> Variance:
-        return summed((each.variance_of(each.draws) for each in self.datasets), 1 / len(self.datasets))
+        return summed((each.variance for each in self.datasets), 1 / len(self.datasets))
 
     @property
     def size(self) -> float:
@@ -152,14 +153,17 @@ def bootstrap_runs(
 
 def _runs(runs: Sequence[Scored], key: str, draws: Floats, units: Units) -> Runs:
     metric, scores = runs[0].metric(key), np.array([run.scores[key] for run in runs])
-    size = max(float(np.mean([run.sample_size(key) for run in runs])), 1)
-    biased = metric.biased and standard_error(draws, units.count)
-    shift = _MOST_BIAS * float(scores.mean() - np.nanmean(draws)) if biased else 0.0
-    degrees = min(units.degrees, size - 1)
-    if runs[0].clusters is not None:
-        size = min(size, independent_items(runs[0]))
-    bias = min(shift, 0.0), max(shift, 0.0)
-    return Runs(metric, (DatasetRuns(scores, draws, units.count, degrees, size, bias),))
+    mean, error = float(scores.mean()), standard_error(draws, units.degrees)
+    items = max(float(np.mean([run.sample_size(key) for run in runs])), 1)
+    size = min(items, independent_items(runs[0]))
+    shift = _MOST_BIAS * (mean - float(np.nanmean(draws))) if metric.biased and error else 0.0
+    bias = min(shift, 0.0), max(shift, float(np.mean([run.shortfall(key) for run in runs])))
+    value = error**2
+    if metric.usual_spread and error:
+        usual = metric.usual_spread(mean) ** 2 / items
+        value = max(value, (size * value + _USUAL_ITEMS * usual) / (size + _USUAL_ITEMS))
+    variance = Variance(value, min(units.degrees, items - 1))
+    return Runs(metric, (DatasetRuns(scores, draws, units, size, bias, variance),))
 
 
 def mean_over_datasets(datasets: Sequence[Runs], seeds: Sequence[Sequence[Hashable]]) -> Runs:

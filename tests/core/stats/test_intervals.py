@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn import metrics
 
-from reporter import InputError, evaluate_classification
+from reporter import InputError, evaluate_classification, evaluate_similarity
 from reporter._core.stats.distributions import critical_value, holm, wilson
 from reporter._tasks.classification.score.curves import Sweep
 from reporter._tasks.similarity.score.correlation import pearson, spearman
@@ -99,3 +100,14 @@ def test_distributions():
     assert holm(np.array([0.04, np.nan, 0.01, 0.03])) == pytest.approx(
         [0.06, np.nan, 0.03, 0.06], nan_ok=True
     )
+
+
+def test_pearson_and_mse_on_ten_pairs_are_covered():
+    def sample(rng, count):
+        truth = rng.integers(0, 11, count) / 2
+        return evaluate_similarity(truth, truth + rng.standard_t(6, count))
+
+    rng = np.random.default_rng(0)
+    true = pd.Series({"pearson": (2.5 / 4) ** 0.5, "mse": 1.5})
+    tables = [sample(rng, 10).intervals(resamples=100).loc[true.index] for _ in range(200)]
+    assert (sum((table["low"] <= true) & (true <= table["high"]) for table in tables) >= 186).all()

@@ -24,12 +24,24 @@ TRUTH = "truth"
 PREDICTION = "prediction"
 _LARGEST_VALUE = 1e50  # the variance of squared errors must not overflow
 
+
+def _pearson_spread(r: float) -> float:
+    """A little over that of normal data."""
+    return 1.2 * (1 - r * r)
+
+
+def _mse_spread(mse: float) -> float:
+    """For errors with Laplace's tails."""
+    return math.sqrt(5) * mse
+
+
 _METRICS = {
     "pearson": Metric(
         msg("Pearson"),
         msg("How close the pairs lie to one straight line, whatever its scale."),
         msg("cov(truth, prediction) ÷ (sd(truth)·sd(prediction))"),
         low=-1,
+        usual_spread=_pearson_spread,
     ),
     "spearman": Metric(
         msg("Spearman"),
@@ -43,6 +55,7 @@ _METRICS = {
         msg("mean of (prediction − truth)²"),
         high=math.inf,
         higher_is_better=False,
+        usual_spread=_mse_spread,
     ),
     "mae": Metric(
         "MAE",

@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from reporter import compare, evaluate_classification
+from reporter._core.comparison.pairing import paired
+from reporter._core.stats.paired import paired_differences
+
+
+def test_p_is_not_significant_while_the_interval_holds_zero():
+    truth = list("rr" + "x" * 100 + "z" * 100)
+    outputs = {"old": "rr" + "z" * 15 + "x" * 85 + "z" * 100, "new": "rz" + "x" * 100 + "z" * 100}
+    systems = {name: evaluate_classification(truth, list(labels)) for name, labels in outputs.items()}
+    table = compare(systems).table().set_index("metric")
+    holds_zero = table[(table["low"] <= 0) & (table["high"] >= 0)]
+    assert "macro_precision" in holds_zero.index
+    assert not (holds_zero[["p_value", "p_adjusted"]] < 0.05).any(axis=None)
+    assert table.loc["micro_f1", "p_adjusted"] < 0.05
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(60, 40), (70, 30), (68, 32), (100, 0)])
+def test_many_tests_get_a_fine_p_from_few_permutations(wins, losses):
+    right = np.repeat([[0, 1, 1], [1, 0, 1]], [wins, losses, 200], axis=1)
+    old, new = paired(
+        {str(i): evaluate_classification([1] * len(row), row)._evaluation for i, row in enumerate(right)}
+    )
+    found = paired_differences(old, new, ["accuracy"], resamples=200, permutations=4000, seed=0, tests=400)
+    exact = max(stats.binomtest(wins, wins + losses).pvalue, 1e-5)
+    assert exact / 2 < found["accuracy"].p_value < exact * 2
