@@ -16,8 +16,10 @@ from reporter._core.findings import Finding
 from reporter._core.frames import item_frame, slice_frame
 from reporter._core.info import Info
 from reporter._core.joining import joined
+from reporter._core.patterns.search import required_search
 from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
+from reporter._core.suspects import suspect_table
 from reporter._core.wording import counted
 from reporter._engine.progress import showing_progress
 from reporter._messages import Message, msg
@@ -83,6 +85,18 @@ class Result(Presentable):
     def by(self, column: str) -> pd.DataFrame:
         """`count` and every score for each slice of a column. Numbers are binned if there are many."""
         return slice_frame(self._analysis, required(self._analysis.slicings, column))
+
+    def patterns(self) -> pd.DataFrame:
+        """Words and other traits of the input under which errors gather, strongest first; often none.
+
+        `score` is the mean of the items that have the `pattern`, and `expected` that of all items with the
+        same true labels.
+        """
+        return required_search(self._analysis.patterns).table()
+
+    def suspect_labels(self) -> pd.DataFrame:
+        """Labels that a classifier's scores dispute, likeliest first: `truth`, `suggested`, `confidence`."""
+        return suspect_table(self._evaluation.suspects([self._evaluation]), self._evaluation.ids)
 
     def select(self, mask: Any) -> Self:
         """The result on some items alone, with the same settings.

@@ -6,6 +6,7 @@ from typing import Any
 
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check, Checks, Observation
+from reporter._core.patterns.search import Search, search
 from reporter._core.slices import Slicing, slicings
 from reporter._core.stats.intervals import Interval, intervals
 from reporter._core.weak_slices import WEAK_SLICE, testable, weak_slice
@@ -36,6 +37,10 @@ class Analysis:
     def passed(self) -> list[Text]:
         failed = [check.passed for check, observation in self._outcomes if observation]
         return list(dict.fromkeys(check.passed for check, _ in self._outcomes if check.passed not in failed))
+
+    @cached_property
+    def patterns(self) -> Search | None:
+        return search(self.evaluation, self.evaluation.item_quality()[1], self.slicings.values())
 
     def slice_scores(self, slicing: Slicing) -> list[dict[str, float]]:
         return [self.evaluation.bare.take(rows).scores for _, rows in slicing]

@@ -25,6 +25,7 @@ from reporter._core.info import Info
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
+from reporter._core.suspects import Suspects
 from reporter._core.unit import Unit
 from reporter._messages import Text
 
@@ -104,6 +105,28 @@ class Evaluation(ABC, Generic[Settings]):
     def headline_contributions(self) -> Floats:
         """Per item, a value that is low on average in a slice where the first headline score is."""
         return self.item_quality()[1]
+
+    @property
+    def item_metric(self) -> Metric:
+        """How to show a mean of `item_quality`. Where lower is better, the quality is its negative."""
+        return replace(self.metric(self.headline[0]), word=self.item_quality()[0])
+
+    def true_classes(self) -> NDArray[Any]:
+        """A number per item. Patterns compare an item only with those that have the same."""
+        return np.zeros(len(self), dtype=np.int64)
+
+    @cached_property
+    def input_texts(self) -> pa.Array | None:
+        """A text per item to search for patterns. None if there are none, or if some were dropped."""
+        if TEXT not in self.items.column_names:
+            return None
+        texts = contiguous(self.items[TEXT])
+        return texts if texts.null_count == self.items[TEXT_LENGTH].null_count < len(self) else None
+
+    @classmethod
+    def suspects(cls, runs: Sequence[Self]) -> Suspects | None:
+        """The labels to recheck, by runs on the same items. None where the runs cannot tell."""
+        return None
 
     def sample_size(self, key: str) -> float:
         """How many items a score rests on, where that is not all of them."""

@@ -21,6 +21,7 @@ from reporter._document.blocks import (
     Table,
 )
 from reporter._document.composer import ComposerFor, Layout
+from reporter._document.diagnosis import error_patterns, suspect_labels
 from reporter._document.examples import Gallery
 from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
@@ -83,6 +84,8 @@ class SinglePart:
             *self._composer.sections(),
             *([Section(msg("Further findings"), further)] if further else []),
             *slices_section(self._analysis, self._layout),
+            *error_patterns(self._analysis.patterns if self._layout.examples else None, self._composer),
+            *suspect_labels(self._evaluation.suspects([self._evaluation]), self._composer),
             *self._examples(),
             self._all_scores(),
             self._method(),

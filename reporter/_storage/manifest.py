@@ -62,9 +62,8 @@ def system_from(entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
 
 
 def _note_from(entry: dict[str, Any]) -> Observation:
-    note = Observation(
-        **entry | {name: text_from(entry[name]) for name in ("lead", "detail")} | {"items": ()}
-    )
+    lead, detail = text_from(entry["lead"]), text_from(entry["detail"])
+    note = Observation(entry["code"], entry["severity"], lead, detail, entry["evidence"], entry["stake"])
     if not note.message:  # wording it now shows a message that lacks one of its values
         raise ValueError("a note is empty")
     return note

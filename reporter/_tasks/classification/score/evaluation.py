@@ -7,13 +7,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
+from reporter._core.digests import row_digests
 from reporter._core.evaluation import Evaluation
 from reporter._core.frames import label_index
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
+from reporter._core.suspects import Suspects
 from reporter._core.unit import Unit
 from reporter._messages import Text, listed, msg, msgn, quoted
 from reporter._tasks.classification.score.alignment import on_shared_classes
@@ -26,6 +29,7 @@ from reporter._tasks.classification.score.labels import identity
 from reporter._tasks.classification.score.metrics import METRICS
 from reporter._tasks.classification.score.outcomes import Entries, Outcomes, entries
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
+from reporter._tasks.classification.score.suspects import by_agreement, by_scores
 
 _PRESETS = {
     "paraphrase": Preset(
@@ -242,6 +246,51 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         )
         hits, true, given = (self.outcomes.per_item(side, among) for side in self.outcomes.tallied)
         return np.asarray(2 * hits - self.scores[self.headline[0]] * (true + given))
+
+    def true_classes(self) -> NDArray[Any]:
+        return self._identities(TRUTH)
+
+    def _identities(self, side: str) -> NDArray[Any]:
+        """A number per item, equal for equal labels or sets of labels."""
+        return row_digests(self.items[side]) if self.settings.multilabel else self.column(side)
+
+    @classmethod
+    def suspects(cls, runs: Sequence[Self]) -> Suspects | None:
+        first = runs[0]
+        scores = [
+            run.confidence for run in runs if run.confidence and run.settings.scored == first.settings.scored
+        ]
+        if len(scores) == len(runs):
+            rows, columns, confidence = by_scores(scores)
+            suggested = first._suggested(rows, columns)
+        elif len(runs) > 1:
+            rows, confidence = by_agreement(
+                first.outcomes.correct, [run._identities(PREDICTION) for run in runs]
+            )
+            suggested = first._named(PREDICTION, rows)
+        else:
+            return None
+        return Suspects(rows, first._named(TRUTH, rows), suggested, confidence, len(scores) == len(runs))
+
+    def _named(self, side: str, rows: Ints) -> list[Any]:
+        codes = self.items[side].take(rows).to_pylist()
+        return [
+            [self.names[code] for code in each] if isinstance(each, list) else self.names[each]
+            for each in codes
+        ]
+
+    def _suggested(self, rows: Ints, columns: Bools) -> list[Any]:
+        """The labels of these rows with the classes of the score columns set as in `columns`."""
+        scored = self._codes(self.settings.scored)
+        if self.settings.multilabel:
+            truth = self.items[TRUTH].take(rows).to_pylist()
+            sets = (
+                np.union1d(np.setdiff1d(own, scored), scored[on])
+                for own, on in zip(truth, columns, strict=True)
+            )
+            return [[self.names[int(code)] for code in codes] for codes in sets]
+        other = np.setdiff1d(np.arange(len(self.names)), scored)[:1]
+        return [self.names[int(np.append(scored[on], other)[0])] for on in columns]
 
     def described_settings(self) -> Mapping[str, str]:
         def spelled(labels: Sequence[Label]) -> list[str]:

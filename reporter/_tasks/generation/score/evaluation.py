@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, Ints, contiguous, ratio
 from reporter._core.errors import InputError
@@ -94,6 +95,13 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         key = self.headline[0]
         # Translators: a metric computed for one segment, such as "segment BLEU".
         return msg("segment {metric}", metric=self.metric(key).word), self.item_scores[key]
+
+    @cached_property
+    def input_texts(self) -> pa.Array | None:
+        """Without sources, the first references stand in for them."""
+        if TEXT_LENGTH in self.items.column_names or self.items[REFERENCES].null_count:
+            return super().input_texts
+        return contiguous(pc.list_element(self.items[REFERENCES], 0))
 
     def described_settings(self) -> Mapping[str, str]:
         return self.settings.described()

@@ -109,6 +109,9 @@ class QAEvaluation(Evaluation[QASettings]):
     def item_quality(self) -> tuple[str, Floats]:
         return "F1", self.column("f1")
 
+    def true_classes(self) -> Bools:
+        return ~self.answerable
+
     def described_settings(self) -> Mapping[str, str]:
         return {"rules": self.settings.rules}
 

@@ -119,6 +119,10 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
     def item_quality(self) -> tuple[Text, Floats]:
         return msg("absolute error"), -self._errors()["mae"]
 
+    @property
+    def item_metric(self) -> Metric:
+        return self.metric("mae")
+
     def headline_contributions(self) -> Floats:
         return -((percentiles(self.prediction) - percentiles(self.truth)) ** 2)
 

@@ -1,0 +1,1 @@
+"""Traits of the input under which errors, or changes, gather."""

@@ -1,0 +1,148 @@
+"""Where errors or changes gather, and which labels to recheck. For results and comparisons alike."""
+
+from typing import Any
+
+from reporter._core.patterns.search import Pattern, Search
+from reporter._core.suspects import Suspects
+from reporter._document import cells
+from reporter._document.blocks import Block, Cell, Column, Example, Paragraph, Section, Table
+from reporter._document.composer import Composer
+from reporter._document.selection import item, subset
+from reporter._document.text import excerpt
+from reporter._messages import Span, Text, capitalized, commas, msg, msgn, quoted, sentences, shortened
+
+_MOST_SHOWN = 5
+_CONTEXT = 45  # characters on each side of a marked word
+
+
+def error_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]:
+    if found is None or not found.tried:
+        return []
+    if not found.patterns:
+        nothing = msg("Errors gather around no word or other trait of the input ({count} tested).")
+        return [Paragraph(nothing.given(count=found.tried), muted=True)]
+    metric = composer.evaluation.item_metric
+    scores = [
+        (cells.score(metric, each.score), cells.score(metric, each.expected)) for each in found.patterns
+    ]
+    return [Section(msg("Where errors gather"), _blocks(found, composer, metric.label, scores))]
+
+
+def change_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]:
+    if found is None or not found.tried:
+        return []
+    if not found.patterns:
+        nothing = msg("The change gathers around no word or other trait of the input ({count} tested).")
+        return [Paragraph(nothing.given(count=found.tried), muted=True)]
+    metric = composer.evaluation.item_metric
+    scores = [
+        (cells.change(metric, each.score), metric.show(each.expected, signed=True)) for each in found.patterns
+    ]
+    title = msg("Change in {metric}", metric=metric.word)
+    return [Section(msg("Where the change gathers"), _blocks(found, composer, title, scores))]
+
+
+def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[Any]) -> tuple[Block, ...]:
+    evaluation, shown = composer.evaluation, found.patterns[:_MOST_SHOWN]
+    has_classes = evaluation.true_classes().any() or evaluation.clusters is not None
+    caption = sentences(
+        msg("“Expected” is the mean of all items with the same true labels, or in the same clusters.")
+        if has_classes
+        else msg("“Expected” is the mean of all items."),
+        msg("Each gap is beyond chance, allowing for the {count} traits tested.", count=found.tried),
+        msg("A sample of {items} was searched.", items=evaluation.unit.counted(found.items))
+        if found.items < len(evaluation)
+        else "",
+        cells.cut(len(shown), msgn("{count} pattern", "{count} patterns", len(found.patterns))),
+    )
+    table = Table(
+        (
+            cells.words(msg("Pattern")),
+            Column(capitalized(evaluation.unit.many)),
+            Column(title),
+            Column(msg("Expected")),
+        ),
+        tuple(
+            (each.trait.name, cells.count(len(each.rows)), *own)
+            for each, own in zip(shown, scores, strict=False)
+        ),
+        caption,
+        opens=tuple(subset(each.trait.name, each.rows) for each in shown),
+    )
+    wanted = (
+        composer.layout.examples if composer.layout.detail == "full" else min(composer.layout.examples, 2)
+    )
+    return (table, *(_example(each, found, composer, wanted) for each in shown if each.trait.expressions))
+
+
+def _example(pattern: Pattern, found: Search, composer: Composer[Any], wanted: int) -> Example:
+    lines = []
+    for row in pattern.rows[:wanted].tolist():
+        text = found.texts[row].as_py()
+        lines.append(
+            (shortened(composer.evaluation.item_name(row), 24), _marked(text, pattern.trait.spans(text)))
+        )
+    return Example(capitalized(pattern.trait.name), tuple(lines))
+
+
+def _marked(text: str, spans: list[tuple[int, int]]) -> Text:
+    """The marked words with a little of the text around each."""
+    parts: list[Text] = []
+    done = 0
+    for start, end in spans:
+        start = max(start, done)
+        between = text[done:start]
+        if len(between) > 2 * _CONTEXT:
+            between = (between[:_CONTEXT] if done else "") + "…" + between[-_CONTEXT:]
+        parts += [between, Span(text[start:end], "strong")]
+        done = max(done, end)
+    rest = text[done:]
+    return (*parts, rest if len(rest) <= 2 * _CONTEXT else rest[:_CONTEXT] + "…")
+
+
+def suspect_labels(found: Suspects | None, composer: Composer[Any]) -> list[Block]:
+    if found is None or not len(found.rows):
+        return []
+    evaluation = composer.evaluation
+    items = evaluation.unit.counted(len(found.rows))
+    reason = (
+        msg("The scores confidently favour another label for {items}.", items=items)
+        if found.from_scores
+        else msg("Every run agrees on another label for {items}.", items=items)
+    )
+    advice = msg("Recheck these first: either the label or the prediction may be the mistake.")
+    texts, shown = evaluation.input_texts, found.rows[: min(_MOST_SHOWN, composer.layout.max_rows)].tolist()
+    rows: list[tuple[Cell, ...]] = [
+        (
+            shortened(evaluation.item_name(row), 24),
+            *([] if texts is None else [excerpt(texts[row].as_py() or "", 90)]),
+            _labels(found.truth[place]),
+            _labels(found.suggested[place]),
+            cells.number(found.confidence[place]),
+        )
+        for place, row in enumerate(shown)
+    ]
+    titles = [
+        capitalized(evaluation.unit.one),
+        *([] if texts is None else [msg("Text")]),
+        msg("Truth"),
+        msg("Suggested"),
+    ]
+    caption = sentences(
+        ""
+        if found.from_scores
+        else msg("Confidence is how often that label is right when every run gives it."),
+        cells.cut(len(shown), items, msg("suspect_labels() gives all.")),
+    )
+    columns = (*map(cells.words, titles), Column(msg("Confidence")))
+    table = Table(columns, tuple(rows), caption, opens=tuple(map(item, shown)))
+    title = msg("Labels to recheck")
+    return [Section(title, (Paragraph(sentences(reason, advice)), table), opens=subset(title, found.rows))]
+
+
+def _labels(labels: Any) -> Text:
+    return (
+        (commas(map(quoted, labels[:6])) or msg("no label"))
+        if isinstance(labels, list)
+        else shortened(str(labels), 40)
+    )

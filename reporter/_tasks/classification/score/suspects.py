@@ -1,0 +1,62 @@
+"""Labels that the models confidently dispute. docs/diagnosis.md gives the method."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._tasks.classification.score.confidence import Confidence
+
+
+class Disputed(NamedTuple):
+    rows: Ints  # the likeliest first
+    columns: Bools  # (rows, score columns): the classes that the scores suggest
+    confidence: Floats
+
+
+def by_scores(runs: Sequence[Confidence]) -> Disputed:
+    """The runs have the same score columns. Their probabilities are averaged."""
+    truth, chances = runs[0].truth, sum(map(_probabilities, runs)) / len(runs)
+    assert isinstance(chances, np.ndarray)
+    if runs[0].independent:
+        own = np.where(truth, chances, 1 - chances)
+        present, absent = (
+            ratio((own * side).sum(axis=0), side.sum(axis=0), np.inf) for side in (truth, ~truth)
+        )
+        flipped = (own < 0.5) & (1 - own >= np.where(truth, absent, present))
+        own = np.where(flipped, own, 1).min(axis=1)
+        suggested, confidence, disputed = truth ^ flipped, 1 - own, flipped.any(axis=1)
+    else:
+        own = (chances * truth).sum(axis=1)
+        usual = ratio((chances * truth).sum(axis=0), truth.sum(axis=0), np.inf)
+        passing = np.where((chances >= usual) & (chances > own[:, None]), chances, 0)
+        suggested, confidence = (
+            np.arange(truth.shape[1]) == passing.argmax(axis=1)[:, None],
+            passing.max(axis=1),
+        )
+        disputed = (confidence > 0) & truth.any(axis=1)
+    rows = np.flatnonzero(disputed)
+    rows = rows[np.argsort(own[rows], kind="stable")]
+    return Disputed(rows, suggested[rows], confidence[rows])
+
+
+def by_agreement(correct: Bools, predictions: Sequence[Ints]) -> tuple[Ints, Floats]:
+    """The items on which all runs agree against the label, and how often that agreed prediction is right."""
+    agreed = np.logical_and.reduce([each == predictions[0] for each in predictions])
+    codes = pd.factorize(predictions[0])[0]
+    right = ratio(np.bincount(codes, agreed & correct), np.bincount(codes, agreed))[codes]
+    rows = np.flatnonzero(agreed & ~correct)
+    rows = rows[np.argsort(-right[rows], kind="stable")]
+    return rows, right[rows]
+
+
+def _probabilities(run: Confidence) -> Floats:
+    from scipy.special import expit, softmax
+
+    if run.probabilities:
+        return run.scores
+    # Two logits are held as their differences, whose logistic function is their softmax.
+    is_logistic = run.independent or run.scores.shape[1] == 2
+    return np.asarray(expit(run.scores) if is_logistic else softmax(run.scores, axis=1))
