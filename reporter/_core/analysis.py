@@ -6,6 +6,7 @@ from typing import Any
 
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check, Checks, Observation
+from reporter._core.outside.checks import outside_checks
 from reporter._core.patterns.search import Search, search
 from reporter._core.slices import Slicing, slicings
 from reporter._core.stats.intervals import Interval, intervals
@@ -47,7 +48,7 @@ class Analysis:
 
     @cached_property
     def _outcomes(self) -> list[tuple[Check[Any], Observation | None]]:
-        checks = list(self.checks(self.evaluation))
+        checks = [*self.checks(self.evaluation), *outside_checks(self.evaluation)]
         untested = self.evaluation.untested_slices
         columns = [each for each in self.slicings.values() if not (each.natural and each.column in untested)]
         if tried := len(testable(columns)):

@@ -5,7 +5,7 @@ table operations, written here once.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -23,6 +23,7 @@ from reporter._core.errors import InputError
 from reporter._core.findings import EVIDENCE_LIMIT
 from reporter._core.info import Info
 from reporter._core.metric import Metric
+from reporter._core.outside_score import OutsideScore, outside_scores
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
 from reporter._core.suspects import Suspects
@@ -62,10 +63,10 @@ class Evaluation(ABC, Generic[Settings]):
 
     @abstractmethod
     def statistics(self) -> Sequence[Statistics]:
-        """Together they give every score key, in the order of `scores`."""
+        """Together they give each of the task's own score keys, in the order of `scores`."""
 
     @abstractmethod
-    def metric(self, key: str) -> Metric: ...
+    def own_metric(self, key: str) -> Metric: ...
 
     @abstractmethod
     def default_headline(self) -> tuple[str, ...]:
@@ -128,7 +129,7 @@ class Evaluation(ABC, Generic[Settings]):
         """The labels to recheck, by runs on the same items. None where the runs cannot tell."""
         return None
 
-    def sample_size(self, key: str) -> float:
+    def own_sample_size(self, key: str) -> float:
         """How many items a score rests on, where that is not all of them."""
         return len(self)
 
@@ -149,7 +150,18 @@ class Evaluation(ABC, Generic[Settings]):
 
     @cached_property
     def parts(self) -> Sequence[Statistics]:
-        return self.statistics()
+        return [*self.statistics(), *(score.statistics() for score in self.outside.values())]
+
+    @cached_property
+    def outside(self) -> dict[str, OutsideScore]:
+        """The scores that were computed elsewhere, by key. They follow the task's own."""
+        return outside_scores(self.items)
+
+    def metric(self, key: str) -> Metric:
+        return self.outside[key].metric if key in self.outside else self.own_metric(key)
+
+    def sample_size(self, key: str) -> float:
+        return self.outside[key].count if key in self.outside else self.own_sample_size(key)
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -251,6 +263,14 @@ class Evaluation(ABC, Generic[Settings]):
         earlier = [] if self.cluster_name is None else [CLUSTER + self.cluster_name]
         digests = row_digests(values.cast(pa.large_string()))
         return replace(self, items=self.items.drop_columns(earlier)).with_columns({CLUSTER + name: digests})
+
+    def with_outside(self, scores: Iterable[OutsideScore]) -> Self:
+        """The result with these outside scores in place of those that it has."""
+        columns = {score.column_name: score.column for score in scores}
+        earlier = [score.column_name for score in self.outside.values()]
+        if not columns and not earlier:
+            return self
+        return replace(self, items=self.items.drop_columns(earlier)).with_columns(columns)
 
     def take(self, rows: Ints) -> Self:
         numbered = self.has_ids or POSITION in self.items.column_names

@@ -13,6 +13,8 @@ from reporter._core.slices import Slicing
 
 def item_frame(evaluation: Evaluation[Any]) -> pd.DataFrame:
     columns = dict(evaluation.item_columns())
+    for name, score in evaluation.outside.items():
+        columns[f"score:{name}" if name in columns else name] = score.values
     if TEXT in evaluation.items.column_names:
         columns.setdefault(TEXT, evaluation.items[TEXT])
     for name, values in evaluation.metadata.items():
@@ -37,5 +39,5 @@ def slice_frame(analysis: Analysis, slicing: Slicing) -> pd.DataFrame:
     frame = pd.DataFrame(
         analysis.slice_scores(slicing), index=index, columns=list(analysis.evaluation.scores)
     )
-    frame.insert(0, "count", slicing.counts)
+    frame.insert(0, "count", slicing.counts, allow_duplicates=True)
     return frame

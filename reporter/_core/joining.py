@@ -10,6 +10,7 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
 from reporter._core.info import shared_info
+from reporter._core.outside.sharing import on_shared_ranges
 from reporter._core.repeats import repeated_items
 from reporter._messages import quoted, shortened
 
@@ -21,7 +22,7 @@ def aligned(
     _check_same([{"task": evaluation.task} for evaluation in evaluations], names, verb)
     parts = type(evaluations[0]).aligned(evaluations)
     _check_same([part.described_settings() for part in parts], names, verb)
-    return parts
+    return on_shared_ranges(parts, names, verb)
 
 
 def _check_same(settings: Sequence[Mapping[str, str]], names: Sequence[str], verb: str) -> None:

@@ -20,6 +20,8 @@ class Metric:
     # hang on outliers, which a small sample often lacks.
     usual_spread: Callable[[float], float] | None = None
     family: Text = ""  # what it and its other cut-offs are called together, such as nDCG@k
+    extent: float = 1.0  # how far apart a poor and a good value are, in its own units
+    digits: int = 3  # decimals shown, unless it is in points
 
     @property
     def label(self) -> Text:
@@ -39,7 +41,7 @@ class Metric:
 
     def _digits(self, value: float, is_change: bool, extra: int = 0) -> int:
         """A change gets the digits that it needs not to look like none."""
-        usual = (1 if self.in_points else 3) + extra
+        usual = (1 if self.in_points else self.digits) + extra
         needed = range(usual, usual + 4 * is_change)
         return next((each for each in needed if round(value * self.scale, each)), usual)
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from reporter._core.arrays import Floats, Ints
+from reporter._core.arrays import Floats, Ints, ratio
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
 from reporter._core.slices import MISSING, Slicing
@@ -60,7 +61,25 @@ def _has_enough_clusters(slicing: Slicing, code: int) -> bool:
 
 
 def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
-    """Slices whose mean of `values` is too low for a random draw, after Bonferroni's correction."""
+    """Slices whose mean of `values` is too low for a random draw, after Bonferroni's correction.
+
+    NaN is a gap. The items that have a value are then tested alone.
+    """
+    present = ~np.isnan(values)
+    if present.all():
+        return _low_slices(values, slicings)
+    whole = {
+        replace(
+            each,
+            codes=each.codes[present],
+            clusters=None if each.clusters is None else each.clusters[present],
+        ): each
+        for each in slicings
+    }
+    return [low._replace(slicing=whole[low.slicing]) for low in _low_slices(values[present], whole)]
+
+
+def _low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
     tried = testable(slicings)
     if not tried or not np.isfinite(values).all() or values.min() == values.max():
         return []
@@ -73,7 +92,8 @@ def low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
     exponents = np.outer(tilts, levels - levels[0])
     cumulants = np.log(np.exp(exponents) @ (counts[counts > 0] / len(values))) + tilts * levels[0]
     means = {
-        slicing: np.bincount(slicing.codes, standard) / slicing.counts for slicing, _ in dict(tried).items()
+        slicing: ratio(np.bincount(slicing.codes, standard, len(slicing.labels)), slicing.counts)
+        for slicing, _ in dict(tried).items()
     }
     found = []
     for slicing, code in tried:
@@ -94,7 +114,7 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | 
     weak = []
     for low in low_slices(quality, slicings):
         score = evaluation.bare.take(low.rows).scores[key]
-        gap = metric.gain(overall - score)
+        gap = metric.gain(overall - score) / metric.extent
         if gap >= _LEAST_GAP:
             weak.append((gap * len(low.rows) / len(evaluation), low, score))
     if not weak:

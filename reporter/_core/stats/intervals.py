@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 from numbers import Real
 from typing import NamedTuple
 
@@ -55,6 +56,12 @@ def _around(metric: Metric, centre: float, error: float, size: float, critical: 
     if math.isnan(centre):
         return Interval(math.nan, math.nan)
     span = metric.high - metric.low
+    if math.isinf(metric.low) and math.isinf(metric.high):
+        reach = critical * error or math.nan  # values that never vary give it no scale
+        return Interval(centre - reach, centre + reach)
+    if math.isinf(metric.low):
+        low, high = _around(replace(metric, low=0.0, high=math.inf), -centre, error, size, critical)
+        return Interval(-high, -low)
     if math.isinf(span):
         if centre <= 0:
             return Interval(math.nan, math.nan)  # no error was seen, so nothing gives it a scale

@@ -179,7 +179,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
             parts.append(means({"samples_f1": self.item_f1}))
         return parts + (self.confidence.statistics() if self.confidence else [])
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         if key == "accuracy" and self.settings.multilabel:
             return replace(METRICS[key], word=msg("subset accuracy"))
         return METRICS[key]
@@ -198,7 +198,7 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
             return (*keys, "macro_f1")
         return (*keys, "roc_auc") if self.confidence and not self.context.preset else keys
 
-    def sample_size(self, key: str) -> float:
+    def own_sample_size(self, key: str) -> float:
         if key in ("roc_auc", "average_precision") and self.confidence:
             positives = self.confidence.truth[:, self.confidence.two_sided].sum(axis=0)
             return size_of_mean(np.minimum(positives, len(self) - positives))

@@ -73,7 +73,7 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         parts += [self._chrf_statistics(key) for key in self.settings.chrf_keys]
         return [*parts, means(self._rouge)] if self._rouge else parts
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         return generation_metric(key)
 
     def default_headline(self) -> tuple[str, ...]:
@@ -106,7 +106,7 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
     def described_settings(self) -> Mapping[str, str]:
         return self.settings.described()
 
-    def sample_size(self, key: str) -> float:
+    def own_sample_size(self, key: str) -> float:
         # A reference without the longest n-grams says nothing of BLEU, whatever the output is.
         return (
             int(np.count_nonzero(self.column("first_length") >= self.settings.orders))

@@ -96,7 +96,7 @@ class QAEvaluation(Evaluation[QASettings]):
             means({"no_answer_exact_match": scores["exact_match"]}, ~self.answerable),
         ]
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         return _METRICS[key]
 
     def default_headline(self) -> tuple[str, ...]:
@@ -129,7 +129,7 @@ class QAEvaluation(Evaluation[QASettings]):
         found = any(each.settings.unanswerable for each in evaluations)
         return [cls(QASettings(each.settings.rules, found), each.items, each.context) for each in evaluations]
 
-    def sample_size(self, key: str) -> float:
+    def own_sample_size(self, key: str) -> float:
         if key.startswith(("has_answer", "no_answer")):
             return int((self.answerable == key.startswith("has_answer")).sum())
         return len(self)

@@ -87,7 +87,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
     def statistics(self) -> Sequence[Statistics]:
         return [means(self.query_scores)]
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         size = self.list_size if self._selects_replies else None
         return ranking_metric(key, document=self.document, gain=self.settings.gain, list_size=size)
 

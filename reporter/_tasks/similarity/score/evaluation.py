@@ -107,7 +107,7 @@ class SimilarityEvaluation(Evaluation[SimilaritySettings]):
             means(self._errors()),
         ]
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         return _METRICS[key]
 
     def default_headline(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""What is done to a result's outside scores: adding them, checking them and lining them up."""

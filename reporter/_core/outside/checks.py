@@ -1,0 +1,83 @@
+"""What can be wrong with outside scores, on any task."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from reporter._core.evaluation import Evaluation
+from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Check, Found, check
+from reporter._core.outside_score import OutsideScore
+from reporter._messages import listed, msg, msgn, quoted, sentences
+
+COMPARED = "compared"  # in the evidence of a comparison's note: the number of shared items, by score
+_USUALLY_LOWER = re.compile(
+    r"(?i)(?<![a-z])(latency|seconds|secs?|ms|time|duration|cost|price|usd|loss|nll|perplexity|ppl|errors?"
+    r"|wer|cer|ter|mse|rmse|mae|metricx|toxicity)(?![a-z])|延迟|耗时|成本|费用|损失|困惑度|错误率"
+)
+
+
+def outside_checks(evaluation: Evaluation[Any]) -> list[Check[Evaluation[Any]]]:
+    if not evaluation.outside:
+        return []
+    return [missing_scores, unstated_direction] if _own(evaluation) else [unstated_direction]
+
+
+def _own(evaluation: Evaluation[Any]) -> list[OutsideScore]:
+    """The scores whose gaps are this system's. A comparison blanks more, and has a note of its own."""
+    compared = {name for note in evaluation.context.notes for name in note.evidence.get(COMPARED, ())}
+    return [score for name, score in evaluation.outside.items() if name not in compared]
+
+
+@check("missing-scores", "warning", msg("every item has every score"))
+def missing_scores(evaluation: Evaluation[Any]) -> Found | None:
+    items = len(evaluation)
+    gaps = {score.name: items - score.count for score in _own(evaluation) if score.count < items}
+    if not gaps:
+        return None
+    worst = max(gaps, key=gaps.__getitem__)
+    others = [
+        msg("{score} ({number})", score=quoted(name), number=count)
+        for name, count in gaps.items()
+        if name != worst
+    ]
+    return Found(
+        msg(
+            "{score} is missing for {missing} of {items}.",
+            score=quoted(worst),
+            missing=gaps[worst],
+            items=evaluation.unit.counted(items),
+        ),
+        sentences(
+            msg("There are also gaps in {scores}.", scores=listed(others)) if others else "",
+            msg(
+                "Gaps are left out of the mean, not scored as 0. If scoring failed on the hardest items, the "
+                "mean looks better than it is."
+            ),
+        ),
+        {"count": gaps[worst], "missing": gaps},
+        gaps[worst] / items,
+        tuple(np.flatnonzero(~evaluation.outside[worst].present)[:EVIDENCE_LIMIT].tolist()),
+    )
+
+
+@check(INPUT_ASSUMPTION.name, "warning", msg("no score that is named like a cost counts as a gain"))
+def unstated_direction(evaluation: Evaluation[Any]) -> Found | None:
+    names = [
+        name
+        for name, score in evaluation.outside.items()
+        if not score.lower_is_better and _USUALLY_LOWER.search(name)
+    ]
+    if not names:
+        return None
+    return Found(
+        msgn(
+            "{scores} is read as better when higher.",
+            "{scores} are read as better when higher.",
+            len(names),
+            scores=listed([quoted(name) for name in names]),
+        ),
+        msg("If lower is better, say so with lower_is_better (--lower-is-better), or verdicts are reversed."),
+        {"scores": names},
+        0.5,
+    )
