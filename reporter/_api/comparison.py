@@ -1,21 +1,20 @@
 """Compare systems on one test set."""
 
-from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from reporter._api.presentable import Presentable
 from reporter._api.records import findings_of
 from reporter._api.results import Result, check_results
+from reporter._core.comparison.building import contrast_of
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.pairing import paired
 from reporter._core.comparison.tables import change_rows, changes_by_slice, paired_items
 from reporter._core.comparison.verdicts import verdicts
 from reporter._core.errors import InputError
 from reporter._core.findings import Finding
 from reporter._core.slices import required
-from reporter._core.stats.resampling import check_resampling
 from reporter._core.wording import counted, listed, quoted
 from reporter._engine.progress import showing_progress
 from reporter._messages import msg
@@ -41,8 +40,9 @@ class Comparison(Presentable):
     def table(self) -> pd.DataFrame:
         """A row for every score of every system but the baseline.
 
-        `delta` is the change from the baseline, `low` and `high` its 95% interval, and `p_value` the paired
-        permutation test's. `p_adjusted` is Holm's over headline scores and systems, and NaN for the rest.
+        `score` is the mean over `runs`, and `sd` their standard deviation. `delta` is the change from the
+        baseline, with its 95% interval from `low` to `high` and its `p_value`. `p_adjusted` is Holm's over
+        the deciding scores and systems, and NaN for other scores.
         """
         with showing_progress("Resampling"):
             return pd.DataFrame(change_rows(self._contrast))
@@ -51,6 +51,7 @@ class Comparison(Presentable):
         """Each system's `per_item()` side by side, under its name.
 
         Each system but the baseline also has `gain`: above 0 where the item got better, below where worse.
+        With runs, scores are means and `prediction` lists every run's.
         """
         return paired_items(self._contrast)
 
@@ -77,43 +78,45 @@ class Comparison(Presentable):
 
 
 def compare(
-    results: Mapping[str, Result] | Iterable[Result],
+    results: Mapping[str, Result | Sequence[Result]] | Iterable[Result],
     *,
     baseline: str | None = None,
+    primary: str | Sequence[str] | None = None,
     resamples: int = 1000,
     seed: int = 0,
 ) -> Comparison:
     """Test two or more systems against a baseline, item by item.
 
-    `results` is a dict by name, or a list of named results. The baseline is the first unless named. Items are
-    paired by id; results on different items, truths or settings are refused.
+    `results` is a dict by name, or a list of named results. A dict's value may be a list of runs, such as
+    seeds, and verdicts then allow for how runs vary. The baseline is the first unless named. `primary` names
+    the scores that decide: by default the headline scores or, with runs, the first of them. Items are paired
+    by id; results on different items, truths or settings are refused.
     """
-    named = _by_name(results)
-    check_resampling(resamples, seed)
-    if baseline is not None and str(baseline) not in named:
-        raise InputError(
-            f"baseline (--baseline) {quoted(baseline)} is not one of the systems. Choose from "
-            f"{listed([quoted(name) for name in named], 12)}."
-        )
-    systems = paired({name: result._evaluation for name, result in named.items()})
-    chosen_baseline = next(iter(named)) if baseline is None else str(baseline)
-    checks = task_named(systems[0].task).checks
-    return Comparison(Contrast(systems, chosen_baseline, int(resamples), int(seed), checks))
-
-
-def _by_name(results: Mapping[str, Result] | Iterable[Result]) -> dict[str, Result]:
-    if isinstance(results, Mapping):
-        members = list(results.values())
-    else:
-        members = [results] if isinstance(results, Result) else list(results)
-    check_results(members, "compare")
-    if len(members) < 2:
-        raise InputError("compare needs two or more results. Pass {'baseline': a, 'new': b}.")
-    names = (
-        [str(name) for name in results] if isinstance(results, Mapping) else [each.name for each in members]
+    runs = {name: [run._evaluation for run in own] for name, own in _by_name(results).items()}
+    checks = task_named(next(iter(runs.values()))[0].task).checks
+    return Comparison(
+        contrast_of(runs, checks, baseline=baseline, primary=primary, resamples=resamples, seed=seed)
     )
+
+
+def _by_name(results: Mapping[str, Result | Sequence[Result]] | Iterable[Result]) -> dict[str, list[Result]]:
+    groups: list[list[Any]]
+    if isinstance(results, Mapping):
+        groups = [list(own) if isinstance(own, list | tuple) else [own] for own in results.values()]
+    else:
+        groups = [[results]] if isinstance(results, Result) else [[each] for each in results]
+    check_results([run for own in groups for run in own], "compare")
+    if len(groups) < 2:
+        raise InputError("compare needs two or more results. Pass {'baseline': a, 'new': b}.")
+    names = list(map(str, results)) if isinstance(results, Mapping) else [own[0].name for own in groups]
     if not all(names) or len(set(names)) < len(names):
         raise InputError(
-            "Each system needs a name of its own. Pass a dict such as {'baseline': a, 'new': b}."
+            "Each system needs a name of its own. Pass a dict such as {'baseline': a, 'new': b} or, for "
+            "several runs of each, {'baseline': [a0, a1], 'new': [b0, b1]}."
         )
-    return dict(zip(names, members, strict=True))
+    for name, own in zip(names, groups, strict=True):
+        if not own:
+            raise InputError(f"{quoted(name)} has no runs. Give each system at least one result.")
+        if len(set(map(id, own))) < len(own):
+            raise InputError(f"{quoted(name)} lists one result twice. Give each run once.")
+    return dict(zip(names, groups, strict=True))

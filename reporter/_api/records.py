@@ -6,11 +6,14 @@ from typing import Any
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.comparison.systems import mean_scores, system_findings
 from reporter._core.comparison.tables import change_rows
 from reporter._core.comparison.verdicts import verdicts
 from reporter._core.findings import Finding, Observation
+from reporter._core.info import shared_info
 from reporter._core.plain_values import plain_value
 from reporter._core.slices import chosen
+from reporter._core.stats.intervals import interval_of
 from reporter._document.review import Review
 
 
@@ -34,11 +37,37 @@ def _record(subject: Analysis | Contrast, by: tuple[str, ...] | None) -> dict[st
         return {"task": subject.evaluation.task, "systems": [_system(subject, by)], "comparison": None}
     return {
         "task": subject.baseline.task,
-        "systems": [_system(analysis, by) for analysis in subject.analyses.values()],
+        "systems": [_compared_system(subject, name, by) for name in subject.runs],
         "comparison": {
             "baseline": subject.baseline_name,
+            "primary": subject.primary,
             "rows": change_rows(subject),
             "findings": [vars(finding) for finding in findings_of(verdicts(subject))],
+        },
+    }
+
+
+def _compared_system(contrast: Contrast, name: str, by: tuple[str, ...] | None) -> dict[str, Any]:
+    analysis, runs = contrast.analyses[name], contrast.runs[name]
+    if len(runs) == 1:
+        return _system(analysis, by)
+    scores = contrast.bootstrapped[name]
+    return {
+        "name": name,
+        "info": shared_info([run.context.info for run in runs]),
+        "count": len(analysis.evaluation),
+        "signature": analysis.evaluation.signature,
+        "scores": {key: each.mean for key, each in scores.items()},
+        "sd": {key: each.sd for key, each in scores.items()},
+        "intervals": {key: interval_of(each) for key, each in scores.items()},
+        "runs": [{"info": run.context.info, "scores": run.scores} for run in runs],
+        "findings": [vars(finding) for finding in findings_of(system_findings(contrast, name))],
+        "slices": {
+            slicing.column: {
+                label: {"count": len(rows), "scores": mean_scores([run.bare.take(rows) for run in runs])}
+                for label, rows in slicing
+            }
+            for slicing in chosen(analysis.slicings, by)
         },
     }
 

@@ -106,9 +106,7 @@ def compared(results: Sequence[Any], names: Sequence[str], review: Review) -> An
     runs: dict[str, list[Any]] = {}
     for name, result in zip(names, results, strict=True):
         runs.setdefault(name, []).append(result)
-    return compare(
-        {name: own if len(own) > 1 else own[0] for name, own in runs.items()}, **_comparing(review)
-    )
+    return compare(runs, **_comparing(review))
 
 
 def studied(results: Sequence[Any], review: Review) -> Any:

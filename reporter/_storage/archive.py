@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import math
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
+from reporter._core.plain_values import plain_value
 from reporter._storage.files import PathLike, replacing
 from reporter._storage.manifest import (
     FORMAT,
@@ -46,6 +48,8 @@ def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) ->
             "baseline": subject.baseline_name,
             "resamples": subject.resamples,
             "seed": subject.seed,
+            "primary": list(subject.chosen),
+            "other_p_values": plain_value(subject.other_p_values),
         }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
         for number, system in enumerate(systems, 1):
@@ -135,4 +139,12 @@ def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Evaluation[A
     if comparison is None:
         return systems[0]
     checks = task_named(systems[0].task).checks
-    return Contrast(systems, comparison["baseline"], comparison["resamples"], comparison["seed"], checks)
+    return Contrast(
+        systems,
+        comparison["baseline"],
+        comparison["resamples"],
+        comparison["seed"],
+        checks,
+        tuple(comparison.get("primary", ())),
+        tuple(math.nan if p is None else p for p in comparison.get("other_p_values", ())),
+    )

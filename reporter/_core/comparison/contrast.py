@@ -1,7 +1,7 @@
 """Each system against the baseline: the changes, and whether they are real."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,29 +11,68 @@ import numpy as np
 from reporter._core.analysis import Analysis
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import Checks
+from reporter._core.findings import Checks, Observation
+from reporter._core.metric import Metric
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA, critical_value, holm
 from reporter._core.stats.intervals import too_few
-from reporter._core.stats.paired import Difference, paired_differences
+from reporter._core.stats.paired import FEWEST_PERMUTATIONS, Difference, paired_differences
+from reporter._core.stats.run_differences import POWER, RunDifference, run_difference
+from reporter._core.stats.runs import Runs, bootstrap_runs
 
-POWER = 0.8
-_FEWEST_PERMUTATIONS = 4000  # fewer would let the seed decide verdicts near 0.05
-_PERMUTATIONS_PER_TEST = 250  # so that the least corrected p is about 0.004
 _TIE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    systems: tuple[Evaluation[Any], ...]  # paired, each with a name
+    systems: tuple[Evaluation[Any], ...]  # every run, paired. Runs of one system share its name
     baseline_name: str
     resamples: int
     seed: int
     checks: Checks
+    chosen: tuple[str, ...] = ()  # the deciding scores, if they were named
+    other_p_values: tuple[float, ...] = ()  # a study's other tests, which Holm's correction also covers
+
+    # Systems and runs
+
+    @cached_property
+    def runs(self) -> dict[str, list[Evaluation[Any]]]:
+        grouped: dict[str, list[Evaluation[Any]]] = {}
+        for run in self.systems:
+            grouped.setdefault(run.context.name, []).append(run)
+        return grouped
+
+    @property
+    def has_runs(self) -> bool:
+        return len(self.systems) > len(self.runs)
+
+    def seeds_measured(self, name: str) -> bool:
+        return len(self.runs[name]) > 1 or len(self.runs[self.baseline_name]) > 1
 
     @cached_property
     def analyses(self) -> dict[str, Analysis]:
-        return {system.context.name: Analysis(system, self.checks) for system in self.systems}
+        """Of each system's median run, which stands for it wherever one output must be shown."""
+        key = self.primary[0]
+        middles = {
+            name: runs[int(np.argsort([run.scores[key] for run in runs], kind="stable")[len(runs) // 2])]
+            for name, runs in self.runs.items()
+        }
+        return {name: Analysis(run, self.checks) for name, run in middles.items()}
+
+    @cached_property
+    def run_findings(self) -> dict[str, list[tuple[Observation, ...]]]:
+        """By system, the findings of each run's own report, the median run's first."""
+        return {
+            name: [
+                analysis.observations,
+                *(
+                    Analysis(run, self.checks).observations
+                    for run in self.runs[name]
+                    if run is not self[name]
+                ),
+            ]
+            for name, analysis in self.analyses.items()
+        }
 
     def __getitem__(self, name: str) -> Evaluation[Any]:
         return self.analyses[name].evaluation
@@ -48,88 +87,163 @@ class Contrast:
 
     @property
     def challengers(self) -> list[str]:
-        return [name for name in self.analyses if name != self.baseline_name]
+        return [name for name in self.runs if name != self.baseline_name]
+
+    # Scores
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        return tuple(key for key in self.baseline.scores if all(key in each.scores for each in self.systems))
+        first = self.runs[self.baseline_name][0]
+        return tuple(key for key in first.scores if all(key in each.scores for each in self.systems))
 
     @cached_property
     def headline(self) -> tuple[str, ...]:
-        return tuple(key for key in self.baseline.headline if key in self.keys)
+        """The scores that a summary shows, the deciding ones first."""
+        usual = [key for key in self.runs[self.baseline_name][0].headline if key in self.keys]
+        return tuple(dict.fromkeys([*self.chosen, *usual]))
 
     @property
-    def tests(self) -> int:
-        return len(self.headline) * len(self.challengers)
+    def primary(self) -> tuple[str, ...]:
+        """The scores that decide verdicts."""
+        return self.chosen or (self.headline[:1] if self.has_runs else self.headline)
 
-    @property
-    def permutations(self) -> int:
-        return max(self.resamples, _FEWEST_PERMUTATIONS, _PERMUTATIONS_PER_TEST * self.tests)
+    def metric(self, key: str) -> Metric:
+        return self.runs[self.baseline_name][0].metric(key)
 
-    def differences_for(self, name: str, keys: Sequence[str]) -> dict[str, Difference]:
-        return paired_differences(
-            self.baseline,
-            self[name],
-            keys,
-            resamples=self.resamples,
-            permutations=self.permutations,
-            seed=self.seed,
-        )
+    def score(self, name: str, key: str) -> float:
+        """The mean over the system's runs."""
+        return float(np.mean([run.scores[key] for run in self.runs[name]]))
+
+    def sd(self, name: str, key: str) -> float:
+        return self.bootstrapped[name][key].sd if len(self.runs[name]) > 1 else math.nan
 
     @cached_property
-    def differences(self) -> dict[tuple[str, str], Difference]:
+    def bootstrapped(self) -> dict[str, dict[str, Runs]]:
         """By system and score key."""
-        found = {name: self.differences_for(name, self.keys) for name in self.challengers}
-        return {(name, key): found[name][key] for name in found for key in self.keys}
+        return self._bootstrap(self.keys)
 
-    @cached_property
-    def adjusted(self) -> dict[tuple[str, str], float]:
-        family = [(name, key) for name in self.challengers for key in self.headline]
-        corrected = holm(np.array([self.differences[test].p_value for test in family]))
-        return dict(zip(family, corrected.tolist(), strict=True))
-
-    def verdict(self, name: str, key: str) -> int:
-        """1 if significantly better, −1 if significantly worse, else 0."""
-        metric = self.baseline.metric(key)
-        if metric.higher_is_better is None or not self.adjusted.get((name, key), math.nan) < ALPHA:
-            return 0
-        return int(np.sign(metric.gain(self.differences[name, key].delta)))
-
-    def keys_with(self, name: str, verdict: int) -> list[str]:
-        return [key for key in self.headline if self.verdict(name, key) == verdict]
+    def _bootstrap(self, keys: Sequence[str]) -> dict[str, dict[str, Runs]]:
+        return bootstrap_runs(self.runs, keys, resamples=self.resamples, seed=self.seed)
 
     def distinct(self, keys: Sequence[str]) -> list[str]:
         """Without the scores that, for every system, merely repeat another of them."""
         repeats = [
             key
-            for key, original in self.baseline.may_repeat.items()
-            if original in keys and all(each.scores[key] == each.scores[original] for each in self.systems)
+            for key, original in self.systems[0].may_repeat.items()
+            if {key, original} <= set(keys)
+            and all(each.scores[key] == each.scores[original] for each in self.systems)
         ]
         return [key for key in keys if key not in repeats]
-
-    def detectable(self, name: str, key: str) -> float:
-        """The least true change that this test set would show four times in five."""
-        critical = critical_value(1 - ALPHA / self.tests) + critical_value(2 * POWER - 1)
-        error = self.differences[name, key].error
-        # However quiet the other items are, enough must change that tossing coins would not explain it.
-        fewest = math.ceil(math.log2(2 * self.tests / ALPHA)) + 2
-        return max(critical * error, min(fewest / len(self.baseline), 1.0)) if error else 0.0
 
     def too_few(self, key: str) -> bool:
         return any(too_few(each, key) for each in self.systems)
 
+    # Tests
+
+    @property
+    def tests(self) -> int:
+        """How many tests Holm's correction covers."""
+        return len(self.primary) * len(self.challengers) + len(self.other_p_values)
+
+    @property
+    def permutations(self) -> int:
+        return max(self.resamples, FEWEST_PERMUTATIONS)
+
+    @cached_property
+    def differences(self) -> dict[tuple[str, str], Difference]:
+        """By system and score key. Each is a `RunDifference` where seeds were measured."""
+        return self._differences(self.keys, self.bootstrapped if self.has_runs else {}, self.permutations)
+
+    def change(self, name: str, key: str, *, tested: bool = True) -> Difference:
+        """One difference, at the cost of that one alone. Without `tested`, p may be NaN."""
+        pair = self.pair(name)
+        runs = pair._bootstrap([key]) if pair.has_runs else {}
+        return pair._differences([key], runs, self.permutations * tested)[name, key]
+
+    def _differences(
+        self, keys: Sequence[str], runs: Mapping[str, Mapping[str, Runs]], permutations: int
+    ) -> dict[tuple[str, str], Difference]:
+        found: dict[tuple[str, str], Difference] = {}
+        for name in self.challengers:
+            own: Mapping[str, Difference]
+            if self.seeds_measured(name):
+                own = {key: run_difference(runs[self.baseline_name][key], runs[name][key]) for key in keys}
+            else:
+                own = paired_differences(
+                    self.baseline,
+                    self[name],
+                    keys,
+                    resamples=self.resamples,
+                    permutations=permutations,
+                    seed=self.seed,
+                    tests=self.tests,
+                )
+            found |= {(name, key): own[key] for key in keys}
+        return found
+
+    @property
+    def p_values(self) -> dict[tuple[str, str], float]:
+        """Of the deciding scores, uncorrected."""
+        tests = [(name, key) for name in self.challengers for key in self.primary]
+        return {test: self.differences[test].p_value for test in tests}
+
+    @cached_property
+    def adjusted(self) -> dict[tuple[str, str], float]:
+        own = self.p_values
+        corrected = holm(np.array([*own.values(), *self.other_p_values]))
+        return dict(zip(own, corrected.tolist(), strict=False))
+
+    def verdict(self, name: str, key: str) -> int:
+        """1 if a deciding score is significantly better, −1 if significantly worse, else 0."""
+        return self._direction(name, key) if self.adjusted.get((name, key), math.nan) < ALPHA else 0
+
+    def standing(self, name: str, key: str) -> int:
+        """As `verdict`, for any score. Those that do not decide are corrected among themselves."""
+        if key in self.primary:
+            return self.verdict(name, key)
+        others = list(dict.fromkeys([key, *self.distinct(self.keys)]))
+        others = [each for each in others if each not in self.primary]
+        corrected = holm(np.array([self.differences[name, each].p_value for each in others]))
+        return self._direction(name, key) if corrected[0] < ALPHA else 0
+
+    def _direction(self, name: str, key: str) -> int:
+        metric = self.metric(key)
+        gain = metric.gain(self.differences[name, key].delta)
+        return 0 if metric.higher_is_better is None else int(np.sign(gain))
+
+    def keys_with(self, name: str, verdict: int) -> list[str]:
+        return [key for key in self.primary if self.verdict(name, key) == verdict]
+
+    def detectable(self, name: str, key: str) -> float:
+        """The least true change that this test set would show four times in five."""
+        change = self.differences[name, key]
+        critical = critical_value(1 - ALPHA / self.tests) + critical_value(2 * POWER - 1)
+        size = change.detectable(self.tests) if isinstance(change, RunDifference) else critical * change.error
+        # However quiet the other items are, enough must change that tossing coins would not explain it.
+        fewest = math.ceil(math.log2(2 * self.tests / ALPHA)) + 2
+        return max(size, min(fewest / len(self.baseline), 1.0)) if change.error else 0.0
+
+    # Items
+
+    @cached_property
+    def qualities(self) -> dict[str, Floats]:
+        """By system, each item's score in each run: runs × items."""
+        return {name: np.array([run.item_quality()[1] for run in runs]) for name, runs in self.runs.items()}
+
     @cached_property
     def item_gains(self) -> dict[str, Floats]:
-        """By system, how much better each item is than under the baseline."""
-        before = self.baseline.item_quality()[1]
-        gains = {name: self[name].item_quality()[1] - before for name in self.challengers}
-        return {name: np.where(np.abs(gain) > _TIE, gain, 0.0) for name, gain in gains.items()}
+        """By system, how much better each item is than under the baseline, on average over runs."""
+        before = self.qualities[self.baseline_name].mean(axis=0)
+        return {name: _untied(self.qualities[name].mean(axis=0) - before) for name in self.challengers}
 
     def moved(self, name: str, direction: int) -> Ints:
-        """The items that got better (1) or worse (−1), those that moved most first."""
+        """The items that got better (1) or worse (−1): first those that did in most runs, then by how far."""
         gains = self.item_gains[name] * direction
         rows = np.flatnonzero(gains > 0)
-        return rows[np.argsort(-gains[rows], kind="stable")]
+        before, after = (self.qualities[each][:, rows] for each in (self.baseline_name, name))
+        gaps = (after - before.mean(axis=0), after.mean(axis=0) - before)
+        agreement = direction * sum(np.sign(_untied(gap)).mean(axis=0) for gap in gaps)
+        return rows[np.lexsort((-gains[rows], -agreement))]
 
     def record(self, name: str) -> tuple[int, int, int]:
         """Wins, ties and losses."""
@@ -137,8 +251,19 @@ class Contrast:
         wins, losses = int(np.count_nonzero(gains > 0)), int(np.count_nonzero(gains < 0))
         return wins, len(gains) - wins - losses, losses
 
+    # Parts
+
+    def pair(self, name: str) -> Self:
+        """The baseline and one other system, with the same deciding scores."""
+        systems = (*self.runs[self.baseline_name], *self.runs[name])
+        return replace(self, systems=systems, chosen=self.primary, other_p_values=())
+
     def on_rows(self, rows: Ints) -> Self:
-        return replace(self, systems=tuple(system.bare.take(rows) for system in self.systems))
+        return replace(self, systems=tuple(run.bare.take(rows) for run in self.systems), other_p_values=())
 
     def __getstate__(self) -> dict[str, Any]:
         return {member.name: getattr(self, member.name) for member in fields(self)}
+
+
+def _untied(gains: Floats) -> Floats:
+    return np.where(np.abs(gains) > _TIE, gains, 0.0)

@@ -1,6 +1,6 @@
 """Line up several systems' items, refusing anything that would make the comparison unfair."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,20 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import CLUSTER, METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
 from reporter._core.joining import aligned
 from reporter._core.wording import counted, listed, quoted
+
+
+def paired_runs(runs: Mapping[str, Sequence[Evaluation[Any]]]) -> tuple[Evaluation[Any], ...]:
+    """Every run, paired, under its system's name. Errors name the run."""
+    labelled = [
+        (name if len(own) == 1 else f"{name}, run {number}", name, run)
+        for name, own in runs.items()
+        for number, run in enumerate(own, 1)
+    ]
+    lined_up = paired({label: run for label, _, run in labelled})
+    return tuple(
+        replace(run, context=replace(run.context, name=name))
+        for run, (_, name, _) in zip(lined_up, labelled, strict=True)
+    )
 
 
 def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:

@@ -3,27 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.comparison.wording import allowance, changes, delta, movement, scope, sensitivity
 from reporter._core.findings import Code, Found, Observation
+from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.weak_slices import WEAK_SLICE, low_slices
-from reporter._messages import Text, decimal, listed, msg, msgn, quoted, sentences
+from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 
 IMPROVEMENT = Code("improvement", "info")
 REGRESSION = Code("regression", "warning")
 METRICS_DISAGREE = Code("metrics-disagree", "warning")
 NO_DIFFERENCE = Code("no-difference", "info")
-_LEAST_P = 0.001
-
-
-def shown_p(p_value: float) -> Text:
-    """Never 0, which no permutation test can show; and never rounded across 0.05."""
-    if p_value < _LEAST_P:
-        return ("<", decimal(_LEAST_P))
-    return decimal(0.049 if 0.0495 <= p_value < 0.05 else p_value)
+FEW_RUNS = Code("few-runs", "warning")
+ENOUGH_RUNS = 3
 
 
 def verdicts(contrast: Contrast) -> tuple[Observation, ...]:
     found = [each for name in contrast.challengers for each in _about(contrast, name)]
+    if few := _few_runs(contrast):
+        found.append(FEW_RUNS.observed(few))
     return tuple(sorted(found, key=lambda each: -each.stake))
 
 
@@ -41,30 +39,6 @@ def _about(contrast: Contrast, name: str) -> Iterator[Observation]:
         yield WEAK_SLICE.observed(lagging)
 
 
-def scope(contrast: Contrast, name: str, direction: int) -> Text:
-    """The scores to name where a bare "better" or "worse" would claim too much. Otherwise nothing."""
-    keys = contrast.keys_with(name, direction)
-    if contrast.headline[0] in keys and not contrast.keys_with(name, -direction):
-        return ""
-    return listed([contrast.baseline.metric(key).word for key in contrast.distinct(keys)], 6)
-
-
-def _delta(contrast: Contrast, name: str, key: str) -> Text:
-    return contrast.baseline.metric(key).show(contrast.differences[name, key].delta, signed=True)
-
-
-def _changes(contrast: Contrast, name: str, keys: Sequence[str]) -> Text:
-    changes = [
-        msg(
-            "{metric} ({change})",
-            metric=contrast.baseline.metric(key).word,
-            change=_delta(contrast, name, key),
-        )
-        for key in contrast.distinct(keys)
-    ]
-    return listed(changes, 6)
-
-
 def _evidence(contrast: Contrast, name: str, keys: Sequence[str]) -> dict[str, object]:
     wins, ties, losses = contrast.record(name)
     return {
@@ -75,113 +49,130 @@ def _evidence(contrast: Contrast, name: str, keys: Sequence[str]) -> dict[str, o
         "wins": wins,
         "ties": ties,
         "losses": losses,
+        "seeds_measured": contrast.seeds_measured(name),
     }
-
-
-def _largest_p(contrast: Contrast, name: str, keys: Sequence[str]) -> Text:
-    """Such as "p ≤ 0.007"."""
-    largest = max(contrast.adjusted[name, key] for key in keys)
-    relation = "<" if largest < _LEAST_P else "≤" if len(keys) > 1 else "="
-    return (f"p\u00a0{relation}\u00a0", shown_p(max(largest, _LEAST_P)))
 
 
 def _change(contrast: Contrast, name: str, direction: int) -> Found:
     keys, metrics = contrast.keys_with(name, direction), scope(contrast, name, direction)
+    first, *others = contrast.distinct(keys)
     if direction > 0:
         broad = msg("{system} is better than {baseline}.")
         narrow = msg("{system} is better than {baseline} on {metrics}.", metrics=metrics)
-        detail = msg("It gains on {changes}, beyond chance (corrected {p}).")
+        also = msg("It is also better on {changes}.")
     else:
         broad = msg("{system} is worse than {baseline}.")
         narrow = msg("{system} is worse than {baseline} on {metrics}.", metrics=metrics)
-        detail = msg("It loses on {changes}, beyond chance (corrected {p}).")
-    if len(keys) == 1 and metrics:
-        detail = msg(
-            "The change is {change}, beyond chance (corrected {p}).", change=_delta(contrast, name, keys[0])
-        )
-    else:
-        detail = detail.given(changes=_changes(contrast, name, keys))
+        also = msg("It is also worse on {changes}.")
     unclear = [key for key in contrast.keys_with(name, 0) if abs(contrast.differences[name, key].delta) > 0]
     caution = msgn(
         "The change in {changes} may be chance.",
         "The changes in {changes} may be chance.",
         len(contrast.distinct(unclear)),
-        changes=_changes(contrast, name, unclear),
+        changes=changes(contrast, name, unclear),
     )
     return Found(
         (narrow if metrics else broad).given(system=quoted(name), baseline=quoted(contrast.baseline_name)),
-        sentences(detail.given(p=_largest_p(contrast, name, keys)), caution if unclear else ""),
+        sentences(
+            movement(contrast, name, first),
+            also.given(changes=changes(contrast, name, others)) if others else "",
+            caution if unclear else "",
+            allowance(contrast, name),
+        ),
         _evidence(contrast, name, keys),
         0.7 if direction > 0 else 0.8,
     )
 
 
 def _disagreement(contrast: Contrast, name: str, better: Sequence[str], worse: Sequence[str]) -> Found:
-    keys = [*better, *worse]
     return Found(
         msg("The metrics disagree."),
-        msg(
-            "{system} is better than {baseline} on {gains} and worse on {losses}, each beyond chance "
-            "(corrected {p}). Decide which matters for this job, and read the examples.",
-            system=quoted(name),
-            baseline=quoted(contrast.baseline_name),
-            gains=_changes(contrast, name, better),
-            losses=_changes(contrast, name, worse),
-            p=_largest_p(contrast, name, keys),
+        sentences(
+            msg(
+                "{system} is better than {baseline} on {gains} and worse on {losses}. Neither change is "
+                "chance, so decide which score matters for this job.",
+                system=quoted(name),
+                baseline=quoted(contrast.baseline_name),
+                gains=changes(contrast, name, better),
+                losses=changes(contrast, name, worse),
+            ),
+            allowance(contrast, name),
         ),
-        _evidence(contrast, name, keys) | {"better": list(better), "worse": list(worse)},
+        _evidence(contrast, name, [*better, *worse]) | {"better": list(better), "worse": list(worse)},
         0.9,
     )
 
 
 def _no_difference(contrast: Contrast, name: str) -> Found:
-    baseline = contrast.baseline
-    key = next((key for key in contrast.headline if contrast.differences[name, key].error > 0), None)
-    size = baseline.unit.counted(len(baseline))
-    wins, _, losses = contrast.record(name)
-    if key is None and not wins and not losses:
-        detail = msg(
-            "They score the same on each of the {items}. Check that they are different outputs.", items=size
-        )
-    elif key is None or len(baseline) < FEWEST_ITEMS:
-        detail = msgn(
-            "{items} is too few to tell. Add test data.",
-            "{items} are too few to tell. Add test data.",
-            len(baseline),
-            items=size,
-        )
-    else:
-        detail = msg(
-            "{metric} changes by {change} (corrected p {p}). With {items}, the smallest change that would "
-            "usually show is about {size}; a smaller one needs more test data.",
-            metric=baseline.metric(key).label,
-            change=_delta(contrast, name, key),
-            p=shown_p(contrast.adjusted[name, key]),
-            items=size,
-            size=baseline.metric(key).show_size(contrast.detectable(name, key)),
-        )
     return Found(
         msg(
-            "No detectable difference between {system} and {baseline}.",
+            "No clear difference between {system} and {baseline}.",
             system=quoted(name),
             baseline=quoted(contrast.baseline_name),
         ),
-        detail,
-        _evidence(contrast, name, contrast.headline)
-        | {"detectable": {key: contrast.detectable(name, key) or None for key in contrast.headline}},
+        _why_unclear(contrast, name),
+        _evidence(contrast, name, contrast.primary)
+        | {"detectable": {key: contrast.detectable(name, key) or None for key in contrast.primary}},
         0.6,
     )
 
 
+def _why_unclear(contrast: Contrast, name: str) -> Text:
+    baseline = contrast.baseline
+    key = next((key for key in contrast.primary if contrast.differences[name, key].error > 0), None)
+    size, groups = baseline.unit.counted(len(baseline)), independent_groups(baseline)
+    wins, _, losses = contrast.record(name)
+    if key is None and not wins and not losses:
+        return msg(
+            "They score the same on each of the {items}. Check that they are different outputs.", items=size
+        )
+    if groups < FEWEST_ITEMS:
+        return msgn(
+            "{items} is too few to tell. Add test data.",
+            "{items} are too few to tell. Add test data.",
+            groups,
+            items=size if baseline.clusters is None else msgn("{count} cluster", "{count} clusters", groups),
+        )
+    key = key or contrast.primary[0]
+    change = contrast.differences[name, key]
+    if not change.low * change.high > 0:
+        caution = sensitivity(contrast, [name], key)
+    elif contrast.tests > 1:
+        caution = msg(
+            "With {count} tests made at once, a change of this size may be chance.", count=contrast.tests
+        )
+    else:
+        caution = msg("The interval only just leaves out 0, and the exact test does not rule out chance.")
+    return sentences(movement(contrast, name, key), caution, allowance(contrast, name))
+
+
+def _few_runs(contrast: Contrast) -> Found | None:
+    few = {name: len(runs) for name, runs in contrast.runs.items() if len(runs) < ENOUGH_RUNS}
+    if not contrast.has_runs or not few:
+        return None
+    which = (
+        msg("No system has three runs.")
+        if len(few) == len(contrast.runs)
+        else msgn(
+            "{systems} has fewer than three runs.",
+            "{systems} have fewer than three runs.",
+            len(few),
+            systems=listed([quoted(name) for name in few], 2),
+        )
+    )
+    why = msg("One or two runs say little about how much seeds vary, so only a large change can show.")
+    return Found(msg("Train with a third seed."), sentences(which, why), {"runs": few}, 0.55)
+
+
 def _lagging_slice(contrast: Contrast, name: str) -> Found | None:
     """A slice that got worse, beyond chance, although the total did not."""
-    key = contrast.headline[0]
-    metric = contrast.baseline.metric(key)
+    key = contrast.primary[0]
+    metric = contrast.metric(key)
     if contrast.verdict(name, key) < 0:
         return None
     for low in low_slices(contrast.item_gains[name], contrast.slicings.values()):
         rows = low.rows
-        change = contrast.on_rows(rows).differences_for(name, [key])[key]
+        change = contrast.pair(name).on_rows(rows).change(name, key)
         if metric.gain(change.delta) < 0 and change.p_value < 0.01:
             found = {
                 "column": low.slicing.column,
@@ -197,7 +188,7 @@ def _lagging_slice(contrast: Contrast, name: str) -> Found | None:
                     items=contrast.baseline.unit.counted(len(rows)),
                     metric=metric.word,
                     change=metric.show(change.delta, signed=True),
-                    overall=_delta(contrast, name, key),
+                    overall=delta(contrast, name, key),
                 ),
                 {"system": name, "metric": key, "slices": [found]},
                 0.5,

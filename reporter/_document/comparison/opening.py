@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import scope
+from reporter._core.comparison.wording import scope
 from reporter._core.findings import Observation
 from reporter._document import cells
 from reporter._document.blocks import Callout, Card, Scorecard

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import scope, verdicts
+from reporter._core.comparison.verdicts import verdicts
+from reporter._core.comparison.wording import scope
 from reporter._core.findings import Observation
 from reporter._document import cells
 from reporter._document.blocks import Block, Callout, Heading, Paragraph, Row, Section, Table

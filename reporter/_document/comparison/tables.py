@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import shown_p
+from reporter._core.comparison.wording import shown_p
 from reporter._core.slices import Slicing
 from reporter._core.stats.paired import Difference, paired_differences
 from reporter._document import cells

@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn import metrics
 
 from reporter import InputError, compare, evaluate_classification, evaluate_generation, evaluate_similarity
-from reporter._core.comparison.verdicts import shown_p
+from reporter._core.comparison.wording import shown_p
 from reporter._messages import plain
 from tests.support.systems import KINDS, codes, comparison, finding, system
 

@@ -1,0 +1,91 @@
+"""The sentences that a comparison's findings and its report share."""
+
+import math
+from collections.abc import Sequence
+
+from reporter._core.comparison.contrast import Contrast
+from reporter._messages import Text, decimal, listed, msg, quoted, sentences
+
+_LEAST_P = 0.001
+
+SEEDS_AND_ITEMS = msg("This allows for both the seeds and the choice of test items.")
+NO_RETRAINING = msg(
+    "Each system has one run, so the effect of retraining with another seed was not measured."
+)
+
+
+def shown_p(p_value: float) -> Text:
+    """Never 0, which no permutation test can show; and never rounded across 0.05."""
+    if p_value < _LEAST_P:
+        return ("<", decimal(_LEAST_P))
+    return decimal(0.049 if 0.0495 <= p_value < 0.05 else p_value)
+
+
+def scope(contrast: Contrast, name: str, direction: int) -> Text:
+    """The scores to name where a bare "better" or "worse" would claim too much. Otherwise nothing."""
+    keys = contrast.keys_with(name, direction)
+    opposed = any(contrast.standing(name, key) == -direction for key in contrast.headline)
+    if contrast.primary[0] in keys and not opposed:
+        return ""
+    return listed([contrast.metric(key).word for key in contrast.distinct(keys)], 6)
+
+
+def delta(contrast: Contrast, name: str, key: str) -> Text:
+    return contrast.metric(key).show(contrast.differences[name, key].delta, signed=True)
+
+
+def changes(contrast: Contrast, name: str, keys: Sequence[str], limit: int = 6) -> Text:
+    each = [
+        msg("{metric} ({change})", metric=contrast.metric(key).word, change=delta(contrast, name, key))
+        for key in contrast.distinct(keys)
+    ]
+    return listed(each, limit)
+
+
+def movement(contrast: Contrast, name: str, key: str) -> Text:
+    """The baseline's score, the system's, and the change with its interval."""
+    metric, change = contrast.metric(key), contrast.differences[name, key]
+    sentence = (
+        msg("{metric} goes from {before} to {after}.")
+        if contrast.too_few(key) or math.isnan(change.low) or change.low == change.high
+        else msg(
+            "{metric} goes from {before} to {after}, a change of {change} (95% interval {low} to {high}).",
+            change=delta(contrast, name, key),
+            low=metric.show(change.low, signed=True),
+            high=metric.show(change.high, signed=True),
+        )
+    )
+    before, after = (metric.show(contrast.score(each, key)) for each in (contrast.baseline_name, name))
+    return sentences(
+        sentence.given(metric=metric.label, before=before, after=after),
+        msg("Lower is better.") if metric.higher_is_better is False else "",
+    )
+
+
+def sensitivity(contrast: Contrast, names: Sequence[str], key: str) -> Text:
+    """How large a real change could hide behind an unclear verdict."""
+    size = max((contrast.detectable(name, key) for name in names), default=0)
+    metric = contrast.metric(key)
+    if not size > 0:
+        return ""
+    if size >= metric.high - metric.low:
+        return msg("Even a large real change in {metric} could go unnoticed here.", metric=metric.word)
+    return msg(
+        "A real change in {metric} smaller than about {size} could go unnoticed here.",
+        metric=metric.word,
+        size=metric.show_size(size),
+    )
+
+
+def allowance(contrast: Contrast, name: str) -> Text:
+    """Which sources of chance the system's verdict allows for."""
+    if not contrast.seeds_measured(name):
+        return NO_RETRAINING
+    fewer, more = sorted((name, contrast.baseline_name), key=lambda each: len(contrast.runs[each]))
+    if len(contrast.runs[fewer]) > 1:
+        return SEEDS_AND_ITEMS
+    return msg(
+        "{system} has one run, so its seeds are assumed to vary as much as those of {other}.",
+        system=quoted(fewer),
+        other=quoted(more),
+    )
