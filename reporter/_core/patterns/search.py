@@ -78,11 +78,14 @@ def search(
     gaps, strengths, p_values = _tested(matrix, quality[rows], groups[rows], two_sided, rng)
     worthwhile = (p_values < ALPHA) & (np.abs(gaps) >= _LEAST_GAP * quality[rows].std())
     value = evaluation.item_metric.gain
+    residuals = (quality - expected)[rows]
     covered = np.zeros(len(rows), dtype=bool)
     patterns: list[Pattern] = []
     for place in sorted(np.flatnonzero(worthwhile), key=lambda place: -strengths[place]):
         members = matrix[[place]].indices
-        if len(patterns) == _MOST_PATTERNS or not traits[place].telling or covered[members].mean() >= 0.5:
+        # Stronger patterns may hold half of its items, or half of its gap.
+        shares = covered[members].mean(), (residuals[members] * covered[members]).mean() / gaps[place]
+        if len(patterns) == _MOST_PATTERNS or max(shares) >= 0.5:
             continue
         covered[members] = True
         holders = np.flatnonzero(traits[place].holders(texts) & scored)

@@ -27,11 +27,12 @@ _NEGATION = (
     r"(?i)(?:(?:^|\PL)(?P<term>not?|never|nor|none|nothing|nobody|neither|without|cannot|\pL+n['’]t)(?:$|\PL)"
     "|(?P<character>[不没沒无無未非]))"
 )
+# A pair of these names no cause.
 _FUNCTION_WORDS = frozenset(
     """a about all am an and are as at be been but by can d did do does for from had has have he her him his
     i if in is it its just ll m me my of on or our re s she so t that the their them there they this to us ve
     was we were will with would you your 的 了 是 在 我 你 他 她 它 们 这 那 就 也 都 和 与 有 个 一 很 还
-    吧 啊 呢 吗 着 到 得 地""".split()  # noqa: SIM905
+    您 吧 啊 呢 吗 着 到 得 地""".split()  # noqa: SIM905
 )
 
 
@@ -43,7 +44,6 @@ class Trait:
     name: Text
     expressions: tuple[str, ...] = ()
     slice: tuple[Slicing, int] | None = None
-    telling: bool = True  # False for function words, which name no cause
 
     def holders(self, texts: pa.Array) -> Bools:
         if self.slice:
@@ -101,14 +101,14 @@ def _terms(texts: pa.Array) -> tuple[list[Trait], Any]:
         (np.ones(len(entries[0]), bool), entries), (len(words) + len(pairs), len(texts))
     )
     common = np.flatnonzero(np.diff(holding.indptr) >= FEWEST_ITEMS)
-    traits = []
+    traits = {}
     for place in common.tolist():
         parts = [place] if place < len(words) else divmod(int(pairs[place - len(words)]), len(words))
         term = "".join(words[part] for part in parts)
         expression = f"(?P<term>{term})" if unspaced[parts[0]] else _WORD % term
-        telling = any(words[part] not in _FUNCTION_WORDS for part in parts)
-        traits.append(Trait(term, quoted(term), (expression,), telling=telling))
-    return traits, holding[common]
+        if len(parts) == 1 or not _FUNCTION_WORDS.issuperset(term):
+            traits[place] = Trait(term, quoted(term), (expression,))
+    return list(traits.values()), holding[list(traits)]
 
 
 def _slices(slicings: Iterable[Slicing], rows: Ints) -> Iterator[tuple[Trait, Bools]]:
@@ -127,7 +127,8 @@ def _pairs(terms: Sequence[Trait], holding: Any) -> Iterator[tuple[Trait, Bools]
     commonest = np.argsort(-np.diff(holding.indptr), kind="stable")[:_PAIRED_TERMS]
     masks = zip((terms[place] for place in commonest), holding[commonest].toarray(), strict=True)
     for (first, in_first), (second, in_second) in combinations(masks, 2):
-        # Translators: two words that both occur in an item.
-        name = msg("{word} with {other}", word=first.name, other=second.name)
-        expressions, telling = first.expressions + second.expressions, first.telling or second.telling
-        yield Trait(f"{first.key} + {second.key}", name, expressions, telling=telling), in_first & in_second
+        if not _FUNCTION_WORDS.issuperset((first.key, second.key)):
+            # Translators: two words that both occur in an item.
+            name = msg("{word} with {other}", word=first.name, other=second.name)
+            expressions = first.expressions + second.expressions
+            yield Trait(f"{first.key} + {second.key}", name, expressions), in_first & in_second

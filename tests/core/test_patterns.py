@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import reporter
+from tests.support.planted import PLANTED, with_word
+from tests.support.systems import KINDS, system
+
+COLUMNS = ["pattern", "count", "score", "expected", "p_adjusted"]
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_planted_word_is_found_once_with_its_own_numbers(lang):
+    result = with_word(1, lang, extra_error=0.45)
+    (found,) = result.patterns().itertuples()
+    items = result.per_item()
+    by_class = items.groupby("truth")["accuracy"].transform("mean")
+    assert (found.pattern, found.count, found.p_adjusted) == (PLANTED[lang], 100, 0.002)
+    assert (found.score, found.expected) == pytest.approx(
+        (items["accuracy"][:100].mean(), by_class[:100].mean())
+    )
+    assert f"<b>{PLANTED[lang]}</b>" in result.to_html()
+
+
+def test_a_word_that_only_marks_a_hard_class_is_no_pattern():
+    rng = np.random.default_rng(0)
+    truth = np.repeat([0, 1], 300)
+    texts = ["easy one" if label else "hard one" for label in truth]
+    predicted = truth ^ (rng.random(600) < np.where(truth, 0.05, 0.6))
+    assert reporter.evaluate_classification(truth, predicted, texts=texts).patterns().empty
+
+
+def test_a_word_that_only_marks_a_hard_cluster_is_no_pattern():
+    texts, wrong = np.repeat(["alpha", "beta", "gamma", "delta"], 50), np.arange(200) < 45
+    found = [
+        reporter.evaluate_classification(
+            np.zeros(200, int), wrong.astype(int), texts=texts, clusters=each
+        ).patterns()
+        for each in (None, texts)
+    ]
+    assert [list(each["pattern"]) for each in found] == [["alpha"], []]
+
+
+def test_noise_takes_one_line():
+    result = with_word(2, extra_error=0)
+    assert list(result.patterns().columns) == COLUMNS
+    assert "Errors gather around no word" in result.to_html()
+
+
+def test_whole_words_count_in_any_case_and_negations_together():
+    negated = ["It is NOT it", "it isn’t it", "never it", "它不是"] * 15
+    texts = [*negated, *["it is a knot it"] * 140]
+    result = reporter.evaluate_classification([0] * 200, [1] * 60 + [0] * 140, texts=texts)
+    assert result.patterns()[["pattern", "count"]].to_numpy().tolist()[0] == ["(a negation)", 60]
+
+
+def test_an_error_that_is_lower_when_better_is_shown_as_itself():
+    truth = np.arange(200.0)
+    result = reporter.evaluate_similarity(
+        truth, truth + 3 * (truth < 40), texts=["odd"] * 40 + ["fine"] * 160
+    )
+    assert result.patterns().iloc[0, :4].tolist() == ["odd", 40, 3.0, 0.6]
+
+
+def test_a_large_set_is_sampled_but_counted_whole():
+    assert with_word(3, count=40_000, holders=2000).patterns()["count"][0] == 2000
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_patterns_need_the_text(kind, tmp_path):
+    result = system(kind)
+    assert list(result.patterns().columns) == COLUMNS
+    result.save(tmp_path / "private.result", texts=False)
+    with pytest.raises(reporter.InputError, match="need every item's text"):
+        reporter.load(tmp_path / "private.result").patterns()
+
+
+def test_a_private_report_names_no_pattern():
+    assert "refund" not in with_word(1).to_html(examples=0)
