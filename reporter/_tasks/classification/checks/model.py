@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from reporter._core.classes.evidence import first_rows
 from reporter._core.findings import Found, check
 from reporter._messages import decimal, formatted, msg, percent, quoted
-from reporter._tasks.classification.checks.evidence import first_rows
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
 _LEAST_CALIBRATION_ERROR = 0.05

@@ -5,7 +5,12 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from reporter._core.classes.averages import MEASURES
+from reporter._core.classes.breakdown import ClassBreakdown
 from reporter._document.blocks import Block, Example, Paragraph, Section
+from reporter._document.classes import scores as classes
+from reporter._document.classes.changes import class_changes
+from reporter._document.classes.confusions import confusion_section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import View
 from reporter._messages import (
@@ -22,9 +27,6 @@ from reporter._messages import (
     sentences,
     shortened,
 )
-from reporter._tasks.classification.report import classes
-from reporter._tasks.classification.report.changes import class_changes
-from reporter._tasks.classification.report.confusions import confusion_section
 from reporter._tasks.classification.report.curves import scores_section
 from reporter._tasks.classification.report.views import classification_views
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
@@ -35,10 +37,6 @@ _MOST_LABELS_SHOWN = 12
 _TRUTH = msg("Truth")
 
 _Mark: TypeAlias = Callable[[Text, Style], Text]
-
-
-def _quotient(numerator: Text | int, denominator: int) -> Text:
-    return msg("{numerator} ÷ {denominator}", numerator=numerator, denominator=denominator)
 
 
 class ClassificationComposer(Composer[ClassificationEvaluation]):
@@ -64,9 +62,12 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         evaluation = self.evaluation
         if not len(evaluation.breakdown):
             return scores_section(evaluation)
-        table = Section(msg("Scores by class"), (classes.class_table(evaluation, self.layout),))
+        table = classes.class_section(evaluation, self.layout)
         averages = [classes.micro_against_macro(evaluation)] if len(evaluation.breakdown) > 1 else []
-        confusions = confusion_section(evaluation, self.layout)
+        pairing = msg("Off the diagonal, the row’s label was missed and the column’s wrongly added.")
+        confusions = confusion_section(
+            evaluation, self.layout, pairing if evaluation.settings.multilabel else ""
+        )
         if len(evaluation.breakdown) <= 2:
             return [table, *confusions, *scores_section(evaluation), *averages]
         if len(evaluation.breakdown) <= classes.FIRST_CLASSES:
@@ -161,22 +162,15 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         return commas(labels) or mark(msg("no label"), "muted")
 
     def worked(self, key: str) -> Text:
-        evaluation, each = self.evaluation, self.evaluation.breakdown
+        evaluation = self.evaluation
         right, items = int(np.count_nonzero(evaluation.outcomes.correct)), len(evaluation)
-        average, _, measure = key.rpartition("_")
         if key in ("accuracy", "error_rate"):
-            return _quotient(right if key == "accuracy" else items - right, items)
-        if measure not in ("precision", "recall", "f1") or average not in ("", "micro", "macro"):
-            return ""
-        if average == "macro":
-            return _quotient(decimal(getattr(each, measure).sum()), len(each))
-        totals = evaluation.outcomes.totals
-        hits, support, predicted = (
-            totals[:, each.codes].sum(axis=1) if average else totals[:, evaluation.positive]
-        )
-        if measure == "f1":
-            return _quotient(2 * hits, support + predicted)
-        return _quotient(hits, predicted if measure == "precision" else support)
+            return classes.quotient(right if key == "accuracy" else items - right, items)
+        if key in MEASURES:
+            codes = np.array([evaluation.positive])
+            positive = ClassBreakdown(codes, *evaluation.outcomes.totals[:, codes])
+            return classes.worked_average(positive, f"micro_{key}")
+        return classes.worked_average(evaluation.breakdown, key)
 
     def conventions(self) -> Sequence[Text]:
         evaluation, settings = self.evaluation, self.evaluation.settings

@@ -1,85 +1,26 @@
 """The explorer's tabs for classification."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from reporter._core.arrays import Bools, Floats, ratio
+from reporter._core.classes.averages import measures
 from reporter._document.blocks import Block, Card, Paragraph, Scorecard
+from reporter._document.classes.views import class_views
 from reporter._document.composer import Layout
-from reporter._document.views import Choice, Drawing, Slider, State, View
-from reporter._messages import Text, decimal, msg, msgn
-from reporter._tasks.classification.report.classes import class_name, class_table, weakest_first
+from reporter._document.views import Drawing, Slider, State, View
+from reporter._messages import decimal, msg, msgn
 from reporter._tasks.classification.score.confidence import Confidence
-from reporter._tasks.classification.score.counts import measures
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
-_MOST_OPTIONS = 500
-_CLASS = msg("Class")
-_EXAMPLES = msg("Examples")
-_PAIR = msg("Truth → prediction")
 _THRESHOLD = msg("Threshold")
 
 
 def classification_views(evaluation: ClassificationEvaluation, layout: Layout) -> list[View]:
-    views = [_class_view(evaluation, layout)] if len(evaluation.breakdown) else []
-    if len(evaluation.outcomes.confusions.truth):
-        views.append(_pair_view(evaluation))
+    views = class_views(evaluation, layout)
     confidence = evaluation.confidence
     if confidence and (confidence.independent or len(confidence.ranked) == 1):
         views.append(_threshold_view(evaluation, confidence))
     return views
-
-
-def _class_view(evaluation: ClassificationEvaluation, layout: Layout) -> View:
-    classes, outcomes = evaluation.breakdown, evaluation.outcomes
-    options = [
-        (
-            msg(
-                "{name} (F1 {score})",
-                name=class_name(evaluation, classes.codes[place], 50),
-                score=decimal(classes.f1[place]),
-            ),
-            int(classes.codes[place]),
-        )
-        for place in weakest_first(evaluation)[:_MOST_OPTIONS]
-    ]
-    # Translators: which of a class's examples to show.
-    sides = {
-        msg("missed"): outcomes.missed,
-        msg("wrongly given"): outcomes.added,
-        msg("found"): outcomes.hits,
-    }
-
-    def draw(state: State, mask: Bools) -> Drawing:
-        rows = outcomes.rows_of(sides[state[_EXAMPLES]], np.array([state[_CLASS]]))
-        part = evaluation if mask.all() else evaluation.bare.take(np.flatnonzero(mask))
-        places = np.flatnonzero(part.breakdown.codes == state[_CLASS])
-        return Drawing((class_table(part, layout, places),) if len(places) else (), rows[mask[rows]])
-
-    controls = (
-        Choice(_CLASS, lambda state: options),
-        Choice(_EXAMPLES, lambda state: [(side, side) for side in sides]),
-    )
-    return View(msg("Classes"), controls, draw)
-
-
-def _pair_view(evaluation: ClassificationEvaluation) -> View:
-    truth, prediction, counts = (column[:_MOST_OPTIONS].tolist() for column in evaluation.outcomes.confusions)
-    options: Sequence[tuple[Text, Any]] = [
-        (
-            f"{class_name(evaluation, true, 30)} → {class_name(evaluation, given, 30)} ({count:,})",
-            (true, given),
-        )
-        for true, given, count in zip(truth, prediction, counts, strict=True)
-    ]
-
-    def draw(state: State, mask: Bools) -> Drawing:
-        rows = evaluation.outcomes.confused_rows(*state[_PAIR])
-        return Drawing(rows=rows[mask[rows]])
-
-    return View(msg("Confusions"), (Choice(_PAIR, lambda state: options),), draw)
 
 
 def _threshold_view(evaluation: ClassificationEvaluation, confidence: Confidence) -> View:

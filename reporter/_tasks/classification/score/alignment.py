@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import matrix_column
+from reporter._core.classes.outcomes import entries, label_sets
 from reporter._core.evaluation import Evaluation
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import Vocabulary, identity, in_order
-from reporter._tasks.classification.score.outcomes import entries, label_sets
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
 
 

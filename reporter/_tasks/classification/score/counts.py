@@ -5,29 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.classes.averages import AVERAGES, MEASURES, averages, measures
+from reporter._core.classes.outcomes import Outcomes
 from reporter._core.stats.statistics import Scores, first_row
-from reporter._tasks.classification.score.outcomes import Outcomes
-
-MEASURES = ("precision", "recall", "f1")
-AVERAGES = tuple(f"{average}_{measure}" for average in ("micro", "macro", "weighted") for measure in MEASURES)
-
-
-def measures(hits: Floats, support: Floats, predicted: Floats) -> Scores:
-    f1 = ratio(2 * hits, support + predicted)
-    return {"precision": ratio(hits, predicted), "recall": ratio(hits, support), "f1": f1}
-
-
-def trials(measure: str, hits: Ints, support: Ints, predicted: Ints) -> Floats:
-    """The effective sample size of each class's precision, recall or F1."""
-    if measure == "f1":
-        return ratio((support + predicted) ** 2, 2 * (support + predicted - hits))
-    return (predicted if measure == "precision" else support).astype(float)
-
-
-def size_of_mean(sizes: Floats | Ints) -> float:
-    """The effective sample size of a mean of proportions from samples of these sizes."""
-    positive = sizes[sizes > 0]
-    return float(ratio(len(positive) ** 2, (1 / positive).sum()))
 
 
 @dataclass(frozen=True)
@@ -58,17 +38,10 @@ class ClassCounts:
         return self
 
     def unit_totals(self, unit: Ints, units: int) -> Floats:
-        classes = self.outcomes.classes
-        by_class = [
-            np.bincount(unit[side.rows] * classes + side.codes, minlength=units * classes).reshape(
-                units, classes
-            )
-            for side in self.outcomes.tallied
-        ]
         items = [
             np.bincount(among, minlength=units)[:, None] for among in (unit, unit[self.outcomes.correct])
         ]
-        return np.concatenate([*by_class, *items], axis=1, dtype=float)
+        return np.concatenate([*self.outcomes.unit_totals(unit, units), *items], axis=1, dtype=float)
 
     def score(self, totals: Floats) -> Scores:
         hits, support, predicted = np.split(totals[:, :-2], 3, axis=1)
@@ -89,12 +62,7 @@ class ClassCounts:
                 predicted[:, self.chosen],
             )
         averaged = present.sum(axis=1) if self.chosen is None else self.chosen.sum()
-        pooled = measures(hits.sum(axis=1), support.sum(axis=1), predicted.sum(axis=1))
-        for name, values in measures(hits, support, predicted).items():
-            scores[f"micro_{name}"] = pooled[name]
-            scores[f"macro_{name}"] = ratio(values.sum(axis=1), averaged)
-            scores[f"weighted_{name}"] = ratio(np.einsum("ij,ij->i", values, support), support.sum(axis=1))
-        return scores
+        return scores | averages(hits, support, predicted, averaged)
 
 
 def _agreement(right: Floats, items: Floats, support: Floats, predicted: Floats) -> Scores:

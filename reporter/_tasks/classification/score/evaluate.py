@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Floats, Ints, matrix_column, owners
+from reporter._core.classes.outcomes import label_sets
 from reporter._core.evaluation import POSITION
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.classification.score.inputs import ClassificationInput, Label, LabelColumn
 from reporter._tasks.classification.score.labels import Vocabulary
-from reporter._tasks.classification.score.outcomes import label_sets
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
 
 

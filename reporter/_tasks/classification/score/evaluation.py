@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from reporter._core.arrays import Bools, Floats, Ints, offsets_of, ratio
+from reporter._core.classes.averages import MEASURES, size_of_mean, trials
+from reporter._core.classes.breakdown import ClassBreakdown
+from reporter._core.classes.evaluation import ClassEvaluation
+from reporter._core.classes.outcomes import Entries, Outcomes, entries
 from reporter._core.digests import row_digests
-from reporter._core.evaluation import Evaluation
-from reporter._core.frames import label_index
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
@@ -20,14 +21,11 @@ from reporter._core.suspects import Suspects
 from reporter._core.unit import Unit
 from reporter._messages import Text, listed, msg, msgn, quoted
 from reporter._tasks.classification.score.alignment import on_shared_classes
-from reporter._tasks.classification.score.breakdown import ClassBreakdown
 from reporter._tasks.classification.score.confidence import Confidence
-from reporter._tasks.classification.score.confusion import confusion_frame
-from reporter._tasks.classification.score.counts import MEASURES, ClassCounts, size_of_mean, trials
+from reporter._tasks.classification.score.counts import ClassCounts
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import identity
 from reporter._tasks.classification.score.metrics import METRICS
-from reporter._tasks.classification.score.outcomes import Entries, Outcomes, entries
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
 from reporter._tasks.classification.score.suspects import by_agreement, by_scores
 
@@ -43,7 +41,7 @@ _PRESETS = {
 }
 
 
-class ClassificationEvaluation(Evaluation[ClassificationSettings]):
+class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     task = "classification"
     unit = Unit(
         msg("example"),
@@ -51,12 +49,17 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         msgn("{count} example", "{count} examples"),
         msgn("example {names}", "examples {names}"),
     )
+    member = unit
     presets = _PRESETS
     may_repeat: ClassVar = {"micro_precision": "micro_f1", "micro_recall": "micro_f1"}
     settings_type = ClassificationSettings
     truth_columns = (TRUTH,)
 
     # Classes
+
+    @property
+    def classes(self) -> Sequence[Label]:
+        return self.settings.classes
 
     @cached_property
     def code_of(self) -> dict[Label, int]:
@@ -138,31 +141,6 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         hits, true, given = (self.outcomes.per_item(side, self._chosen) for side in self.outcomes.tallied)
         return ratio(2 * hits, true + given)
 
-    def _index(self, codes: Ints, name: str) -> pd.Index:
-        return label_index([self.names[code] for code in codes], name)
-
-    def per_class(self) -> pd.DataFrame:
-        each = self.breakdown
-        columns = {
-            "support": each.support,
-            "predicted": each.predicted,
-            "tp": each.tp,
-            "fp": each.predicted - each.tp,
-            "fn": each.support - each.tp,
-            "tn": len(self) - each.support - each.predicted + each.tp,
-            "precision": each.precision,
-            "recall": each.recall,
-            "f1": each.f1,
-            "gap_share": each.gap_share,
-        }
-        return pd.DataFrame(columns, index=self._index(each.codes, "label"), copy=True)
-
-    def confusion(self) -> pd.DataFrame:
-        codes = self.breakdown.codes
-        return confusion_frame(
-            self.outcomes, codes, self._index(codes, "truth"), self._index(codes, "prediction")
-        )
-
     # What every task defines
 
     def statistics(self) -> Sequence[Statistics]:
@@ -202,14 +180,9 @@ class ClassificationEvaluation(Evaluation[ClassificationSettings]):
         if key in ("roc_auc", "average_precision") and self.confidence:
             positives = self.confidence.truth[:, self.confidence.two_sided].sum(axis=0)
             return size_of_mean(np.minimum(positives, len(self) - positives))
-        average, _, measure = key.rpartition("_")
-        if measure not in MEASURES or average in ("samples", "weighted"):
-            return len(self)
-        totals = self.outcomes.totals[:, self.breakdown.codes if average else np.array([self.positive])]
-        if average == "micro":
-            return min(float(trials(measure, *totals.sum(axis=1))), len(self))
-        size = size_of_mean(trials(measure, *totals))
-        return min(size, len(self)) if average else size  # one mistake can touch two classes
+        if key in MEASURES:
+            return size_of_mean(trials(key, *self.outcomes.totals[:, np.array([self.positive])]))
+        return super().own_sample_size(key)
 
     def item_columns(self) -> Mapping[str, Any]:
         columns = {

@@ -2,61 +2,11 @@
 
 import math
 
+from reporter._core.classes import averages
 from reporter._core.metric import Metric
 from reporter._messages import msg
 
-_PRECISION = "TP ÷ (TP + FP)"
-_RECALL = "TP ÷ (TP + FN)"
-_F1 = "2·TP ÷ (2·TP + FP + FN)"
-
-METRICS = {
-    "precision": Metric(
-        msg("precision"), msg("Of the examples given the positive class, the share that have it."), _PRECISION
-    ),
-    "recall": Metric(
-        msg("recall"), msg("Of the examples that have the positive class, the share given it."), _RECALL
-    ),
-    "f1": Metric("F1", msg("The harmonic mean of precision and recall for the positive class."), _F1),
-    "micro_precision": Metric(
-        msg("micro precision"), msg("Precision of all classes' counts pooled."), _PRECISION
-    ),
-    "micro_recall": Metric(msg("micro recall"), msg("Recall of all classes' counts pooled."), _RECALL),
-    "micro_f1": Metric(msg("micro F1"), msg("F1 of all classes' counts pooled."), _F1),
-    "macro_precision": Metric(
-        msg("macro precision"),
-        msg("The mean precision per class; each class counts once."),
-        msg("Σ precision ÷ classes"),
-        biased=True,
-    ),
-    "macro_recall": Metric(
-        msg("macro recall"),
-        msg("The mean recall per class; each class counts once."),
-        msg("Σ recall ÷ classes"),
-        biased=True,
-    ),
-    "macro_f1": Metric(
-        msg("macro F1"),
-        msg("The mean F1 per class; each class counts once."),
-        msg("Σ F1 ÷ classes"),
-        biased=True,
-    ),
-    "weighted_precision": Metric(
-        msg("weighted precision"),
-        msg("The mean precision per class, weighted by class size."),
-        msg("Σ size·precision ÷ Σ size"),
-        biased=True,
-    ),
-    "weighted_recall": Metric(
-        msg("weighted recall"),
-        msg("The mean recall per class, weighted by class size."),
-        msg("Σ size·recall ÷ Σ size"),
-    ),
-    "weighted_f1": Metric(
-        msg("weighted F1"),
-        msg("The mean F1 per class, weighted by class size."),
-        msg("Σ size·F1 ÷ Σ size"),
-        biased=True,
-    ),
+METRICS = averages.METRICS | {
     "accuracy": Metric(
         msg("accuracy"), msg("The share of examples that are wholly right."), msg("right ÷ examples")
     ),

@@ -3,16 +3,16 @@
 import numpy as np
 
 from reporter._core.arrays import Bools, Ints
+from reporter._core.classes.evaluation import ByClass
 from reporter._core.findings import EVIDENCE_LIMIT
 from reporter._messages import Text, listed, msgn, quoted
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
 
-def class_names(evaluation: ClassificationEvaluation, codes: Ints) -> Text:
+def class_names(evaluation: ByClass, codes: Ints) -> Text:
     return listed([quoted(evaluation.names[code]) for code in codes[:3]], total=len(codes))
 
 
-def evidence_labels(evaluation: ClassificationEvaluation, codes: Ints) -> list[object]:
+def evidence_labels(evaluation: ByClass, codes: Ints) -> list[object]:
     return [evaluation.names[code] for code in codes[:EVIDENCE_LIMIT]]
 
 

@@ -96,6 +96,16 @@ class Outcomes:
     def tallied(self) -> tuple[Entries, Entries, Entries]:
         return self.hits, self.truth, self.prediction
 
+    def unit_totals(self, unit: Ints, units: int) -> list[Ints]:
+        """Hits, support and predictions, each by unit and class, when item i belongs to `unit[i]`."""
+        size = units * self.classes
+        return [
+            np.bincount(unit[side.rows] * self.classes + side.codes, minlength=size).reshape(
+                units, self.classes
+            )
+            for side in self.tallied
+        ]
+
     def row_numbers(self, side: Entries) -> Ints:
         return np.arange(self.items)[side.rows]
 
@@ -119,14 +129,19 @@ class Outcomes:
         )
         return np.intersect1d(missed, added, assume_unique=True)
 
-    @cached_property
-    def confusions(self) -> Confusions:
+    def _confused_codes(self) -> tuple[Ints, Ints]:
+        """The true and the given class of each confusion."""
         missed, added = self.missed.codes.astype(np.int64), self.added.codes
         if self.multilabel:  # each missed label of an item pairs with each added one
             added_counts, rows = self.per_item(self.added), self.row_numbers(self.missed)
             partners = added_counts[rows]
             added = added[np.repeat(offsets_of(added_counts)[rows], partners) + places(partners)]
             missed = np.repeat(missed, partners)
+        return missed, added
+
+    @cached_property
+    def confusions(self) -> Confusions:
+        missed, added = self._confused_codes()
         keys = missed * self.classes + added
         if self.classes**2 <= _DENSE_PAIRS:
             counts = np.bincount(keys)

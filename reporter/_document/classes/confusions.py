@@ -3,53 +3,60 @@
 import numpy as np
 
 from reporter._core.arrays import ratio
+from reporter._core.classes.confusion import confusion_counts
+from reporter._core.classes.evaluation import ByClass
 from reporter._document import cells
 from reporter._document.blocks import Block, Column, Section, Table
 from reporter._document.charts import Heatmap
+from reporter._document.classes.scores import class_name, size_column
 from reporter._document.composer import Layout
-from reporter._messages import msg, msgn, sentences
-from reporter._tasks.classification.report.classes import EXAMPLES, class_name
-from reporter._tasks.classification.score.confusion import confusion_counts
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._messages import Text, capitalized, msg, msgn, sentences
 
 _MOST_IN_MATRIX = 20
 _MOST_WITH_COUNTS = 10
 _TOP_PAIRS = 10
 
 
-def confusion_section(evaluation: ClassificationEvaluation, layout: Layout) -> list[Section]:
+def confusion_section(evaluation: ByClass, layout: Layout, note: Text = "") -> list[Section]:
+    """`note` says how the matrix pairs the two sides, where an item may have several classes."""
     size, blocks = len(evaluation.breakdown), list[Block]()
-    if 2 <= size <= _MOST_IN_MATRIX:
-        blocks.append(matrix(evaluation))
+    if 2 <= size + evaluation.detects <= _MOST_IN_MATRIX:
+        blocks.append(matrix(evaluation, note))
     if size > _MOST_WITH_COUNTS and len(evaluation.outcomes.confusions.truth):
         blocks.append(top_pairs(evaluation, min(_TOP_PAIRS, layout.max_rows)))
     return [Section(msg("Confusions"), tuple(blocks))] if blocks else []
 
 
-def matrix(evaluation: ClassificationEvaluation) -> Heatmap:
+def matrix(evaluation: ByClass, note: Text) -> Heatmap:
     classes = evaluation.breakdown
-    counts = confusion_counts(evaluation.outcomes, classes.codes)
-    shares = ratio(counts, classes.support[:, None])
+    counts = confusion_counts(evaluation.outcomes, classes.codes, unpaired=evaluation.detects)
+    labels: list[Text] = [class_name(evaluation, code, 40) for code in classes.codes]
+    shares = ratio(counts[: len(classes)], classes.support[:, None])
+    if evaluation.detects:
+        # Translators: the row and column of a confusion matrix for "no entity here".
+        labels.append(msg("(none)"))
+        shares = np.vstack([shares, ratio(counts[-1], counts.sum(axis=0))])
     if len(classes) <= _MOST_WITH_COUNTS:
         shown = [[f"{count:,}" for count in row] for row in counts]
-        unit = msg("Examples, shaded by their share of the true class.")
+        unit = capitalized(
+            msg("{members}, shaded by their share of the true class.", members=evaluation.member.many)
+        )
     else:
         shown = [[f"{100 * share:.0f}" if share >= 0.01 else "" for share in row] for row in shares]
         unit = msg("Percent of each true class; blank is under 1.")
-    pairing = msg("Off the diagonal, the row’s label was missed and the column’s wrongly added.")
-    caption = sentences(unit, pairing) if evaluation.settings.multilabel else unit
-    labels = tuple(class_name(evaluation, code, 40) for code in classes.codes)
+    if evaluation.detects:
+        shown[-1][-1] = ""
     return Heatmap(
         msg("Truth"),
         msg("Prediction"),
-        labels,
+        tuple(labels),
         tuple(map(tuple, shares.tolist())),
         tuple(map(tuple, shown)),
-        caption,
+        sentences(unit, note),
     )
 
 
-def top_pairs(evaluation: ClassificationEvaluation, limit: int) -> Table:
+def top_pairs(evaluation: ByClass, limit: int) -> Table:
     truth, prediction, counts = evaluation.outcomes.confusions
     support = evaluation.outcomes.totals[1]
     rows = tuple(
@@ -65,7 +72,7 @@ def top_pairs(evaluation: ClassificationEvaluation, limit: int) -> Table:
     columns = (
         cells.words(msg("Truth")),
         cells.words(msg("Taken for")),
-        EXAMPLES,
+        size_column(evaluation),
         Column(msg("Of its class")),
         Column(msg("Of all confusions")),
     )

@@ -3,23 +3,23 @@
 import numpy as np
 
 from reporter._core.arrays import Ints
-from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
-from reporter._messages import Message, Text, clauses, decimal, formatted, msg, quoted, sentences
-from reporter._tasks.classification.checks.evidence import (
+from reporter._core.classes.breakdown import LEAST_GAP, ClassBreakdown
+from reporter._core.classes.evaluation import ByClass
+from reporter._core.classes.evidence import (
     class_names,
     evidence_labels,
     first_rows,
     largest_first,
     times,
 )
-from reporter._tasks.classification.score.breakdown import LEAST_GAP, ClassBreakdown
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
+from reporter._messages import Message, Text, clauses, decimal, formatted, msg, quoted, sentences
 
 _OVER_PREDICTED = 1.2
 _NO_GAP = msg("micro and macro F1 agree within {gap}", gap=formatted(LEAST_GAP))
 
 
-def gap_checks(classes: ClassBreakdown) -> list[Check[ClassificationEvaluation]]:
+def gap_checks(classes: ClassBreakdown) -> list[Check[ByClass]]:
     """A gap with no known cause gets no check, so that the report does not list it as passed."""
     unexplained = classes.has_gap and not len(classes.suspects) and not len(_over_predicted(classes))
     return [] if unexplained else [small_classes, large_classes, over_predicted]
@@ -37,7 +37,7 @@ def _caused_by_sizes(classes: ClassBreakdown) -> bool:
 
 
 @check("check-small-classes", "warning", _NO_GAP)
-def small_classes(evaluation: ClassificationEvaluation) -> Found | None:
+def small_classes(evaluation: ByClass) -> Found | None:
     if evaluation.breakdown.gap < 0 or not _caused_by_sizes(evaluation.breakdown):
         return None
     return _by_size(
@@ -51,7 +51,7 @@ def small_classes(evaluation: ClassificationEvaluation) -> Found | None:
 
 
 @check("check-large-classes", "warning", _NO_GAP)
-def large_classes(evaluation: ClassificationEvaluation) -> Found | None:
+def large_classes(evaluation: ByClass) -> Found | None:
     if evaluation.breakdown.gap > 0 or not _caused_by_sizes(evaluation.breakdown):
         return None
     return _by_size(
@@ -65,7 +65,7 @@ def large_classes(evaluation: ClassificationEvaluation) -> Found | None:
 
 
 def _by_size(
-    evaluation: ClassificationEvaluation,
+    evaluation: ByClass,
     lead: Message,
     gap: Message,
     few: Message,
@@ -98,7 +98,7 @@ def _by_size(
 
 
 @check("over-predicted", "warning", _NO_GAP)
-def over_predicted(evaluation: ClassificationEvaluation) -> Found | None:
+def over_predicted(evaluation: ByClass) -> Found | None:
     classes = evaluation.breakdown
     places = _over_predicted(classes)
     if not classes.has_gap or _caused_by_sizes(classes) or not len(places):
@@ -113,6 +113,16 @@ def over_predicted(evaluation: ClassificationEvaluation) -> Found | None:
         if classes.gap > 0
         else msg("Micro F1 is {gap} below macro F1, mostly through such uneven predictions, not class sizes.")
     )
+    if len(sources):
+        advice = msg(
+            "Check why it draws {members} from {names}.",
+            members=evaluation.member.many,
+            names=class_names(evaluation, sources),
+        )
+    elif evaluation.detects:
+        advice = msg("Check that the truth marks all of them.")
+    else:
+        advice = msg("Check its threshold.")
     return Found(
         msg("{name} is over-predicted.", name=quoted(evaluation.names[code])),
         sentences(
@@ -122,9 +132,7 @@ def over_predicted(evaluation: ClassificationEvaluation) -> Found | None:
                 true_times=times(support),
             ),
             gap.given(gap=decimal(abs(classes.gap))),
-            msg("Check why it draws examples from {names}.", names=class_names(evaluation, sources))
-            if len(sources)
-            else msg("Check its threshold."),
+            advice,
         ),
         _evidence(evaluation, places) | {"predicted": predicted, "support": support},
         abs(classes.gap),
@@ -132,7 +140,7 @@ def over_predicted(evaluation: ClassificationEvaluation) -> Found | None:
     )
 
 
-def _evidence(evaluation: ClassificationEvaluation, places: Ints) -> dict[str, object]:
+def _evidence(evaluation: ByClass, places: Ints) -> dict[str, object]:
     classes = evaluation.breakdown
     return {
         "micro_f1": classes.micro,

@@ -5,6 +5,9 @@ import math
 import numpy as np
 
 from reporter._core.arrays import Ints
+from reporter._core.classes.averages import MEASURES, METRICS
+from reporter._core.classes.breakdown import LEAST_GAP, ClassBreakdown
+from reporter._core.classes.evaluation import ByClass
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
@@ -14,6 +17,7 @@ from reporter._messages import (
     Message,
     Span,
     Text,
+    capitalized,
     decimal,
     formatted,
     msg,
@@ -22,26 +26,28 @@ from reporter._messages import (
     sentences,
     shortened,
 )
-from reporter._tasks.classification.score.breakdown import LEAST_GAP
-from reporter._tasks.classification.score.counts import MEASURES
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.metrics import METRICS
 
 FIRST_CLASSES = 7
 _BARS = 6
 _MOST_POINTS = 300
 _F1 = METRICS["f1"]
 
-CLASS = cells.words(msg("Class"))
-EXAMPLES = Column(msg("Examples"))
-_SCORE_COLUMNS = (*(Column(METRICS[key].label) for key in MEASURES), Column(cells.INTERVAL))
+SCORE_COLUMNS = (*(Column(METRICS[key].label) for key in MEASURES), Column(cells.INTERVAL))
+
+
+def class_column(evaluation: ByClass) -> Column:
+    return cells.words(capitalized(evaluation.class_word))
+
+
+def size_column(evaluation: ByClass) -> Column:
+    return Column(capitalized(evaluation.member.many))
 
 
 def counted_classes(count: int) -> Message:
     return msgn("{count} class", "{count} classes", count)
 
 
-def class_name(evaluation: ClassificationEvaluation, code: int, limit: int = 80) -> str:
+def class_name(evaluation: ByClass, code: int, limit: int = 80) -> str:
     return shortened(str(evaluation.names[code]), limit)
 
 
@@ -50,7 +56,7 @@ def bracketed(number: Text) -> Text:
     return msg(" ({number})", number=number)
 
 
-def micro_against_macro(evaluation: ClassificationEvaluation) -> Section:
+def micro_against_macro(evaluation: ByClass) -> Section:
     classes = evaluation.breakdown
     text = msg(
         "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class "
@@ -72,7 +78,7 @@ def micro_against_macro(evaluation: ClassificationEvaluation) -> Section:
     return Section(msg("Micro against macro"), tuple(blocks))
 
 
-def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
+def _size_against_f1(evaluation: ByClass) -> Plot:
     classes = evaluation.breakdown
     suspect = np.isin(np.arange(len(classes)), classes.suspects) & classes.has_gap
     occurring = np.flatnonzero(classes.support)
@@ -100,11 +106,14 @@ def _size_against_f1(evaluation: ClassificationEvaluation) -> Plot:
     caption = sentences(key, cells.cut(len(drawn), counted_classes(len(classes))))
     floor = 0.5 if classes.f1.min() > 0.55 else 0
     return Plot(
-        Axis(msg("Examples in class"), log=most >= 8 * least), Axis("F1", (floor, 1)), tuple(series), caption
+        Axis(capitalized(msg("{members} in class", members=evaluation.member.many)), log=most >= 8 * least),
+        Axis("F1", (floor, 1)),
+        tuple(series),
+        caption,
     )
 
 
-def _gap_shares(evaluation: ClassificationEvaluation) -> Bars:
+def _gap_shares(evaluation: ByClass) -> Bars:
     classes = evaluation.breakdown
     shares = classes.gap_share * np.sign(classes.gap)
     largest = np.argsort(-shares, kind="stable")[:_BARS]
@@ -126,8 +135,7 @@ def _gap_shares(evaluation: ClassificationEvaluation) -> Bars:
     return Bars(msg("Share of the gap"), bars, caption)
 
 
-def _score_cells(evaluation: ClassificationEvaluation, place: int) -> tuple[Cell, ...]:
-    classes = evaluation.breakdown
+def score_cells(classes: ClassBreakdown, place: int) -> tuple[Cell, ...]:
     low, high = (float(ends[place]) for ends in classes.f1_interval)
     few = classes.support[place] < FEWEST_ITEMS
     return (
@@ -140,7 +148,7 @@ def _score_cells(evaluation: ClassificationEvaluation, place: int) -> tuple[Cell
     )
 
 
-def weakest_first(evaluation: ClassificationEvaluation) -> Ints:
+def weakest_first(evaluation: ByClass) -> Ints:
     """Places in the breakdown: the classes behind the gap, then the rest by the upper bound of F1."""
     classes = evaluation.breakdown
     order = np.argsort(np.nan_to_num(classes.f1_interval[1], nan=1), kind="stable")
@@ -148,7 +156,7 @@ def weakest_first(evaluation: ClassificationEvaluation) -> Ints:
     return np.append(suspects, order[~np.isin(order, suspects)])
 
 
-def classes_to_check(evaluation: ClassificationEvaluation) -> list[Section]:
+def classes_to_check(evaluation: ByClass) -> list[Section]:
     classes = evaluation.breakdown
     order = weakest_first(evaluation)
     truth, prediction, counts = evaluation.outcomes.confusions
@@ -167,17 +175,22 @@ def classes_to_check(evaluation: ClassificationEvaluation) -> list[Section]:
                 class_name(evaluation, code, 48),
                 taken_for,
                 cells.count(classes.support[place]),
-                *_score_cells(evaluation, place),
+                *score_cells(classes, place),
             )
         )
     if not rows:
         return []
-    columns = (CLASS, cells.words(msg("Most often taken for")), EXAMPLES, *_SCORE_COLUMNS)
+    columns = (
+        class_column(evaluation),
+        cells.words(msg("Most often taken for")),
+        size_column(evaluation),
+        *SCORE_COLUMNS,
+    )
     table = Table(columns, tuple(rows), cells.cut(len(rows), counted_classes(len(classes))))
     return [Section(msg("Classes to check first"), (table,))]
 
 
-def class_table(evaluation: ClassificationEvaluation, layout: Layout, places: Ints | None = None) -> Table:
+def class_table(evaluation: ByClass, layout: Layout, places: Ints | None = None) -> Table:
     classes = evaluation.breakdown
     caption: Text = ""
     if places is None:
@@ -189,22 +202,36 @@ def class_table(evaluation: ClassificationEvaluation, layout: Layout, places: In
                 shown=len(places),
                 total=len(classes),
             )
-    rows = []
-    for place in places:
-        hits, support, predicted = classes.tp[place], classes.support[place], classes.predicted[place]
-        counts = (
-            support,
-            hits,
-            predicted - hits,
-            support - hits,
-            len(evaluation) - support - predicted + hits,
+    counts = evaluation.class_counts()
+    rows = tuple(
+        (
+            class_name(evaluation, classes.codes[place]),
+            *(cells.count(column[place]) for column in (classes.support, *counts.values())),
+            *score_cells(classes, place),
         )
-        rows.append(
-            (
-                class_name(evaluation, classes.codes[place]),
-                *map(cells.count, counts),
-                *_score_cells(evaluation, place),
-            )
-        )
-    columns = (CLASS, EXAMPLES, *map(Column, ("TP", "FP", "FN", "TN")), *_SCORE_COLUMNS)
-    return Table(columns, tuple(rows), caption)
+        for place in places
+    )
+    counted = (Column(name.upper()) for name in counts)
+    return Table((class_column(evaluation), size_column(evaluation), *counted, *SCORE_COLUMNS), rows, caption)
+
+
+def class_section(evaluation: ByClass, layout: Layout) -> Section:
+    # Translators: {kind} is "class" or "type".
+    return Section(msg("Scores by {kind}", kind=evaluation.class_word), (class_table(evaluation, layout),))
+
+
+def quotient(numerator: Text | int, denominator: int) -> Text:
+    return msg("{numerator} ÷ {denominator}", numerator=numerator, denominator=denominator)
+
+
+def worked_average(classes: ClassBreakdown, key: str) -> Text:
+    """A micro or macro average with these classes' numbers; nothing for any other score."""
+    average, _, measure = key.rpartition("_")
+    if measure not in MEASURES or average not in ("micro", "macro"):
+        return ""
+    if average == "macro":
+        return quotient(decimal(getattr(classes, measure).sum()), len(classes))
+    hits, support, predicted = (int(each.sum()) for each in (classes.tp, classes.support, classes.predicted))
+    if measure == "f1":
+        return quotient(2 * hits, support + predicted)
+    return quotient(hits, predicted if measure == "precision" else support)

@@ -2,22 +2,21 @@
 
 import numpy as np
 
+from reporter._core.classes.averages import METRICS
+from reporter._core.classes.breakdown import ClassBreakdown
+from reporter._core.classes.evaluation import ByClass
 from reporter._document import cells
 from reporter._document.blocks import Column, Paragraph, Section, Table
+from reporter._document.classes.scores import class_column, class_name, counted_classes, size_column
 from reporter._document.composer import Layout
 from reporter._messages import msg, sentences, shortened
-from reporter._tasks.classification.report.classes import CLASS, EXAMPLES, class_name, counted_classes
-from reporter._tasks.classification.score.breakdown import ClassBreakdown
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.metrics import METRICS
 
 _F1 = METRICS["f1"]
 
 
-def class_changes(
-    before: ClassificationEvaluation, after: ClassificationEvaluation, layout: Layout
-) -> Section:
-    title = msg("Gains and losses by class")
+def class_changes(before: ByClass, after: ByClass, layout: Layout) -> Section:
+    # Translators: {kind} is "class" or "type".
+    title = msg("Gains and losses by {kind}", kind=after.class_word)
     codes = np.union1d(before.breakdown.codes, after.breakdown.codes)
     old, new = (ClassBreakdown(codes, *each.outcomes.totals[:, codes]) for each in (before, after))
     # True labels are listed alike for both systems, so their found-or-missed marks line up.
@@ -45,7 +44,11 @@ def class_changes(
         for place in shown[np.argsort(delta[shown], kind="stable")]
     )
     names = [msg("{system} F1", system=shortened(each.context.name, 40)) for each in (before, after)]
-    columns = (CLASS, EXAMPLES, *map(Column, (*names, msg("Change"), msg("Fixed"), msg("Broken"))))
+    columns = (
+        class_column(after),
+        size_column(after),
+        *map(Column, (*names, msg("Change"), msg("Fixed"), msg("Broken"))),
+    )
     caption = sentences(
         msg("Losses first. Fixed: missed by the baseline and now found; broken: the reverse."),
         cells.cut(len(rows), counted_classes(len(codes)), msg("These moved most for their size.")),

@@ -3,28 +3,34 @@
 import re
 import unicodedata
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
-from reporter._core.findings import EVIDENCE_LIMIT, Found, check
-from reporter._core.stats.intervals import FEWEST_ITEMS
-from reporter._messages import Text, decimal, listed, msg, msgn, percent, quoted, sentences
-from reporter._tasks.classification.checks.evidence import (
+from reporter._core.classes.evaluation import ByClass
+from reporter._core.classes.evidence import (
     class_names,
     evidence_labels,
     first_rows,
     largest_first,
     times,
 )
-from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.inputs import Label
+from reporter._core.classes.gap import gap_checks
+from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
+from reporter._core.stats.intervals import FEWEST_ITEMS
+from reporter._messages import Text, decimal, listed, msg, msgn, percent, quoted, sentences
 
 _INNER_SEPARATORS = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)")
 _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 
 
+def class_checks(evaluation: ByClass) -> list[Check[Any]]:
+    gap = gap_checks(evaluation.breakdown)
+    return [*gap, never_predicted, label_not_in_truth, similar_labels, few_examples]
+
+
 @check("never-predicted", "warning", msg("every class that occurs is predicted"))
-def never_predicted(evaluation: ClassificationEvaluation) -> Found | None:
+def never_predicted(evaluation: ByClass) -> Found | None:
     classes = evaluation.breakdown
     places = largest_first((classes.support > 0) & (classes.predicted == 0), classes.support)
     if not len(places):
@@ -39,7 +45,7 @@ def never_predicted(evaluation: ClassificationEvaluation) -> Found | None:
             "same label.",
             len(codes),
             names=class_names(evaluation, codes),
-            examples=evaluation.unit.counted(examples),
+            examples=evaluation.member.counted(examples),
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes), "examples": examples},
         classes.macro * len(codes) / len(classes),
@@ -48,7 +54,7 @@ def never_predicted(evaluation: ClassificationEvaluation) -> Found | None:
 
 
 @check("label-not-in-truth", "warning", msg("every predicted label occurs in the truth"))
-def label_not_in_truth(evaluation: ClassificationEvaluation) -> Found | None:
+def label_not_in_truth(evaluation: ByClass) -> Found | None:
     _, support, predicted = evaluation.outcomes.totals
     codes = largest_first((support == 0) & (predicted > 0), predicted)
     if not len(codes):
@@ -76,7 +82,9 @@ def label_not_in_truth(evaluation: ClassificationEvaluation) -> Found | None:
                 times=times(predictions),
             ),
             cost if without - classes.macro >= 0.0005 else "",
-            msg(
+            msg("Check that both sides name the classes alike.")
+            if evaluation.detects
+            else msg(
                 "Check that both sides name the classes alike, or choose the classes with labels (--labels)."
             ),
         ),
@@ -86,20 +94,20 @@ def label_not_in_truth(evaluation: ClassificationEvaluation) -> Found | None:
     )
 
 
-def _normalized(label: Label) -> str:
+def _normalized(label: object) -> str:
     text = unicodedata.normalize("NFKC", str(label)).casefold().strip(" \t\r\n\u200b\ufeff\"'.")
     return _LEADING_ZEROS.sub("", _INNER_SEPARATORS.sub("", text))
 
 
-def _spellings(labels: list[Label]) -> Text:
+def _spellings(labels: list[object]) -> Text:
     return tuple(part for label in labels[:3] for part in (" / ", quoted(label)))[1:]
 
 
 @check("similar-labels", "warning", msg("no two labels differ only in spelling"))
-def similar_labels(evaluation: ClassificationEvaluation) -> Found | None:
+def similar_labels(evaluation: ByClass) -> Found | None:
     alike = defaultdict(list)
     for code in evaluation.present:
-        alike[_normalized(evaluation.settings.classes[code])].append(code)
+        alike[_normalized(evaluation.classes[code])].append(code)
     groups = [codes for codes in alike.values() if len(codes) > 1]
     if not groups:
         return None
@@ -109,7 +117,7 @@ def similar_labels(evaluation: ClassificationEvaluation) -> Found | None:
     truth, prediction, counts = evaluation.outcomes.confusions
     between = np.flatnonzero(group_of[truth] == group_of[prediction])
     mistakes = int(counts[between].sum())
-    labels = [[evaluation.settings.classes[code] for code in codes] for codes in groups[:EVIDENCE_LIMIT]]
+    labels = [[evaluation.classes[code] for code in codes] for codes in groups[:EVIDENCE_LIMIT]]
     rows = (
         evaluation.outcomes.confused_rows(truth[between[0]], prediction[between[0]]) if mistakes else between
     )
@@ -130,8 +138,8 @@ def similar_labels(evaluation: ClassificationEvaluation) -> Found | None:
     )
 
 
-@check("few-examples", "info", msg("every true class has at least {least} examples", least=FEWEST_ITEMS))
-def few_examples(evaluation: ClassificationEvaluation) -> Found | None:
+@check("few-examples", "info", msg("every true class occurs at least {least} times", least=FEWEST_ITEMS))
+def few_examples(evaluation: ByClass) -> Found | None:
     classes = evaluation.breakdown
     only_predicted = (classes.support == 0) & (classes.predicted > 0)  # label-not-in-truth reports these
     places = largest_first(~only_predicted & (classes.support < FEWEST_ITEMS), -classes.support)
@@ -141,12 +149,13 @@ def few_examples(evaluation: ClassificationEvaluation) -> Found | None:
     low, high = classes.f1_interval
     return Found(
         msgn(
-            "{count} class has too few examples to judge.",
-            "{count} classes have too few examples to judge.",
+            "{count} class has too few {members} to judge.",
+            "{count} classes have too few {members} to judge.",
             len(codes),
+            members=evaluation.member.many,
         ),
         sentences(
-            # Translators: {least} is a number of examples.
+            # Translators: {least} is a number of examples or entities.
             msgn(
                 "{names} has under {least}, yet makes up {share} of each macro average, so those and their "
                 "intervals are rough.",
@@ -157,7 +166,7 @@ def few_examples(evaluation: ClassificationEvaluation) -> Found | None:
                 least=FEWEST_ITEMS,
                 share=percent(len(codes) / len(classes)),
             ),
-            msg("Add test examples before acting on them."),
+            msg("Add test {items} before acting on them.", items=evaluation.unit.many),
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes)},
         float(np.linalg.norm(np.nan_to_num(high - low, nan=1)[places] / 2)) / len(classes),

@@ -1,0 +1,84 @@
+"""What the shared checks, tables and sections need of a result that is scored by class."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from reporter._core.arrays import Ints
+from reporter._core.classes.averages import MEASURES, size_of_mean, trials
+from reporter._core.classes.breakdown import ClassBreakdown
+from reporter._core.classes.confusion import confusion_frame
+from reporter._core.classes.outcomes import Outcomes
+from reporter._core.evaluation import Evaluation, Settings
+from reporter._core.frames import label_index
+from reporter._core.unit import Unit
+from reporter._messages import Message, msg
+
+UNPAIRED = "(none)"
+
+
+class ClassEvaluation(Evaluation[Settings]):
+    member: ClassVar[Unit]  # what has a class: the item itself, or a part of it
+    class_word: ClassVar[Message] = msg("class")  # in headings
+    # The system has to find what it labels, so there are no true negatives and a member may be unpaired.
+    detects: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def classes(self) -> Sequence[Any]:
+        """By code: the label as the input spells it."""
+
+    @cached_property
+    @abstractmethod
+    def outcomes(self) -> Outcomes: ...
+
+    @cached_property
+    def names(self) -> list[Any]:
+        """By code: the class as reports call it."""
+        return list(self.classes)
+
+    @cached_property
+    def present(self) -> Ints:
+        """The classes that occur."""
+        return np.flatnonzero(self.outcomes.totals.any(axis=0))
+
+    @cached_property
+    def breakdown(self) -> ClassBreakdown:
+        return ClassBreakdown(self.present, *self.outcomes.totals[:, self.present])
+
+    def own_sample_size(self, key: str) -> float:
+        average, _, measure = key.rpartition("_")
+        if measure not in MEASURES or average not in ("micro", "macro"):
+            return len(self)
+        totals = self.outcomes.totals[:, self.breakdown.codes]
+        if average == "micro":
+            return min(float(trials(measure, *totals.sum(axis=1))), len(self))
+        return min(size_of_mean(trials(measure, *totals)), len(self))  # one mistake can touch two classes
+
+    def class_counts(self) -> dict[str, Ints]:
+        """True and false positives and negatives, for each class of the breakdown."""
+        each = self.breakdown
+        counts = {"tp": each.tp, "fp": each.predicted - each.tp, "fn": each.support - each.tp}
+        return counts if self.detects else counts | {"tn": len(self) - each.support - counts["fp"]}
+
+    def _index(self, codes: Ints, name: str) -> pd.Index:
+        return label_index([self.names[code] for code in codes], name)
+
+    def per_class(self) -> pd.DataFrame:
+        each = self.breakdown
+        scores = {name: getattr(each, name) for name in (*MEASURES, "gap_share")}
+        columns = {"support": each.support, "predicted": each.predicted, **self.class_counts(), **scores}
+        return pd.DataFrame(columns, index=self._index(each.codes, "label"), copy=True)
+
+    def confusion(self) -> pd.DataFrame:
+        codes = self.breakdown.codes
+        names = [*(self.names[code] for code in codes), *[UNPAIRED] * self.detects]
+        rows, columns = (label_index(names, side) for side in ("truth", "prediction"))
+        return confusion_frame(self.outcomes, codes, rows, columns, unpaired=self.detects)
+
+
+ByClass: TypeAlias = ClassEvaluation[Any]

@@ -1,0 +1,1 @@
+"""Sections and explorer tabs for any task that scores by class."""
