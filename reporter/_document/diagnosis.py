@@ -94,7 +94,7 @@ def _marked(text: str, spans: list[tuple[int, int]]) -> Text:
         between = text[done:start]
         if len(between) > 2 * _CONTEXT:
             between = (between[:_CONTEXT] if done else "") + "…" + between[-_CONTEXT:]
-        parts += [between, Span(text[start:end], "strong")]
+        parts += [between, Span(text[start:end], "missing")]
         done = max(done, end)
     rest = text[done:]
     return (*parts, rest if len(rest) <= 2 * _CONTEXT else rest[:_CONTEXT] + "…")

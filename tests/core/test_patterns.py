@@ -10,7 +10,7 @@ COLUMNS = ["pattern", "count", "score", "expected", "p_adjusted"]
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_planted_word_is_found_once_with_its_own_numbers(lang):
-    result = with_word(1, lang, extra_error=0.45)
+    result = with_word(0, lang, extra_error=0.45)
     (found,) = result.patterns().itertuples()
     items = result.per_item()
     by_class = items.groupby("truth")["accuracy"].transform("mean")
@@ -18,7 +18,7 @@ def test_a_planted_word_is_found_once_with_its_own_numbers(lang):
     assert (found.score, found.expected) == pytest.approx(
         (items["accuracy"][:100].mean(), by_class[:100].mean())
     )
-    assert f"<b>{PLANTED[lang]}</b>" in result.to_html()
+    assert f'"r-missing">{PLANTED[lang]}<' in result.to_html()
 
 
 def test_a_word_that_only_marks_a_hard_class_is_no_pattern():

@@ -81,7 +81,9 @@ def search(
     residuals = (quality - expected)[rows]
     covered = np.zeros(len(rows), dtype=bool)
     patterns: list[Pattern] = []
-    for place in sorted(np.flatnonzero(worthwhile), key=lambda place: -strengths[place]):
+    # Of traits with the same items, the longest word says most.
+    lengths = [len(trait.key) * (len(trait.expressions) == 1) for trait in traits]
+    for place in sorted(np.flatnonzero(worthwhile), key=lambda place: (-strengths[place], -lengths[place])):
         members = matrix[[place]].indices
         # Stronger patterns may hold half of its items, or half of its gap.
         shares = covered[members].mean(), (residuals[members] * covered[members]).mean() / gaps[place]
