@@ -14,7 +14,9 @@ from reporter._core.comparison.tables import change_rows, changes_by_slice, pair
 from reporter._core.comparison.verdicts import verdicts
 from reporter._core.errors import InputError
 from reporter._core.findings import Finding
+from reporter._core.patterns.search import required_search
 from reporter._core.slices import required
+from reporter._core.suspects import suspect_table
 from reporter._core.wording import counted, listed, quoted
 from reporter._engine.progress import showing_progress
 from reporter._messages import msg
@@ -59,6 +61,20 @@ class Comparison(Presentable):
         """`table()` on each slice of a column, with `count`. `p_adjusted` also allows for the slices."""
         with showing_progress("Resampling"):
             return changes_by_slice(self._contrast, required(self._contrast.slicings, column))
+
+    def patterns(self) -> pd.DataFrame:
+        """For each `system`, the words and other traits of the input under which its change gathers.
+
+        `score` is the mean change on the items that have the `pattern`, and `expected` that on all items with
+        the same true labels.
+        """
+        contrast = self._contrast
+        tables = {name: required_search(contrast.patterns(name)).table() for name in contrast.challengers}
+        return pd.concat(tables, names=["system"]).reset_index("system").reset_index(drop=True)
+
+    def suspect_labels(self) -> pd.DataFrame:
+        """Labels that the classifiers dispute: by their mean scores or, without those, by all agreeing."""
+        return suspect_table(self._contrast.suspects, self._contrast.baseline.ids)
 
     def save(self, path: PathLike, texts: bool = True) -> None:
         """Write a `.result` file for `load`. With `texts=False` it holds no item text."""

@@ -76,3 +76,15 @@ def test_patterns_need_the_text(kind, tmp_path):
 
 def test_a_private_report_names_no_pattern():
     assert "refund" not in with_word(1).to_html(examples=0)
+
+
+def test_a_comparison_finds_where_it_gains_and_where_it_loses():
+    texts = ["alpha"] * 40 + ["omega"] * 40 + ["other"] * 220
+    old, new = ([int(text == word) for text in texts] for word in ("alpha", "omega"))
+    runs = {
+        name: reporter.evaluate_classification([0] * 300, own, texts=texts)
+        for name, own in (("old", old), ("new", new))
+    }
+    found = reporter.compare(runs).patterns()
+    assert list(found.columns) == ["system", *COLUMNS]
+    assert dict(zip(found["pattern"], found["score"], strict=True)) == {"alpha": 1.0, "omega": -1.0}

@@ -13,12 +13,14 @@ from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Checks, Observation
 from reporter._core.metric import Metric
+from reporter._core.patterns.search import Search, search
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA, critical_value, holm
 from reporter._core.stats.intervals import too_few
 from reporter._core.stats.paired import FEWEST_PERMUTATIONS, Difference, paired_differences
 from reporter._core.stats.run_differences import POWER, RunDifference, run_difference
 from reporter._core.stats.runs import Runs, bootstrap_runs
+from reporter._core.suspects import Suspects
 
 _TIE = 1e-12
 
@@ -235,6 +237,21 @@ class Contrast:
         """By system, how much better each item is than under the baseline, on average over runs."""
         before = self.qualities[self.baseline_name].mean(axis=0)
         return {name: _untied(self.qualities[name].mean(axis=0) - before) for name in self.challengers}
+
+    def patterns(self, name: str) -> Search | None:
+        """Where a system's change from the baseline gathers."""
+        if name not in self._searches:
+            slicings = self.slicings.values()
+            self._searches[name] = search(self.baseline, self.item_gains[name], slicings, two_sided=True)
+        return self._searches[name]
+
+    @cached_property
+    def _searches(self) -> dict[str, Search | None]:
+        return {}
+
+    @cached_property
+    def suspects(self) -> Suspects | None:
+        return self.baseline.suspects(self.systems)
 
     def moved(self, name: str, direction: int) -> Ints:
         """The items that got better (1) or worse (−1): first those that did in most runs, then by how far."""

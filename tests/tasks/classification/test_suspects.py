@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reporter import InputError, evaluate_classification
+from reporter import InputError, compare, evaluate_classification
 from tests.support.planted import with_flips
 
 
@@ -41,3 +41,12 @@ def test_the_report_asks_for_a_recheck():
 def test_one_run_without_scores_cannot_tell():
     with pytest.raises(InputError, match="y_score"):
         evaluate_classification([0, 1], [1, 1]).suspect_labels()
+
+
+def test_without_scores_every_run_must_agree_against_the_label():
+    runs = {
+        name: evaluate_classification(list("aaabbb"), list(own))
+        for name, own in (("x", "abbbbb"), ("y", "aabbbb"))
+    }
+    found = compare(runs).suspect_labels()
+    assert found.to_dict("index") == {2: {"truth": "a", "suggested": "b", "confidence": 0.75}}
