@@ -22,6 +22,7 @@ class Number:
     mark: str = ""  # a significance mark, such as "*", that the caption explains
     bar: float | None = None  # draws a bar filled to this share
     opens: Opens = None
+    ends: tuple[float, float] | None = None  # draws `value` on this interval, on its column's common axis
 
 
 Cell: TypeAlias = Text | Number
@@ -85,6 +86,7 @@ class Callout:
     tone: Tone
     link: str = ""  # the anchor of the section with the items behind it
     opens: Opens = None
+    prominent: bool = False  # the verdict of a whole report
 
 
 @dataclass(frozen=True)

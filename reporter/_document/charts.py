@@ -108,4 +108,35 @@ class Heatmap:
     opens: tuple[tuple[Opens, ...], ...] = ()  # one for each cell
 
 
-Chart: TypeAlias = Plot | Histogram | Bars | Forest | Heatmap
+@dataclass(frozen=True)
+class DotGroup:
+    label: Text
+    values: tuple[float, ...]
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class DotPanel:
+    title: Text
+    groups: tuple[DotGroup, ...]
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Every value as a dot, and each group's mean as a line. All panels span the same distance."""
+
+    panels: tuple[DotPanel, ...]
+    caption: Text = ""
+
+
+@dataclass(frozen=True)
+class Split:
+    """One bar in two parts, whose labels state their shares."""
+
+    share: float  # of the first
+    first: Text
+    second: Text
+    caption: Text = ""
+
+
+Chart: TypeAlias = Plot | Histogram | Bars | Forest | Heatmap | Dots | Split

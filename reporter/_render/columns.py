@@ -10,6 +10,7 @@ from reporter._render.characters import visible, width
 PADDING = 1.0
 GUTTER = 0.9  # between right-aligned numbers and the words that follow them
 BAR = 4.2
+AXIS = 13.0  # of a column of drawn changes
 LONGEST_WORD = 11.0  # longer ones are broken
 FIRST_COLUMN = 0.25  # its share, where there is room
 SMALLEST_SCALE = 0.7
@@ -70,6 +71,8 @@ def _needs(table: Table, index: int, comfortable: float) -> _Needs:
     after_numbers = index > 0 and table.columns[index - 1].numeric
     numbers = [cell for cell in cells if isinstance(cell, Number)]
     texts = [visible(cell) for cell in cells if not isinstance(cell, Number)]
+    if any(number.ends for number in numbers):
+        return _Needs(AXIS, 1.3 * AXIS, False, False)
     has_bars = any(number.bar is not None for number in numbers)
     figures = max((width((n.shown, n.mark)) * (1.06 if n.strong else 1) for n in numbers), default=0.0)
     title = visible(column.title)

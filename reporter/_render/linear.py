@@ -24,8 +24,8 @@ from reporter._document.blocks import (
     Table,
 )
 from reporter._document.cells import words
-from reporter._document.charts import Bars, Forest, Heatmap, Histogram, Plot
-from reporter._messages import Span, Text, dotted, msg
+from reporter._document.charts import Bars, Dots, Forest, Heatmap, Histogram, Plot, Split
+from reporter._messages import Span, Text, dotted, msg, sentences
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
                 yield _scorecard_table(block)
             case Bars() | Forest() | Heatmap() | Histogram():
                 yield _chart_table(block)
-            case Plot() | Contents():
+            case Split():
+                yield Paragraph(sentences(block.caption, dotted(block.first, block.second)))
+            case Plot() | Dots() | Contents():
                 pass
             case _:
                 yield block

@@ -12,7 +12,7 @@ from reporter._messages import Phrase, Span, msg, plain
 from reporter._render import columns
 from reporter._render.characters import holds_chinese, one_line
 from reporter._render.figures import pictures
-from reporter._render.markup import geometry, text
+from reporter._render.markup import axes, geometry, text
 
 
 def templates_folder() -> Path:
@@ -64,6 +64,9 @@ def environment() -> Environment:
         room_on_page=columns.room_on_page,
         tracks=geometry.tracks,
         grid=geometry.grid,
+        change_ruler=axes.change_ruler,
+        dot_layout=axes.dot_layout,
+        scattered=axes.scattered,
         picture=pictures.picture,
         legend=pictures.legend,
     )

@@ -1,0 +1,75 @@
+"""Scales with ticks, for the changes drawn in a table's rows and for the chart of runs."""
+
+import math
+from dataclasses import dataclass
+
+from reporter._document.blocks import Number, Table
+from reporter._document.charts import Dots
+from reporter._messages import Text, decimal
+from reporter._render.characters import width
+from reporter._render.columns import room_on_page
+from reporter._render.markup.geometry import Scale, short
+
+PANELS_ACROSS = 4
+_EDGE = 0.08  # of the range, left free for dots and the labels of ticks
+_TICK_EMS = 3.4
+
+
+@dataclass(frozen=True)
+class Ruler:
+    scale: Scale
+    ticks: tuple[tuple[float, Text], ...]  # place in percent, and label
+
+
+def _ruler(low: float, high: float, most_ticks: float, *, signed: bool = False) -> Ruler:
+    span = high - low
+    scale = Scale(low - _EDGE * span, high + _EDGE * span)
+    least = span * (1 + 2 * _EDGE) / most_ticks
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= least)
+    digits = max(-math.floor(math.log10(step) + 1e-9), 0)
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    if len(counts) < 2:  # one tick gives no scale, so the range grows to hold the nearest other
+        below, above = (counts.start - 1) * step, counts.stop * step
+        ends = (below, high) if low - below < above - high else (low, above)
+        return _ruler(*ends, most_ticks, signed=signed)
+    labels = [decimal(count * step, digits, signed=signed) if count else "0" for count in counts]
+    return Ruler(scale, tuple(zip((scale.at(count * step) for count in counts), labels, strict=True)))
+
+
+def change_ruler(table: Table, column: int) -> Ruler | None:
+    """The scale that a column's drawn changes share. None if it draws none."""
+    drawn = [cell for row in table.rows if isinstance(cell := row[column], Number) and cell.ends]
+    scale = Scale.around_zero((end for cell in drawn for end in (cell.value, *(cell.ends or ()))), 1e-9)
+    return _ruler(scale.low, scale.high, 4.8, signed=True) if drawn else None
+
+
+@dataclass(frozen=True)
+class DotLayout:
+    rulers: tuple[Ruler, ...]  # one for each panel
+    upright: bool  # systems side by side, where their names fit below; otherwise a line for each
+    across: int
+    label_percent: int
+
+
+def dot_layout(chart: Dots, *, narrow: bool) -> DotLayout:
+    room, across = room_on_page(narrow=narrow), min(len(chart.panels), PANELS_ACROSS)
+    names = [[width(short(group.label)) for group in panel.groups] for panel in chart.panels]
+    label, lanes = max(map(max, names)) + 1, room / across - _TICK_EMS
+    # A name may reach a little into the lane beside it.
+    upright = across > 1 and all(sum(own) < lanes and max(own) < 1.3 * lanes / len(own) for own in names)
+    across = across if upright else 1 if len(chart.panels) == 1 else 2
+    values = [
+        [value for group in panel.groups for value in group.values if math.isfinite(value)] or [0.0]
+        for panel in chart.panels
+    ]
+    span = max(max(own) - min(own) for own in values) or max(abs(values[0][0]), 1.0) / 100
+    middles = [(max(own) + min(own)) / 2 for own in values]
+    # Six ticks' room always holds two, so that no panel's range has to grow.
+    rulers = tuple(_ruler(middle - span / 2, middle + span / 2, 6) for middle in middles)
+    return DotLayout(rulers, upright, across, min(math.ceil(100 * across * label / room), 40))
+
+
+def scattered(index: int, count: int) -> float:
+    """Where a dot stands across its lane, in percent, so that equal runs do not hide each other."""
+    return 50.0 if count == 1 else round(25 + 50 * index / (count - 1), 1)
