@@ -21,9 +21,11 @@ if TYPE_CHECKING:
         QAResult,
         RankingResult,
         Result,
+        ScoresResult,
         SimilarityResult,
         concat,
     )
+    from reporter._api.scores import evaluate_scores
     from reporter._api.similarity import evaluate_similarity
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "RankingResult",
     "Report",
     "Result",
+    "ScoresResult",
     "SimilarityResult",
     "__version__",
     "compare",
@@ -45,6 +48,7 @@ __all__ = [
     "evaluate_generation",
     "evaluate_qa",
     "evaluate_ranking",
+    "evaluate_scores",
     "evaluate_similarity",
     "load",
 ]
@@ -59,6 +63,7 @@ _MODULES = {
     "ranking": ["evaluate_candidates", "evaluate_ranking"],
     "report": ["Report"],
     "results": ["concat", *(name for name in __all__ if name.endswith("Result"))],
+    "scores": ["evaluate_scores"],
     "similarity": ["evaluate_similarity"],
 }
 

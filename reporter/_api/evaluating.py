@@ -1,6 +1,6 @@
 """From a public function's arguments, or a command's files, to a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -8,9 +8,11 @@ from reporter._api.distributed import adapters, holds_dask
 from reporter._api.results import AnyResult, result_of
 from reporter._core.errors import InputError
 from reporter._core.info import Info, checked_info
+from reporter._engine.added_scores import with_scores
 from reporter._engine.clusters import cluster_column, clustered
 from reporter._engine.pipeline import evaluate_arguments, evaluate_files
 from reporter._readers.options import Job
+from reporter._readers.paths import InputPath
 from reporter._tasks.registry import task_named
 
 
@@ -31,9 +33,17 @@ def from_arguments(kind: type[AnyResult], task_name: str, given: Mapping[str, An
     return kind(clustered(whole, column).with_info(info))
 
 
-def from_files(task_name: str, job: Job, options: Any, info: Info) -> Any:
+def from_files(
+    task_name: str,
+    job: Job,
+    options: Any,
+    info: Info,
+    scores: InputPath | None = None,
+    lower_is_better: Sequence[str] = (),
+) -> Any:
     if job.files.distributed:
         whole = adapters.from_files(task_name, job, options)._evaluation
     else:
         whole = evaluate_files(task_named(task_name), job, options)
+    whole = with_scores(whole, scores, lower_is_better, job.files)
     return result_of(clustered(whole, job.files.clusters).with_info(info))

@@ -21,8 +21,10 @@ from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
 from reporter._core.suspects import suspect_table
 from reporter._core.wording import counted
+from reporter._engine.added_scores import with_scores
 from reporter._engine.progress import showing_progress
 from reporter._messages import Message, msg
+from reporter._readers.options import FileOptions
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 
@@ -105,6 +107,16 @@ class Result(Presentable):
         """
         return type(self)(self._evaluation.take(selected_rows(self._evaluation, mask)))
 
+    def with_scores(self, scores: Any, lower_is_better: str | Iterable[str] = ()) -> Self:
+        """The result with further scores that were computed elsewhere, such as `{"comet": values}`.
+
+        The values are a sequence in the items' order, or a dict or Series by id. None and NaN are gaps.
+        `scores` may also be a DataFrame or a file's path. `lower_is_better` names those that should fall.
+        """
+        if scores is None:
+            raise InputError("scores is None. Pass a dict such as {'comet': values}.")
+        return type(self)(with_scores(self._evaluation, scores, lower_is_better, FileOptions()))
+
     def save(self, path: PathLike, texts: bool = True) -> None:
         """Write a `.result` file for `load`. With `texts=False` it holds no item text."""
         from reporter._storage.archive import save
@@ -184,6 +196,12 @@ class QAResult(Result):
     __module__ = "reporter"
 
 
+class ScoresResult(Result):
+    """From `evaluate_scores`."""
+
+    __module__ = "reporter"
+
+
 class SimilarityResult(Result):
     """From `evaluate_similarity`."""
 
@@ -196,6 +214,7 @@ _CLASSES: dict[str, type[Result]] = {
     "candidates": RankingResult,
     "generation": GenerationResult,
     "qa": QAResult,
+    "scores": ScoresResult,
     "similarity": SimilarityResult,
 }
 

@@ -1,5 +1,6 @@
 """A command per task. Its scoring flags are the fields of the task's options."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -20,6 +21,7 @@ from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.generation.options import GenerationOptions
 from reporter._tasks.qa.options import QAOptions
 from reporter._tasks.ranking.options import CandidatesOptions, RankingOptions
+from reporter._tasks.scores.options import ScoresOptions
 from reporter._tasks.similarity.options import SimilarityOptions
 
 
@@ -135,4 +137,38 @@ def similarity(
     run("similarity", **locals())
 
 
-TASK_COMMANDS = (classification, ranking, candidates, generation, qa, similarity)
+def scores(
+    predictions: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="One table or harness log per system, or a folder of logs. A path may hold the fields "
+            "{system}, {seed}, {dataset} and {step}.",
+        ),
+    ],
+    *,
+    options: ScoresOptions,
+    score_col: Annotated[
+        list[str] | None,
+        input_option("Column of a score. Repeatable.", metavar="COLUMN", default="all with numbers"),
+    ] = None,
+    pred_col: Annotated[
+        list[str] | None, input_option("Column of the responses to show in examples.", metavar="COLUMN")
+    ] = None,
+    id_col: Annotated[
+        str | None,
+        input_option("Column of ids. Rows that share one are samples of an item.", metavar="COLUMN"),
+    ] = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Your own per-item scores, and the logs of lm-evaluation-harness and Inspect.
+
+    Example: reporter scores old.csv new.csv --lower-is-better latency -o report.pdf
+    """
+    if not inputs.scores:  # with added scores, the names can be checked only once those are read
+        options = replace(options, lower_is_better=inputs.lower_is_better or ())
+    run("scores", None, **locals())
+
+
+TASK_COMMANDS = (classification, ranking, candidates, generation, qa, similarity, scores)

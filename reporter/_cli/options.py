@@ -77,6 +77,14 @@ class Inputs:
             metavar="COLUMN",
         ),
     ] = None
+    scores: Annotated[
+        list[str] | None,
+        input_option("Table of further scores per item, such as COMET. Once per system.", metavar="FILE"),
+    ] = None
+    lower_is_better: Annotated[
+        list[str] | None,
+        scoring_option("One of your own scores that should fall. Repeatable.", metavar="NAME"),
+    ] = None
     format: Annotated[
         str | None, input_option(f"One of {', '.join(FORMATS)}.", metavar="NAME", default="by extension")
     ] = None

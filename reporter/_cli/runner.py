@@ -12,6 +12,7 @@ import typer
 from reporter._api.distributed.paths import check_not_a_part, is_parts
 from reporter._api.distributed.session import connected
 from reporter._cli.grid import Run, makes_study, runs_of, suggest_seed_field
+from reporter._cli.logs import runs_of_logs
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
 from reporter._core.flags import flags_of
@@ -21,7 +22,7 @@ from reporter._readers.paths import STANDARD_INPUT, InputPath
 
 def run(
     task: str,
-    truth: str,
+    truth: str | None,
     predictions: Sequence[str] | None,
     options: Any,
     inputs: Inputs,
@@ -32,13 +33,23 @@ def run(
     id_col: str | None = None,
     further_truth: Sequence[str] | None = None,
 ) -> None:
-    """Evaluate each predictions file, and present the one result, their comparison or their study."""
+    """Evaluate each predictions file, and present the one result, their comparison or their study.
+
+    Without a truth, each file stands alone and may be a harness's log.
+    """
     from reporter._api.evaluating import from_files
 
-    runs = runs_of(predictions or [truth], review.name, inputs.info)
+    if truth is None:
+        runs = runs_of_logs(predictions or (), review.name, inputs.info)
+    else:
+        runs = runs_of(predictions or [truth], review.name, inputs.info)
+    score_files = _score_files(runs, inputs.scores or ())
     named = {name: getattr(options, name) for name, flag in flags_of(options).items() if flag.may_be_file}
     scored = [*(each.path for each in runs if predictions), *_of_all(runs, [truth, *(further_truth or ())])]
-    side_files = _of_all(runs, [inputs.metadata, inputs.texts, *named.values()])
+    side_files = [
+        *_of_all(runs, [inputs.metadata, inputs.texts, *named.values()]),
+        *filter(None, score_files),
+    ]
     check_request(review, [*scored, *side_files], len({each.system for each in runs}))
     suggest_seed_field(runs)
     files = FileOptions(
@@ -56,28 +67,46 @@ def run(
     )
     opened = cache(InputPath)
 
-    def evaluated(each: Run) -> Any:
+    def evaluated(each: Run, scores: str | None) -> Any:
         metadata, texts = (
             None if path is None else opened(each.filled(path)) for path in (inputs.metadata, inputs.texts)
         )
         job = Job(
-            opened(each.filled(truth)),
-            opened(each.path) if predictions else None,
+            opened(each.path if truth is None else each.filled(truth)),
+            opened(each.path) if predictions and truth is not None else None,
             replace(files, metadata=metadata, texts=texts),
             each.system,
             inputs.preset,
             tuple(opened(each.filled(path)) for path in further_truth or ()),
         )
         own = replace(options, **{name: each.filled(path) for name, path in named.items() if path})
-        return from_files(task, job, own, each.info)
+        return from_files(
+            task, job, own, each.info, opened(scores) if scores else None, inputs.lower_is_better or ()
+        )
 
     with connected(inputs.scheduler) if files.distributed else nullcontext():
-        results = list(map(evaluated, runs))
+        results = list(map(evaluated, runs, score_files))
     if makes_study(runs):
         present([studied(results, review)], review)
     else:
         names = [each.system for each in runs]
         present([results[0] if len(results) == 1 else compared(results, names, review)], review)
+
+
+def _score_files(runs: Sequence[Run], paths: Sequence[str]) -> Sequence[str | None]:
+    """Each run's file of added scores, from a path per system or from one path with fields."""
+    systems = list(dict.fromkeys(each.system for each in runs))
+    if not paths:
+        return [None] * len(runs)
+    given = list(paths) * len(systems) if len(paths) == 1 else paths
+    if len(given) == len(systems):
+        files = [each.filled(given[systems.index(each.system)]) for each in runs]
+        if len(set(files)) == len(runs):
+            return files
+    raise InputError(
+        "--scores needs one file for each file of predictions. Give it once per system, in their order, or "
+        "with the same fields as their paths."
+    )
 
 
 def _of_all(runs: Sequence[Run], paths: Sequence[str | None]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from reporter._core.arrays import Ints
 from reporter._document.blocks import Block, Paragraph, Section
 from reporter._document.composer import Composer
+from reporter._document.outside import with_values
 from reporter._messages import Span, Text, listed, msg, shortened
 
 _LISTED_IDS = 10
@@ -32,7 +33,12 @@ class Gallery:
         preferred = next(each for each in (with_both, with_text, rows) if len(each))
         offered = preferred[: wanted + len(self._shown)].tolist()
         picked = [row for row in offered if row not in self._shown][:wanted]
-        examples = [example for row in picked if (example := self._composer.example(row, self._baseline))]
+        systems = [each.evaluation for each in (self._baseline, self._composer) if each]
+        examples = [
+            with_values(example, row, systems)
+            for row in picked
+            if (example := self._composer.example(row, self._baseline))
+        ]
         if examples:
             self._shown.update(picked)
             if whole and len(examples) < len(rows):

@@ -30,6 +30,7 @@ _ROLES = {
     "metadata": msg("metadata"),
     "texts": msg("texts"),
     "truth and predictions": msg("truth and predictions"),
+    "scores": msg("scores"),
     "references": msg("references"),
 }
 
@@ -45,10 +46,10 @@ def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> Text:
 
 def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Text:
     metric = composer.evaluation.metric(key)
-    arithmetic = composer.worked(key) if worked else ""
+    arithmetic = composer.worked(key) if worked and key not in composer.evaluation.outside else ""
     formula = (metric.formula, " = ", Unbroken(arithmetic, " ÷ ")) if arithmetic else metric.formula
     direction = msg("Lower is better.") if metric.higher_is_better is False else ""
-    return sentences(metric.meaning, direction, Span(formula, "muted"))
+    return sentences(metric.meaning, direction, Span(formula, "muted") if formula else "")
 
 
 def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any]], *steps: Text) -> Section:

@@ -25,6 +25,7 @@ from reporter._document.diagnosis import error_patterns, suspect_labels
 from reporter._document.examples import Gallery
 from reporter._document.explorer import single_explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
+from reporter._document.outside import outside_sections, worst_groups
 from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.slices import interval_cell, slices_section
 from reporter._document.views import Explorer
@@ -81,7 +82,7 @@ class SinglePart:
     def sections(self) -> Sequence[Block]:
         further = tuple(self._callouts[LEADING_FINDINGS:])
         return [
-            *self._composer.sections(),
+            *self._explanations,
             *([Section(msg("Further findings"), further)] if further else []),
             *slices_section(self._analysis, self._layout),
             *error_patterns(self._analysis.patterns if self._layout.examples else None, self._composer),
@@ -92,7 +93,7 @@ class SinglePart:
         ]
 
     def one_page(self) -> Sequence[Block]:
-        return [*self.opening(), *self._composer.sections()[:1]]
+        return [*self.opening(), *self._explanations[:1]]
 
     def score_table(self) -> Table:
         keys = self._evaluation.headline
@@ -115,6 +116,10 @@ class SinglePart:
 
     def explorer(self) -> Explorer:
         return single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)
+
+    @cached_property
+    def _explanations(self) -> list[Section]:
+        return [*self._composer.sections(), *outside_sections(self._analysis, self._layout)]
 
     def _score(self, key: str) -> Number:
         return cells.score(self._evaluation.metric(key), self._evaluation.scores[key])
@@ -155,7 +160,8 @@ class SinglePart:
             for number, found in enumerate(self._analysis.observations)
         ]
         if self._layout.examples:
-            groups += [gallery.group(group.title, group.rows) for group in self._composer.example_groups()]
+            kinds = [*self._composer.example_groups(), *worst_groups(self._evaluation)]
+            groups += [gallery.group(group.title, group.rows) for group in kinds]
         return gallery.section(msg("Examples"), groups)
 
     def _all_scores(self) -> Section:

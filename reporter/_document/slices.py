@@ -62,7 +62,8 @@ def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
 
 
 def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Table:
-    first, *others = evaluation.headline[:4]
+    added = [key for key in evaluation.outside if key not in evaluation.headline][:2]
+    first, *others = *evaluation.headline[: 4 - len(added) // 2], *added
     metric = evaluation.metric(first)
     codes, caption = largest(slicing, layout)
     quality = evaluation.headline_contributions()
@@ -72,7 +73,11 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
         part = evaluation.bare.take(members)
         interval = intervals(part, [first])[first]
         below = all(metric.gain(end - evaluation.scores[first]) < 0 for end in interval)
-        low = below and independent_groups(part) >= FEWEST_ITEMS and quality[members].mean() < quality.mean()
+        low = (
+            below
+            and independent_groups(part) >= FEWEST_ITEMS
+            and np.nanmean(quality[members]) < np.nanmean(quality)
+        )
         rows.append(
             (
                 slice_name(slicing, code),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from reporter._readers.layouts.harnesses import refuse_log
 from reporter._readers.layouts.registry import JSON_LAYOUTS, TEXT_LAYOUTS
 from reporter._readers.log import Log
 from reporter._readers.names import KNOWN_NAMES, folded
@@ -52,6 +53,7 @@ def parse_table(
     file: File, options: FileOptions, content: Content = Content.COLUMNS, headers: Iterable[str | None] = ()
 ) -> Table:
     """Parse a file. `headers` mark a header row, as the usual names and those in `options` do."""
+    refuse_log(file)
     flags = (*options.truth_col, *options.pred_col, *options.score_col, *options.text_col, *options.by)
     wanted = {folded(name) for name in (*headers, *flags, options.id_col) if name and not name.isdecimal()}
     names = KNOWN_NAMES | (wanted - {"", "none"})

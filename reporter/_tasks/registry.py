@@ -13,6 +13,7 @@ TASKS = {
     "candidates": "reporter._tasks.ranking.task:CANDIDATES",
     "generation": "reporter._tasks.generation.task:GENERATION",
     "qa": "reporter._tasks.qa.task:QA",
+    "scores": "reporter._tasks.scores.task:SCORES",
     "similarity": "reporter._tasks.similarity.task:SIMILARITY",
 }
 

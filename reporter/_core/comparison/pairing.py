@@ -9,6 +9,7 @@ import numpy as np
 from reporter._core.errors import InputError
 from reporter._core.evaluation import CLUSTER, METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
 from reporter._core.joining import aligned
+from reporter._core.outside.sharing import on_shared_values
 from reporter._core.wording import counted, listed, quoted
 
 
@@ -30,14 +31,16 @@ def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
     """The systems under their names, with rows in the first one's order and one preset."""
     evaluations = aligned(list(named.values()), [quoted(name) for name in named], "compare")
     preset = next((each.context.preset for each in evaluations if each.context.preset), None)
-    first, *others = (
-        replace(each, context=replace(each.context, name=name, preset=preset))
-        for name, each in zip(named, type(evaluations[0]).on_equal_terms(evaluations), strict=True)
+    first, *others = type(evaluations[0]).on_equal_terms(
+        [
+            replace(each, context=replace(each.context, name=name, preset=preset))
+            for name, each in zip(named, evaluations, strict=True)
+        ]
     )
     systems = [first, *(_in_order_of(first, other) for other in others)]
     for other in systems[1:]:
         _check_same_truth(first, other)
-    return _sharing_annotations(_sharing_clusters(systems))
+    return _sharing_annotations(_sharing_clusters(list(on_shared_values(systems))))
 
 
 def _in_order_of(first: Evaluation[Any], other: Evaluation[Any]) -> Evaluation[Any]:

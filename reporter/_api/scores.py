@@ -1,0 +1,43 @@
+"""Evaluate scores that were computed elsewhere."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from reporter._api.evaluating import from_arguments
+from reporter._api.results import ScoresResult
+from reporter._core.info import Info
+
+
+def evaluate_scores(
+    scores: Any,
+    *,
+    lower_is_better: str | Iterable[str] = (),
+    k: int | Iterable[int] | None = None,
+    name: str | None = None,
+    preset: str | None = None,
+    texts: Any = None,
+    metadata: Any = None,
+    ids: Any = None,
+    info: Info | None = None,
+    clusters: Any = None,
+) -> ScoresResult:
+    """Report on any per-item scores: a judge's marks, COMET, correctness flags, latency or cost.
+
+    Args:
+        scores: A DataFrame or a dict with a column of numbers or booleans per score; None and NaN are gaps.
+            Or the path of such a table, or of a log of lm-evaluation-harness or Inspect.
+        lower_is_better: The names of the scores for which a fall is an improvement.
+        k: Adds `pass@k` for each of these, from the first score that is 0 or 1 in every row.
+        name: The system's name in reports.
+        preset: No preset applies to these scores; leave it out.
+        texts: Each row's text, to show in examples.
+        metadata: Columns to slice by, as a DataFrame or a dict of sequences.
+        ids: An id per row. Rows that share one are samples of one item, and are averaged first.
+        info: Facts about the run, such as its seed or learning rate. They are saved and compared.
+        clusters: Groups of related items, which intervals and tests draw whole: the name of a column of
+            `metadata`, or a value per row.
+
+    Raises:
+        InputError: If the input cannot be evaluated.
+    """
+    return from_arguments(ScoresResult, "scores", locals())

@@ -1,0 +1,176 @@
+"""The parts of a report on outside scores, for any task."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from reporter._core.analysis import Analysis
+from reporter._core.arrays import Floats, Ints
+from reporter._core.evaluation import Evaluation
+from reporter._core.outside_score import OutsideScore
+from reporter._document import cells
+from reporter._document.blocks import Block, Cell, Column, Example, Row, Section, Table
+from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
+from reporter._document.composer import ExampleGroup, Layout
+from reporter._document.slices import interval_cell
+from reporter._messages import Text, capitalized, decimal, dotted, msg, msgn, percent, quoted, shortened
+
+_MOST_CHARTS = 4
+_MOST_COLUMNS = 4
+_MOST_GROUPS = 2
+_MOST_WORST = 5
+_BINS = 7
+
+
+def outside_sections(analysis: Analysis, layout: Layout) -> list[Section]:
+    evaluation = analysis.evaluation
+    graded = [score for score in _leading(evaluation) if score.count and not score.is_binary]
+    blocks: list[Block] = []
+    if graded or not set(evaluation.outside) <= set(evaluation.headline):
+        blocks += [_summary(analysis, layout), *distributions([evaluation])]
+    title = msg("Added scores") if len(evaluation.outside) < len(evaluation.scores) else msg("Distributions")
+    sections = [Section(title, tuple(blocks))] if blocks else []
+    has_examples = layout.examples and evaluation.text_kept.any()
+    if graded and len(graded[0].worst_first) and not has_examples:
+        worst = msg("Worst by {score}", score=quoted(graded[0].name))
+        sections.append(Section(worst, (_worst(evaluation, graded[0], layout),)))
+    return sections
+
+
+def worst_groups(evaluation: Evaluation[Any]) -> list[ExampleGroup]:
+    if not evaluation.text_kept.any():
+        return []
+    return [
+        ExampleGroup(
+            (msg("Highest {score}") if score.lower_is_better else msg("Lowest {score}")).given(
+                score=quoted(score.name)
+            ),
+            score.worst_first,
+        )
+        for score in _leading(evaluation)[:_MOST_GROUPS]
+    ]
+
+
+def with_values(example: Example, row: int, evaluations: Sequence[Evaluation[Any]]) -> Example:
+    """The example with the item's outside scores in its title, from the baseline's to a system's."""
+    facts: list[Text] = []
+    for score in _leading(evaluations[-1])[:_MOST_COLUMNS]:
+        first, *rest = (_value(each.outside[score.name], row) for each in evaluations)
+        facts.append((shortened(score.name, 40), " ", first, *((" → ", *rest) if rest else ())))
+    return replace(example, title=dotted(example.title, *facts))
+
+
+def distributions(systems: Sequence[Evaluation[Any]]) -> list[Block]:
+    """A histogram per score that is more than 0 or 1, for one system or for the baseline and another."""
+    names = [
+        score.name
+        for score in _leading(systems[-1])
+        if score.count and not all(each.outside[score.name].is_binary for each in systems)
+    ]
+    charts = [_histogram(name, systems) for name in names[:_MOST_CHARTS]]
+    pairs = [charts[start : start + 2] for start in range(0, len(charts), 2)]
+    return [Row(tuple(pair)) if len(pair) > 1 else pair[0] for pair in pairs]
+
+
+def _leading(evaluation: Evaluation[Any]) -> list[OutsideScore]:
+    keys = dict.fromkeys([*evaluation.headline, *evaluation.outside])
+    return [evaluation.outside[key] for key in keys if key in evaluation.outside]
+
+
+def _value(score: OutsideScore, row: int) -> Text:
+    value = float(score.values[row])
+    return decimal(value, 0) if value.is_integer() else score.metric.show(value)
+
+
+def _summary(analysis: Analysis, layout: Layout) -> Table:
+    evaluation = analysis.evaluation
+    rows: list[tuple[Cell, ...]] = []
+    for score in _leading(evaluation)[: layout.max_rows]:
+        spread: list[Cell] = [""] * 4
+        if not score.is_binary:
+            ends = np.percentile(
+                score.values[score.present], [0, 50, 95 if score.lower_is_better else 5, 100]
+            )
+            lowest, median, tail, highest = (cells.score(score.metric, end) for end in ends)
+            spread = [median, tail, lowest, highest]
+        rows.append(
+            (
+                shortened(score.name, 40),
+                cells.count(score.count),
+                cells.score(score.metric, evaluation.scores[score.name]),
+                interval_cell(evaluation, score.name, analysis.intervals[score.name]),
+                *spread,
+            )
+        )
+    titles = (
+        *(capitalized(evaluation.unit.many), msg("Mean"), cells.INTERVAL, msg("Median")),
+        # Translators: the value beyond which the worst 5% of items lie.
+        *(msg("Worst 5% from"), msg("Lowest"), msg("Highest")),
+    )
+    cut = cells.cut(len(rows), msgn("{count} score", "{count} scores", len(evaluation.outside)))
+    return Table((cells.words(msg("Metric")), *map(Column, titles)), tuple(rows), cut, sortable=False)
+
+
+def _worst(evaluation: Evaluation[Any], by: OutsideScore, layout: Layout) -> Table:
+    scores = [by, *(score for score in _leading(evaluation) if score is not by)][:_MOST_COLUMNS]
+    rows = tuple(
+        (
+            shortened(evaluation.item_name(row), 60),
+            *(cells.score(score.metric, score.values[row]) for score in scores),
+        )
+        for row in by.worst_first[: min(_MOST_WORST, layout.max_rows)]
+    )
+    columns = (
+        cells.words(capitalized(evaluation.unit.one)),
+        *(Column(shortened(s.name, 40)) for s in scores),
+    )
+    return Table(columns, rows)
+
+
+def _histogram(name: str, systems: Sequence[Evaluation[Any]]) -> Histogram:
+    values = [score.values[score.present] for score in (each.outside[name] for each in systems)]
+    labels, edges = _bins(np.concatenate(values), _BINS if len(systems) == 1 else _BINS - 2)
+    series = []
+    for system, own in zip(systems, values, strict=True):
+        counts: Ints = np.bincount(np.searchsorted(edges, own, side="right"), minlength=len(labels))
+        tone: Tone = "good" if system is systems[-1] else "neutral"
+        shares = (counts / len(own)).tolist()
+        label = shortened(system.context.name, 40) if len(systems) > 1 else ""
+        shown = tuple(percent(share) if share else "" for share in shares)
+        series.append(
+            HistogramSeries(tuple(100 * share for share in shares), shown, (tone,) * len(labels), label)
+        )
+    caption = (
+        msg("{score}, where lower is better.")
+        if systems[-1].outside[name].lower_is_better
+        else msg("{score}, where higher is better.")
+    )
+    y = Axis(msg("Share of {items} (%)", items=systems[-1].unit.many))
+    return Histogram(Axis(msg("Value")), y, tuple(labels), tuple(series), caption.given(score=quoted(name)))
+
+
+def _bins(values: Floats, most: int) -> tuple[list[Text], Floats]:
+    """Labels, and the edges between them. The outer bins are open, or outliers would squeeze the rest."""
+    distinct = np.unique(values)
+    if len(distinct) <= _BINS + 4:
+        return [_short(value, 3) for value in distinct], distinct[1:]
+    low, high = np.percentile(values, [2, 98])
+    if low == high:
+        low, high = distinct[0], distinct[-1]
+    size = 10 ** math.floor(math.log10((high - low) / most))
+    step = next(size * factor for factor in (1, 2, 2.5, 5, 10) if (high - low) / (size * factor) <= most)
+    edges = (
+        np.arange(math.floor(low / step) + 1, max(math.ceil(high / step), math.floor(low / step) + 2)) * step
+    )
+    shown = [_short(edge, 10) for edge in edges]
+    inner: list[Text] = [msg("{low} to {high}", low=first, high=second) for first, second in pairwise(shown)]
+    # Rounded, so that a value of 0.3 is not below the edge 3 × 0.1.
+    return [("<", shown[0]), *inner, ("≥", shown[-1])], np.array([float(f"{edge:.10g}") for edge in edges])
+
+
+def _short(value: float, digits: int) -> Text:
+    return decimal(value, 0) if abs(value) >= 10**digits else f"{value:.{digits}g}".replace("-", "−")

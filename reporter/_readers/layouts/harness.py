@@ -1,0 +1,90 @@
+"""What the logs of evaluation harnesses have in common."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from reporter._core.arrays import Ints
+from reporter._core.errors import InputError
+from reporter._messages import listed, msg, msgn, quoted
+from reporter._readers.cells.scores import score_values
+from reporter._readers.column import Column
+from reporter._readers.records import record_columns
+from reporter._readers.source.files import File
+from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
+
+
+@dataclass(frozen=True)
+class Sample:
+    id: Any
+    prompt: str | None
+    response: str | None
+    target: str | None
+    fields: Mapping[str, Any]  # the dataset's own, to slice by
+    scores: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class HarnessLog:
+    table: Table  # id, prompt, response and target, then the dataset's own fields
+    scores: dict[str, Column]
+    lower_is_better: tuple[str, ...] = ()
+
+    def differing(self, reported: Mapping[str, Any]) -> dict[str, float]:
+        """The totals that the harness reported, where they are not the mean over items."""
+        ids = self.table.columns[0].objects
+        return {
+            key: total
+            for key, column in self.scores.items()
+            if isinstance(total := reported.get(key), int | float)
+            and not math.isclose(
+                pd.Series(score_values(column)).groupby(ids).mean().mean(), total, abs_tol=1e-6
+            )
+        }
+
+
+def harness_log(
+    file: File, samples: Sequence[Sample], places: Sequence[int] | Ints | None = None
+) -> HarnessLog:
+    """`places` are the samples' lines, if the file has one for each."""
+    unit = "item" if places is None else "line"
+    own = {name: [getattr(each, name) for each in samples] for name in ("id", "prompt", "response", "target")}
+    fields = record_columns([each.fields for each in samples], file.name)
+    columns = own | {name: cells for name, cells in fields.items() if name not in own}
+    table = file_table(file, list(columns.values()), list(columns), places, unit)
+    scores = record_columns([each.scores for each in samples], file.name)
+    cells = file_table(file, list(scores.values()), list(scores), places, unit).columns if scores else ()
+    return HarnessLog(table, {column.header or "": column for column in cells})
+
+
+def without_scores(file: File, log: HarnessLog, keys: Sequence[str]) -> HarnessLog:
+    """Leave out the metrics that are no mean of a number per item, and say so."""
+    kept = {key: column for key, column in log.scores.items() if key not in keys}
+    names = listed([quoted(key) for key in keys], 6)
+    if not kept:
+        cause = (
+            f"the harness does not compute {names} as a mean over these rows" if keys else "it was not scored"
+        )
+        raise InputError(
+            f"{file.name} has no score per item: {cause}. Give a complete, scored log, or evaluate its "
+            "outputs with another command."
+        )
+    if keys:
+        file.log.assume(
+            msgn("{scores} was left out.", "{scores} were left out.", len(keys), scores=names),
+            msg("The harness’s figure is not the mean of one number per item, so it cannot be rebuilt here."),
+            "warning",
+            left_out=list(keys),
+        )
+    return HarnessLog(log.table, kept, tuple(key for key in log.lower_is_better if key in kept))
+
+
+def damaged(file: File, harness: str) -> InputError:
+    return InputError(
+        f"{file.name} looks like a log of {harness}, but is damaged or incomplete. Give the file as the "
+        "harness wrote it."
+    )

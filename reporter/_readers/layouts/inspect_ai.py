@@ -1,0 +1,155 @@
+"""Inspect's logs: one JSON document, or a .eval file, which is a ZIP with a JSON document per sample."""
+
+import copy
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from reporter._core.errors import InputError
+from reporter._messages import decimal, msg, quoted
+from reporter._readers import limits
+from reporter._readers.layouts.harness import HarnessLog, Sample, damaged, harness_log, without_scores
+from reporter._readers.log import Log
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath, too_large
+from reporter._readers.source.files import File, read_file
+from reporter._readers.tables.json_text import json_values
+
+NAME = "Inspect"
+_HEADER, _START = "header.json", "_journal/start.json"  # an unfinished run has only the second
+_JSON_START = re.compile(rb'(?s)\s*\{.{0,200}?"eval"\s*:\s*\{.{0,400}?"run_id"\s*:')
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_ZSTANDARD = 93
+
+
+def is_log(file: File) -> bool:
+    if not file.data.startswith(b"PK"):
+        return bool(_JSON_START.match(file.data))
+    # A ZIP starts with the name of its first member, at byte 30.
+    return file.name.endswith(".eval") or file.data.startswith((b"_journal/", b"header.json"), 30)
+
+
+def model_and_task(path: Path) -> tuple[str, str] | None:
+    if not path.name.endswith((".eval", ".json", ".json.gz")):
+        return None
+    file = read_file(InputPath(path), "scores", FileOptions(), Log())
+    if not is_log(file):
+        return None
+    with _reading(file):
+        run = _parts(file)[0]["eval"]
+        return str(run["model"]), str(run["task"])
+
+
+def read(file: File, path: InputPath) -> HarnessLog:
+    with _reading(file):
+        header, records = _parts(file)
+        order = {name: place for place, name in enumerate(header["eval"]["dataset"].get("sample_ids") or ())}
+        # Samples are logged as they finish.
+        placed = [((order.get(each["id"], len(order)), each["epoch"]), _sample(each)) for each in records]
+        samples = [sample for _, sample in sorted(placed, key=lambda pair: pair[0])]
+        if not samples:
+            raise InputError(f"{file.name} holds no samples. Run Inspect without --no-log-samples.")
+        lists = {key: 0 for each in samples for key, value in each.scores.items() if isinstance(value, list)}
+        log = without_scores(file, harness_log(file, samples), list(lists))
+        _note_differences(file, header, log)
+    return log
+
+
+@contextmanager
+def _reading(file: File) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        *(AttributeError, LookupError, TypeError, ValueError, RuntimeError),
+        *(OSError, EOFError, zipfile.BadZipFile, zlib.error),
+    ):
+        raise damaged(file, NAME) from None
+
+
+def _parts(file: File) -> tuple[dict[str, Any], Iterator[dict[str, Any]]]:
+    """The header, and the samples one at a time: an agent's transcripts can run to gigabytes."""
+    if not file.data.startswith(b"PK"):
+        (document,), _ = json_values(file)
+        return document, iter(document.get("samples") or ())
+    archive = zipfile.ZipFile(io.BytesIO(file.data))
+    names = dict.fromkeys(archive.namelist())  # a sample that was run again is in the archive twice
+    header = _member(archive, _HEADER if _HEADER in names else _START, file)
+    return header, (_member(archive, name, file) for name in names if re.match(r"samples/.+\.json$", name))
+
+
+def _member(archive: zipfile.ZipFile, name: str, file: File) -> Any:
+    entry = archive.getinfo(name)
+    if entry.file_size > limits.MAX_UNPACKED_BYTES:
+        raise too_large(file.name, limits.MAX_UNPACKED_BYTES)
+    if entry.compress_type != _ZSTANDARD:
+        return json.loads(archive.read(entry))
+    # zipfile has Zstandard only from Python 3.14, so it hands over the packed bytes and Arrow unpacks them.
+    packed = copy.copy(entry)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del packed.CRC
+    data = pa.decompress(archive.read(packed), entry.file_size, "zstd", asbytes=True)
+    if zlib.crc32(data) != entry.CRC:
+        raise zipfile.BadZipFile(name)
+    return json.loads(data)
+
+
+def _sample(record: dict[str, Any]) -> Sample:
+    scores = {}
+    for scorer, score in (record.get("scores") or {}).items():
+        value = score["value"]
+        parts = {f"{scorer}/{k}": v for k, v in value.items()} if isinstance(value, dict) else {scorer: value}
+        scores |= {key: _GRADES.get(v, v) if isinstance(v, str) else v for key, v in parts.items()}
+    asked = [each for each in record.get("messages") or () if each["role"] == "user"]
+    choices = (record.get("output") or {}).get("choices")
+    target = record["target"]
+    return Sample(
+        record["id"],
+        _text(asked[0] if asked else record["input"], record),
+        _text(choices[0]["message"], record) if choices else None,
+        target if isinstance(target, str) else " | ".join(target),
+        record.get("metadata") or {},
+        scores,
+    )
+
+
+def _text(content: Any, record: dict[str, Any]) -> str:
+    """The text of a message or a list of them, without images and reasoning."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (_text(part, record) for part in content)))
+    if isinstance(content, dict):
+        return _text(content.get("content") or content.get("text") or "", record)
+    if content.startswith("attachment://"):
+        return str(record["attachments"].get(content.removeprefix("attachment://"), content))
+    return str(content)
+
+
+def _note_differences(file: File, header: dict[str, Any], log: HarnessLog) -> None:
+    if header.get("status") != "success":
+        file.log.assume(
+            msg("The run in {file} did not finish.", file=file.name),
+            msg("The scores cover only the samples that it logged."),
+            "warning",
+        )
+    reported = {}
+    for score in (header.get("results") or {}).get("scores", ()):
+        key = score["scorer"] if score["name"] == score["scorer"] else f"{score['scorer']}/{score['name']}"
+        if key not in reported and score["metrics"]:
+            totals = {name: metric["value"] for name, metric in score["metrics"].items()}
+            reported[key] = totals.get("accuracy", totals.get("mean", next(iter(totals.values()))))
+    for key, total in log.differing(reported).items():
+        file.log.assume(
+            msg("Inspect reported {total} for {score}.", total=decimal(total), score=quoted(key)),
+            msg("It used another metric or reducer. The score here is the mean over epochs and items."),
+            "warning",
+            reported={key: total},
+        )

@@ -1,0 +1,111 @@
+"""Tables of per-item scores: which columns hold the scores, and which the ids."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reporter._core.errors import InputError
+from reporter._messages import listed, msg, msgn, quoted
+from reporter._readers.cells.scores import holds_scores
+from reporter._readers.cells.values import is_text
+from reporter._readers.column import Column
+from reporter._readers.formats import parse_table
+from reporter._readers.layouts.harnesses import HARNESSES
+from reporter._readers.log import Log
+from reporter._readers.names import QUESTION_ID, SCORE, Role
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath
+from reporter._readers.source.files import read_file
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import column_of, is_frame, table_of
+
+ITEM_ID = Role.named(msg("the ids"), "--id-col", "id task_id doc_id problem_id prompt_id", *QUESTION_ID.names)
+UNNAMED = "score"
+_BOOKKEEPING = re.compile(r"(?i)(.*[_ ])?(id|idx|index)|seed|epoch|step|run|trial|sample|fold|line|row")
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    table: Table  # also holds any texts and columns to slice by
+    ids: Column | None  # rows that share one are samples of one item
+    scores: dict[str, Column]
+    lower_is_better: tuple[str, ...] = ()  # as a harness declares
+    is_log: bool = False
+
+
+def read_scores(path: InputPath, options: FileOptions, log: Log) -> ScoreTable:
+    """Read a harness's log or a plain table."""
+    file = read_file(path, "scores", options, log)
+    harness = next((each for each in HARNESSES if each.is_log(file)), None)
+    if harness is None:
+        return score_table(parse_table(file, options, headers=ITEM_ID.names), options)
+    found = harness.read(file, path)
+    named = Table(file.name, tuple(found.scores.values()), log)
+    scores = _by_name([named.pick(name, SCORE.flag) for name in options.score_col]) or found.scores
+    lower = tuple(key for key in found.lower_is_better if key in scores)
+    return ScoreTable(found.table, found.table.columns[0], scores, lower, is_log=True)
+
+
+def score_table(table: Table, options: FileOptions) -> ScoreTable:
+    """Take the columns that --score-col names or else, as scores, all that hold numbers or booleans."""
+    flagged = [table.pick(name, SCORE.flag) for name in options.score_col]
+    ids = _ids(table, options.id_col, flagged)
+    if flagged:
+        return ScoreTable(table, ids, _by_name(flagged))
+    named = (*options.by, *options.text_col, *options.pred_col, *options.truth_col)
+    rest = table.others([ids, *map(table.get, named)])
+    numeric = rest if len(rest) == 1 else list(filter(holds_scores, rest))
+    counters = [column for column in numeric if _BOOKKEEPING.fullmatch(column.header or "")]
+    scores = [column for column in numeric if column not in counters]
+    if not scores:
+        table.columns[0].refuse_whole(table.lacks(SCORE))
+    if counters:
+        table.log.assume(
+            msgn(
+                "Column {columns} of {file} was not read as a score.",
+                "Columns {columns} of {file} were not read as scores.",
+                len(counters),
+                columns=listed([column.title for column in counters]),
+                file=table.name,
+            ),
+            msg("To choose the scores, pass --score-col; to choose the ids, --id-col."),
+        )
+    return ScoreTable(table, ids, _by_name(scores))
+
+
+def given_scores(values: Any, log: Log, texts: Collection[Role] = ()) -> ScoreTable:
+    """Read a frame, a dict of columns, records or one sequence. All but ids and `texts` are scores."""
+    records = isinstance(values, list) and values and isinstance(values[0], Mapping)
+    if is_frame(values) or isinstance(values, Mapping | Table) or records or getattr(values, "name", None):
+        table = table_of(values, "scores", log)
+    else:
+        table = table_of({UNNAMED: column_of(values, "scores", log).cells}, "scores", log)
+    ids = _ids(table, None, ())
+    shown = [column for role in texts for column in table.matches(role) if is_text(column.array.type)]
+    return ScoreTable(table, ids, _by_name(table.others([ids, *shown])))
+
+
+def _ids(table: Table, wanted: str | None, flagged: Sequence[Column]) -> Column | None:
+    if wanted == "none" or (wanted is None and len(table.columns) == 1):
+        return None
+    first = table.columns[0]
+    if wanted is None and not table.has_header and not holds_scores(first):
+        return first
+    if wanted is None and not table.has_header and not flagged:
+        raise InputError(
+            f"{table.name} has no header, so its scores have no names and its first column may be ids. Add "
+            "a header, or pass --score-col and --id-col with positions from 1."
+        )
+    return table.find(ITEM_ID, wanted, flagged)
+
+
+def _by_name(columns: Sequence[Column]) -> dict[str, Column]:
+    named = {
+        column.header or (UNNAMED if len(columns) == 1 else f"column {column.position}"): column
+        for column in dict.fromkeys(columns)
+    }
+    if len(named) < len(set(columns)):
+        twice = next(column for column in columns if named[column.header or ""] is not column)
+        raise InputError(f"{twice.source} has two scores called {quoted(twice.header)}. Rename one.")
+    return named

@@ -1,0 +1,1 @@
+"""Scores that were computed elsewhere, with a value per item, and the logs of evaluation harnesses."""

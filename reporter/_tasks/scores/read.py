@@ -1,0 +1,94 @@
+"""Rows of scores with their ids, texts and metadata."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import to_numpy
+from reporter._core.context import Annotations
+from reporter._readers.cells.ids import identifiers
+from reporter._readers.cells.scores import score_values
+from reporter._readers.column import Column, check_same_length
+from reporter._readers.join.annotations import item_texts, keyed_annotations, metadata_arrays
+from reporter._readers.join.file_annotations import side_annotations
+from reporter._readers.log import Log
+from reporter._readers.names import GENERATED, TEXT
+from reporter._readers.options import FileOptions
+from reporter._readers.paths import InputPath, is_path
+from reporter._readers.roles.texts import slice_columns, text_columns
+from reporter._readers.scores import ITEM_ID, ScoreTable, given_scores, read_scores
+from reporter._readers.tables.memory import check_indexes, column_of
+from reporter._tasks.scores.score import ScoresInput
+from reporter._tasks.task import Arguments, annotations_in
+
+
+def from_arguments(arguments: Arguments, log: Log) -> ScoresInput:
+    scores, flags = arguments["scores"], FileOptions()
+    columns = {f"scores[{name!r}]": each for name, each in scores.items()} if isinstance(scores, dict) else {}
+    check_indexes(**arguments, **columns)
+    if is_path(scores):
+        found = read_scores(InputPath(scores), flags, log)
+    else:
+        found = given_scores(scores, log, (TEXT, GENERATED))
+    rows = found.table.columns[0]
+    if arguments.get("ids") is not None:
+        found = replace(found, ids=column_of(arguments["ids"], "ids", log))
+    ids = _ids(found)
+    given = {name: arguments.get(name) for name in ("texts", "metadata")}
+    keyed = {name: value for name, value in given.items() if ids is not None and _is_keyed(name, value)}
+    side = annotations_in({**arguments, "ids": None, **dict.fromkeys(keyed)}, rows)
+    if keyed:
+        by_id = keyed_annotations(ids, log, **keyed)
+        texts = by_id.texts if "texts" in keyed else side.texts
+        side = Annotations(None, texts, {**side.metadata, **by_id.metadata})
+    return _input(found, flags, replace(side, ids=ids))
+
+
+def from_table(found: ScoreTable, flags: FileOptions) -> ScoresInput:
+    ids = _ids(found)
+    if ids is None:
+        side = side_annotations(flags, found.table.log, len(found.table), None, ITEM_ID)
+    else:
+        # The side files have a row per item, not per sample.
+        coded = ids.dictionary_encode()
+        side = side_annotations(flags, found.table.log, len(coded.dictionary), coded.dictionary, ITEM_ID)
+        side = side.take(to_numpy(coded.indices).astype(np.int64))
+    metadata = {**side.metadata, **metadata_arrays(slice_columns(found.table, flags, side.metadata))}
+    return _input(found, flags, Annotations(ids, side.texts, metadata))
+
+
+def _ids(found: ScoreTable) -> pa.Array | None:
+    if found.ids is None:
+        return None
+    check_same_length(found.table.columns[0], found.ids)
+    return identifiers(found.ids)
+
+
+def _is_keyed(name: str, value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and bool(value)
+        and (name == "texts" or all(isinstance(each, dict) for each in value.values()))
+    )
+
+
+def _input(found: ScoreTable, flags: FileOptions, annotations: Annotations) -> ScoresInput:
+    table, taken = found.table, {found.ids, *found.scores.values()}
+    prompts: list[Column] = text_columns(table, flags, taken)
+    responses = [table.pick(name, "--pred-col") for name in flags.pred_col] or table.matches(
+        GENERATED, taken
+    )[:1]
+    targets = [table.pick(name, "--truth-col") for name in flags.truth_col]
+    if found.is_log:
+        _, prompt, response, target, *_ = table.columns
+        prompts = prompts if flags.text_col else [prompt]
+        responses, targets = responses if flags.pred_col else [response], targets or [target]
+    if annotations.texts is None and prompts:
+        annotations = replace(annotations, texts=item_texts(prompts))
+    shown = [
+        item_texts(each) if each else pa.nulls(len(table), pa.large_string()) for each in (responses, targets)
+    ]
+    scores = {name: score_values(column) for name, column in found.scores.items()}
+    return ScoresInput(scores, annotations, shown[0], shown[1], found.lower_is_better)

@@ -1,0 +1,164 @@
+"""A result that consists of outside scores alone."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Floats, Ints, contiguous, to_numpy
+from reporter._core.context import Annotations
+from reporter._core.errors import InputError
+from reporter._core.evaluation import ID, POSITION, Evaluation
+from reporter._core.metric import Metric
+from reporter._core.outside.adding import averaged, directed, item_totals
+from reporter._core.outside.sharing import on_shared_items
+from reporter._core.outside_score import OutsideScore
+from reporter._core.stats.statistics import Statistics
+from reporter._core.unit import Unit
+from reporter._messages import Text, listed, msg, msgn, quoted
+
+TARGET, RESPONSE = "target", "response"
+SAMPLES = "samples"  # how many rows the item had
+_SAMPLE_OF = "sample_of"  # a row's id, until the rows of one item are merged
+_MOST_HEADLINE_SCORES = 6
+
+
+@dataclass(frozen=True)
+class ScoresInput:
+    """A row per sample."""
+
+    scores: Mapping[str, Floats]
+    annotations: Annotations  # its ids may repeat
+    responses: pa.Array
+    targets: pa.Array
+    lower_is_better: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ScoresSettings:
+    k: tuple[int, ...] = ()
+    lower_is_better: tuple[str, ...] = ()
+    passing: str = ""  # the score behind pass@k
+
+
+class ScoresEvaluation(Evaluation[ScoresSettings]):
+    task = "scores"
+    unit = Unit(
+        msg("item"),
+        msg("items"),
+        msgn("{count} item", "{count} items"),
+        msgn("item {names}", "items {names}"),
+    )
+    settings_type = ScoresSettings
+    # Harnesses number every task's items from 0, so only the targets tell two test sets apart.
+    truth_columns = (TARGET,)
+    text_columns = (TARGET, RESPONSE)
+
+    @property
+    def pass_keys(self) -> dict[str, int]:
+        return {f"pass@{k}": k for k in self.settings.k if f"pass@{k}" in self.outside}
+
+    def statistics(self) -> Sequence[Statistics]:
+        return []
+
+    def own_metric(self, key: str) -> Metric:
+        raise KeyError(key)
+
+    def metric(self, key: str) -> Metric:
+        if key not in self.pass_keys:
+            return super().metric(key)
+        meaning = msg(
+            "The chance that at least one of k samples has {score} equal to 1.",
+            score=quoted(self.settings.passing),
+        )
+        formula = msg("mean of 1 − C(n − c, k) ÷ C(n, k), where c of an item’s n samples pass")
+        return Metric(key, meaning, formula, family="pass@k")
+
+    def default_headline(self) -> tuple[str, ...]:
+        repeated = self.settings.passing if "pass@1" in self.pass_keys else None
+        keys = dict.fromkeys([*self.pass_keys, *self.outside])
+        return tuple(key for key in keys if key != repeated)[:_MOST_HEADLINE_SCORES]
+
+    def item_columns(self) -> Mapping[str, Any]:
+        texts = {name: self.items[name] for name in self.text_columns}
+        columns = {name: column for name, column in texts.items() if column.null_count < len(self)}
+        return columns | ({SAMPLES: self.column(SAMPLES)} if self.most_samples > 1 else {})
+
+    @property
+    def most_samples(self) -> int:
+        return int(self.column(SAMPLES).max())
+
+    def item_quality(self) -> tuple[Text, Floats]:
+        key = self.headline[0]
+        return key, self.outside[key].quality
+
+    def described_settings(self) -> Mapping[str, str]:
+        settings = self.settings
+        return {"k": ",".join(map(str, settings.k)), "passing": settings.passing} if settings.k else {}
+
+    @classmethod
+    def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        return on_shared_items(evaluations)
+
+
+def evaluate_rows(data: ScoresInput, settings: ScoresSettings) -> ScoresEvaluation:
+    """Treat each row as an item for now, since an item's other samples may be in another partition."""
+    ids = data.annotations.ids
+    columns = {TARGET: data.targets, RESPONSE: data.responses, SAMPLES: np.ones(len(data.targets), np.int64)}
+    rows = ScoresEvaluation(settings, pa.table(columns if ids is None else columns | {_SAMPLE_OF: ids}))
+    lower = (*settings.lower_is_better, *data.lower_is_better)
+    scores = [OutsideScore(name, values, "any", name in lower) for name, values in data.scores.items()]
+    return rows.annotated(replace(data.annotations, ids=None)).with_outside(scores)
+
+
+def merged(rows: ScoresEvaluation) -> ScoresEvaluation:
+    """Make one item of the rows that share an id. It has the first row's texts and metadata."""
+    items, item = rows, np.arange(len(rows))
+    if _SAMPLE_OF in rows.items.column_names:
+        coded = contiguous(rows.items[_SAMPLE_OF]).dictionary_encode()
+        item = to_numpy(coded.indices).astype(np.int64)
+        table = rows.items.drop_columns(
+            [name for name in (_SAMPLE_OF, POSITION) if name in rows.items.column_names]
+        )
+        if len(coded.dictionary) < len(rows):
+            table = table.take(np.unique(item, return_index=True)[1])
+        items = replace(rows, items=table).with_columns({ID: coded.dictionary, SAMPLES: np.bincount(item)})
+    scores = [
+        replace(averaged(name, score.values, item, len(items)), lower_is_better=score.lower_is_better)
+        for name, score in rows.outside.items()
+    ]
+    passing = _passing(rows) if rows.settings.k else ""
+    scores += [_pass_at(k, rows.outside[passing], item, len(items)) for k in rows.settings.k]
+    whole = directed(items.with_outside(scores), rows.settings.lower_is_better)
+    return replace(whole, settings=ScoresSettings(rows.settings.k, passing=passing))
+
+
+def _passing(rows: ScoresEvaluation) -> str:
+    if taken := [key for k in rows.settings.k if (key := f"pass@{k}") in rows.outside]:
+        raise InputError(f"A score is already called {quoted(taken[0])}. Rename it, or leave out k (--k).")
+    for name, score in rows.outside.items():
+        if score.is_binary and not score.lower_is_better:
+            return name
+    raise InputError(
+        f"pass@k needs a score of 0 or 1 per row, where 1 is a pass, and "
+        f"{listed([quoted(name) for name in rows.outside], 6)} will not do. Add one, or leave out k (--k)."
+    )
+
+
+def _pass_at(k: int, passed: OutsideScore, item: Ints, items: int) -> OutsideScore:
+    """The unbiased estimate. An item with fewer than k samples has none."""
+    passes, samples = item_totals(passed.values, item, items)
+    if samples.max() < k:
+        raise InputError(
+            f"pass@{k} needs {k:,} samples of an item, but no item has more than {samples.max():,}. Lower k "
+            "(--k), or give the samples of one item the same id (ids, --id-col)."
+        )
+    cases, case = np.unique(np.column_stack([samples, passes]), axis=0, return_inverse=True)
+    chances = [
+        1 - math.comb(n - c, k) / math.comb(n, k) if n >= k else math.nan
+        for n, c in cases.astype(int).tolist()
+    ]
+    return OutsideScore(f"pass@{k}", np.array(chances)[case.ravel()], "proportion")

@@ -1,0 +1,64 @@
+"""The scores task, as the engine and the reports use it."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+
+from reporter._core.errors import InputError
+from reporter._core.findings import Check
+from reporter._readers.formats import Content
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.options import FileOptions, Job
+from reporter._readers.scores import ITEM_ID, read_scores, score_table
+from reporter._readers.table import Table
+from reporter._tasks.scores.options import ScoresOptions
+from reporter._tasks.scores.read import from_arguments, from_table
+from reporter._tasks.scores.report import ScoresComposer
+from reporter._tasks.scores.score import ScoresEvaluation, ScoresInput, ScoresSettings, evaluate_rows, merged
+from reporter._tasks.task import Arguments, RowFiles, RowTask
+
+
+class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
+    options = ScoresOptions
+    evaluation = ScoresEvaluation
+    composer = ScoresComposer
+
+    def prepare(self, options: ScoresOptions, files: FileOptions, log: Log) -> ScoresOptions:
+        k, lower = options.k, options.lower_is_better
+        sizes = [] if k is None else list(k) if isinstance(k, Iterable) else [k]
+        if not all(isinstance(each, Integral) and each > 0 for each in sizes):
+            raise InputError(f"k (--k) is {k!r}. Give whole numbers from 1, such as 1,10.")
+        return ScoresOptions(
+            (lower,) if isinstance(lower, str) else tuple(lower), sorted(set(map(int, sizes)))
+        )
+
+    def read_arguments(self, arguments: Arguments, options: ScoresOptions, log: Log) -> ScoresInput:
+        return from_arguments(arguments, log)
+
+    def read_files(self, job: Job, options: ScoresOptions, log: Log) -> ScoresInput:
+        return from_table(read_scores(job.truth, job.files, log), job.files)
+
+    def row_files(self, options: ScoresOptions) -> RowFiles:
+        return RowFiles(Content.COLUMNS, ITEM_ID)
+
+    def read_pair(self, pair: Pair, further: Sequence[Table], options: ScoresOptions) -> ScoresInput:
+        return from_table(score_table(pair.truth, pair.options), pair.options)
+
+    def profile(self, data: ScoresInput, options: ScoresOptions) -> None:
+        return None
+
+    def resolve(self, options: ScoresOptions, profile: None, log: Log) -> ScoresSettings:
+        sizes = options.k if isinstance(options.k, Iterable) else ()
+        return ScoresSettings(tuple(sizes), tuple(options.lower_is_better))
+
+    def score(self, data: ScoresInput, settings: ScoresSettings) -> ScoresEvaluation:
+        return evaluate_rows(data, settings)
+
+    def finish(self, whole: ScoresEvaluation) -> ScoresEvaluation:
+        return merged(whole)
+
+    def checks(self, evaluation: ScoresEvaluation) -> Sequence[Check[ScoresEvaluation]]:
+        return []  # those of outside scores run for every task
+
+
+SCORES = ScoresTask()
