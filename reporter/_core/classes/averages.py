@@ -92,3 +92,16 @@ def averages(hits: Floats, support: Floats, predicted: Floats, classes: Ints | i
         scores[f"macro_{name}"] = ratio(values.sum(axis=1), classes)
         scores[f"weighted_{name}"] = ratio(np.einsum("ij,ij->i", values, support), support.sum(axis=1))
     return scores
+
+
+def macro_shortfall(measure: str, hits: Ints, support: Ints, predicted: Ints) -> float:
+    """A bound on how much too low rare classes make a macro average, from each one's m = TP + FP + FN.
+
+    A class's F1 is low by at most 0.2/m. Its precision or recall is unbiased unless it has no denominator and
+    counts as 0. That can happen by chance only to a class that is seldom seen: 2/m held in simulations.
+    """
+    seen = support + predicted - hits
+    if measure == "f1":
+        return float(ratio(ratio(0.2, seen).sum(), len(seen)))
+    undefined = (predicted if measure == "precision" else support) == 0
+    return float(ratio(np.minimum(ratio(2, seen[undefined]), 1).sum(), len(seen)))

@@ -1,11 +1,13 @@
 """Scores by class, and each class's part in the gap between micro and macro F1."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.stats.clusters import clustered_wilson
 from reporter._core.stats.distributions import wilson
 
 LEAST_GAP = 0.03
@@ -19,6 +21,7 @@ class ClassBreakdown:
     tp: Ints
     support: Ints
     predicted: Ints
+    by_cluster: Callable[[], Sequence[Ints]] | None = None  # gives the three counts by cluster and code
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -38,7 +41,11 @@ class ClassBreakdown:
     @cached_property
     def f1_interval(self) -> tuple[Floats, Floats]:
         """Wilson's interval for J = TP/(TP + FP + FN), carried over by F1 = 2J/(1 + J)."""
-        low, high = wilson(self.tp, self.support + self.predicted - self.tp)
+        if self.by_cluster is None:
+            low, high = wilson(self.tp, self.support + self.predicted - self.tp)
+        else:
+            tp, support, predicted = (counts[:, self.codes] for counts in self.by_cluster())
+            low, high = clustered_wilson(tp, support + predicted - tp)
         return 2 * low / (1 + low), 2 * high / (1 + high)
 
     @cached_property

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from reporter._core.arrays import Ints
-from reporter._core.classes.averages import MEASURES, size_of_mean, trials
+from reporter._core.classes.averages import MEASURES, macro_shortfall, size_of_mean, trials
 from reporter._core.classes.breakdown import ClassBreakdown
 from reporter._core.classes.confusion import confusion_frame
 from reporter._core.classes.outcomes import Outcomes
 from reporter._core.evaluation import Evaluation, Settings
 from reporter._core.frames import label_index
+from reporter._core.stats.resampling import Units
 from reporter._core.unit import Unit
 from reporter._messages import Message, msg
 
@@ -48,7 +49,23 @@ class ClassEvaluation(Evaluation[Settings]):
 
     @cached_property
     def breakdown(self) -> ClassBreakdown:
-        return ClassBreakdown(self.present, *self.outcomes.totals[:, self.present])
+        return self.breakdown_of(self.present)
+
+    def breakdown_of(self, codes: Ints) -> ClassBreakdown:
+        hits, support, predicted = self.outcomes.totals[:, codes]
+        by_cluster = None if self.clusters is None else self._totals_by_cluster
+        return ClassBreakdown(codes, hits, support, predicted, by_cluster)
+
+    def _totals_by_cluster(self) -> list[Ints]:
+        units = Units.deal(self, 3 * self.outcomes.classes, np.random.default_rng(0))
+        return self.outcomes.unit_totals(units.of_item, units.count)
+
+    def shortfall(self, key: str) -> float:
+        average, _, measure = key.rpartition("_")
+        if average != "macro" or measure not in MEASURES:
+            return 0.0
+        each = self.breakdown
+        return macro_shortfall(measure, each.tp, each.support, each.predicted)
 
     def own_sample_size(self, key: str) -> float:
         average, _, measure = key.rpartition("_")

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Floats, Ints
-from reporter._core.stats.distributions import two_sided_p
+from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.stats.distributions import LEVEL, critical_value, score_interval, two_sided_p
 from reporter._core.stats.scored import Scored
 
 
@@ -23,6 +23,20 @@ def independent_items(evaluation: Scored) -> float:
 def independent_groups(evaluation: Scored) -> int:
     """The number of clusters or, without any, of items."""
     return len(evaluation) if evaluation.clusters is None else int(evaluation.clusters.max()) + 1
+
+
+def clustered_wilson(hits: Ints, trials: Ints) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval for each column of (clusters, columns) counts, on its effective sample size."""
+    total = trials.sum(axis=0).astype(float)
+    share = ratio(hits.sum(axis=0), total, np.nan)
+    clusters = np.maximum(ratio(total**2, (trials.astype(float) ** 2).sum(axis=0)), 1)
+    degrees = np.maximum(clusters - 1, 1)
+    variance = ratio(((hits - share * trials) ** 2).sum(axis=0), total**2) * clusters / degrees
+    size = np.maximum(np.minimum(ratio(share * (1 - share), variance), total), clusters)
+    # Where clusters show no spread, as when all are right, `size` is their number and needs no t.
+    critical = [critical_value(LEVEL, each) for each in np.where(variance > 0, degrees, np.inf)]
+    low, high = score_interval(share, size, np.array(critical))
+    return low, high
 
 
 def gap_p_value(values: Floats, inside: Bools, clusters: Ints) -> float:

@@ -27,7 +27,7 @@ def two_sided_p(statistic: float, degrees: float = np.inf) -> float:
     return 2 * float(stdtr(max(degrees, 1), -abs(statistic)))
 
 
-def score_interval(share: Any, size: Any, critical: float, extra_variance: Any = 0.0) -> tuple[Any, Any]:
+def score_interval(share: Any, size: Any, critical: Any, extra_variance: Any = 0.0) -> tuple[Any, Any]:
     """Every θ with (θ − share)² ≤ critical² · (θ(1 − θ)/size + extra_variance)."""
     pull = critical**2 / size
     centre = share + pull / 2

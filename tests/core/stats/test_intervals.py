@@ -111,3 +111,29 @@ def test_pearson_and_mse_on_ten_pairs_are_covered():
     true = pd.Series({"pearson": (2.5 / 4) ** 0.5, "mse": 1.5})
     tables = [sample(rng, 10).intervals(resamples=100).loc[true.index] for _ in range(200)]
     assert (sum((table["low"] <= true) & (true <= table["high"]) for table in tables) >= 186).all()
+
+
+def test_macro_scores_with_a_long_tail_are_covered():
+    rng = np.random.default_rng(0)
+    shares = 1 / np.arange(1, 101) / (1 / np.arange(1, 101)).sum()
+    keys = ["macro_f1", "macro_precision", "macro_recall"]
+    held = 0
+    for _ in range(40):
+        truth, guesses = rng.choice(100, (2, 500), p=shares)
+        result = evaluate_classification(truth, np.where(rng.random(500) < 0.6, truth, guesses))
+        table = result.intervals(resamples=100).loc[keys]
+        held += (table["low"] <= 0.6 + 0.4 / 100) & (table["high"] >= 0.6 + 0.4 / 100)
+    assert (held >= 35).all()
+
+
+def test_a_large_class_that_is_never_predicted_hardly_widens_macro_precision():
+    row = evaluate_classification([0] * 600 + [1] * 400, [0] * 1000).intervals().loc["macro_precision"]
+    assert row["high"] - row["low"] < 0.04
+
+
+def test_the_interval_of_a_class_counts_its_clusters_not_its_copies():
+    truth, outputs = [0] * 40 + [1] * 40, [0] * 30 + [1] * 45 + [0] * 5
+    once = evaluate_classification(truth, outputs)
+    copied = evaluate_classification(truth * 10, outputs * 10, clusters=list(range(80)) * 10)
+    expected, found = (np.array(each._evaluation.breakdown.f1_interval) for each in (once, copied))
+    assert found == pytest.approx(expected, abs=0.006)

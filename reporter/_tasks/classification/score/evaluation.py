@@ -101,7 +101,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     @cached_property
     def breakdown(self) -> ClassBreakdown:
         codes = self.present if self.settings.labels is None else self._codes(self.settings.labels)
-        return ClassBreakdown(codes, *self.outcomes.totals[:, codes])
+        return self.breakdown_of(codes)
 
     @cached_property
     def confidence(self) -> Confidence | None:
