@@ -13,7 +13,7 @@ import reporter
 
 HERE = Path(__file__).parent
 NOTES = """\
-Two systems on each of six jobs. The test sets are small and **model-labelled**; the
+Two systems on each of seven jobs. The test sets are small and **model-labelled**; the
 predictions are real model output.
 """
 
@@ -83,6 +83,20 @@ def similarity(system: str) -> reporter.Result:
     )
 
 
+def entities(system: str) -> reporter.Result:
+    def column(name: str, place: int) -> list[list[str]]:
+        sentences = "\n".join(lines(f"entities/{name}.conll")).split("\n\n")
+        return [[line.split()[place] for line in sentence.splitlines()] for sentence in sentences]
+
+    return reporter.evaluate_tagging(
+        column("test", -1),
+        column(system, -1),
+        tokens=column("test", 0),
+        metadata=pd.read_csv(HERE / "entities/metadata.csv"),
+        name=system,
+    )
+
+
 TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
     "classification": (intents, "tfidf", "minilm"),
     "ranking": (search, "bm25", "minilm"),
@@ -90,6 +104,7 @@ TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
     "qa": (reading, "distilbert", "flan-t5"),
     "generation": (translation, "t5-small", "flan-t5"),
     "similarity": (similarity, "tfidf", "minilm"),
+    "tagging": (entities, "capitals", "bert"),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from models import intents, reading, replies, search, similarity, study, translation
+from models import entities, intents, reading, replies, search, similarity, study, translation
 
 SETS: dict[str, Callable[[Path], None]] = {
     "intents": intents.regenerate,
@@ -15,6 +15,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "translation": translation.regenerate,
     "similarity": similarity.regenerate,
     "study": study.regenerate,
+    "entities": entities.regenerate,
 }
 
 

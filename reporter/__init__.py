@@ -23,10 +23,12 @@ if TYPE_CHECKING:
         Result,
         ScoresResult,
         SimilarityResult,
+        TaggingResult,
         concat,
     )
     from reporter._api.scores import evaluate_scores
     from reporter._api.similarity import evaluate_similarity
+    from reporter._api.tagging import evaluate_tagging
 
 __all__ = [
     "ClassificationResult",
@@ -40,6 +42,7 @@ __all__ = [
     "Result",
     "ScoresResult",
     "SimilarityResult",
+    "TaggingResult",
     "__version__",
     "compare",
     "concat",
@@ -50,6 +53,7 @@ __all__ = [
     "evaluate_ranking",
     "evaluate_scores",
     "evaluate_similarity",
+    "evaluate_tagging",
     "load",
 ]
 
@@ -65,6 +69,7 @@ _MODULES = {
     "results": ["concat", *(name for name in __all__ if name.endswith("Result"))],
     "scores": ["evaluate_scores"],
     "similarity": ["evaluate_similarity"],
+    "tagging": ["evaluate_tagging"],
 }
 
 if not TYPE_CHECKING:

@@ -18,7 +18,7 @@ from tests.support.systems import KINDS, comparison, system
 
 PINNED = Path(__file__).with_name("public_surface.json")
 PACKAGE = Path(reporter.__file__).parent
-TABLES = ("per_item", "intervals", "per_class", "per_query", "rank_histogram", "per_ngram")
+TABLES = ("errors", "per_item", "intervals", "per_class", "per_query", "rank_histogram", "per_ngram")
 
 
 def arguments(function):

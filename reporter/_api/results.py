@@ -208,6 +208,27 @@ class SimilarityResult(Result):
     __module__ = "reporter"
 
 
+class TaggingResult(Result):
+    """From `evaluate_tagging`."""
+
+    __module__ = "reporter"
+
+    def per_class(self) -> pd.DataFrame:
+        """Counts and scores by entity type. `gap_share` adds up to micro F1 minus macro F1."""
+        return self._evaluation.per_class()
+
+    def confusion(self) -> pd.DataFrame:
+        """Entities with the true type in rows and the predicted type in columns.
+
+        Two entities pair only if their boundaries agree. The others count under "(none)".
+        """
+        return self._evaluation.confusion()
+
+    def errors(self) -> pd.DataFrame:
+        """A row per wrong entity, indexed by sentence: its `kind`, and each side's type, span and text."""
+        return self._evaluation.errors()
+
+
 _CLASSES: dict[str, type[Result]] = {
     "classification": ClassificationResult,
     "ranking": RankingResult,
@@ -216,6 +237,7 @@ _CLASSES: dict[str, type[Result]] = {
     "qa": QAResult,
     "scores": ScoresResult,
     "similarity": SimilarityResult,
+    "tagging": TaggingResult,
 }
 
 

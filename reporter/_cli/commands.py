@@ -23,6 +23,7 @@ from reporter._tasks.qa.options import QAOptions
 from reporter._tasks.ranking.options import CandidatesOptions, RankingOptions
 from reporter._tasks.scores.options import ScoresOptions
 from reporter._tasks.similarity.options import SimilarityOptions
+from reporter._tasks.tagging.options import TaggingOptions
 
 
 def classification(
@@ -171,4 +172,21 @@ def scores(
     run("scores", None, **locals())
 
 
-TASK_COMMANDS = (classification, ranking, candidates, generation, qa, similarity, scores)
+def tagging(
+    truth: TruthPath,
+    predictions: PredictionPaths = None,
+    *,
+    options: TaggingOptions,
+    pred_col: PredCol = None,
+    id_col: IdCol = None,
+    inputs: Inputs,
+    review: Review,
+) -> None:
+    """Named entities, chunks and slots, from CoNLL files, tag lists or spans: entity F1.
+
+    Example: reporter tagging test.conll predicted.conll -o report.pdf
+    """
+    run("tagging", **locals())
+
+
+TASK_COMMANDS = (classification, ranking, candidates, generation, qa, similarity, tagging, scores)

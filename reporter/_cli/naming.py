@@ -10,7 +10,8 @@ from reporter._core.errors import InputError
 from reporter._core.wording import counted
 
 _EXTENSION = re.compile(
-    r"(\.(csv|tsv|tab|txt|jsonl?|ndjson|parquet|xlsx|npy|run|trec|result))?(\.gz)?$", re.IGNORECASE
+    r"(\.(csv|tsv|tab|txt|jsonl?|ndjson|parquet|xlsx|npy|run|trec|conll|bio|bmes|result))?(\.gz)?$",
+    re.IGNORECASE,
 )
 _SEPARATORS = "/._- "
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from reporter._readers.layouts.harnesses import refuse_log
 from reporter._readers.layouts.registry import JSON_LAYOUTS, TEXT_LAYOUTS
 from reporter._readers.log import Log
-from reporter._readers.names import KNOWN_NAMES, folded
+from reporter._readers.names import KNOWN_NAMES, TAG_NAMES, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.source.files import File, read_file
@@ -33,6 +33,12 @@ class Content(Enum):
     ANSWERS = auto()  # the same, unless it is JSON
     VALUES = auto()  # a label or a number per line, unless it is plainly a table
     COLUMNS = auto()  # a table, whose separator is to be found
+    TAGS = auto()  # a token and its tags per line, a sentence's tags per line, or a table
+
+    @property
+    def tabular(self) -> "Content":
+        """The same, where the file is known to have several columns."""
+        return self if self is Content.TAGS else Content.COLUMNS
 
 
 _FREE_TEXT = (Content.SEGMENTS, Content.ANSWERS)
@@ -56,8 +62,9 @@ def parse_table(
     refuse_log(file)
     flags = (*options.truth_col, *options.pred_col, *options.score_col, *options.text_col, *options.by)
     wanted = {folded(name) for name in (*headers, *flags, options.id_col) if name and not name.isdecimal()}
-    names = KNOWN_NAMES | (wanted - {"", "none"})
-    hints = Hints(names, options.header, content in _FREE_TEXT and file.format in (None, "lines"))
+    is_tagged = content is Content.TAGS
+    names = KNOWN_NAMES.union(wanted - {"", "none"}, TAG_NAMES if is_tagged else ())
+    hints = Hints(names, options.header, content in _FREE_TEXT and file.format in (None, "lines"), is_tagged)
     if file.format == "parquet":
         return parquet_table(file)
     if file.format == "npy":

@@ -142,6 +142,27 @@ PREDICTED_ANSWER = Role.named(
     is_text=True,
 )
 
+TOKENS = Role.named(msg("the tokens"), "--text-col", "tokens token words word chars characters")
+_TAGS = "ner_tags ner_tag tags tag ner labels label entities spans slots 标签 实体"
+TRUE_TAGS = Role.named(
+    msg("the true tags"),
+    "--truth-col",
+    "gold_tags true_tags gold_spans",
+    _TRUE,
+    "references reference",
+    _TAGS,
+)
+PREDICTED_TAGS = Role.named(
+    msg("the predictions"),
+    "--pred-col",
+    "predicted_tags pred_tags predicted_spans pred_spans predicted_entities pred_entities",
+    _PREDICTED,
+    _OUTPUT,
+    truth=TRUE_TAGS,
+)
+# Headers only in files of tags: elsewhere, "word" or "ner" may be a label.
+TAG_NAMES = frozenset((*TOKENS.names, *TRUE_TAGS.names, *PREDICTED_TAGS.names)) - {"true"}
+
 _ROLES = (
     *(QUESTION_ID, TEXT, TRUE_LABEL, PREDICTED_LABEL, SCORE, TRUE_SIMILARITY, PREDICTED_SIMILARITY),
     *(REFERENCE, GENERATED, ANSWER, PREDICTED_ANSWER),

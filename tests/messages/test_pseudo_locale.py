@@ -27,6 +27,9 @@ USERS_WORDS = {
     "dog",
     "fox",
     "owl",
+    "PER",
+    "LOC",
+    "ORG",
     "domain",
     "news",
     "chat",
@@ -36,7 +39,7 @@ USERS_WORDS = {
     "new",
 }
 SYMBOLS = {"BLEU", "chrF", "ROUGE", "Lsum", "MAP", "MRR", "nDCG", "AP", "RR", "MCC", "ROC", "AUC", "SQuAD"}
-SYMBOLS |= {"TP", "FP", "TN", "FN", "PR", "MAE", "MSE"}
+SYMBOLS |= {"TP", "FP", "TN", "FN", "PR", "MAE", "MSE", "BIO"}
 LATEX = re.compile(r"(?m)^%.*|^\\(begin|end|centering).*|\\(begin|end)\{\w+\}(\[b\])?|\\[a-zA-Z]+")
 CUT_WORDS = re.compile(r"\w*…\w*")  # where a user's long text is shortened
 

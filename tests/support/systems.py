@@ -99,6 +99,18 @@ def _similarity(fixed, rng, count, skill, shared):
     return reporter.evaluate_similarity(truth, truth + rng.normal(0, 3 * (1 - skill), count), **shared)
 
 
+def _tagging(fixed, rng, count, skill, shared):
+    tokens = [text.split() for text in shared["texts"]]
+    pieces = [["O"], ["O"], ["B-PER"], ["B-PER", "I-PER"], ["B-LOC"], ["B-ORG", "I-ORG", "I-ORG"]]
+    truth = [
+        [tag for piece in fixed.integers(0, len(pieces), len(words)) for tag in pieces[piece]][: len(words)]
+        for words in tokens
+    ]
+    wrong = ["O", "B-PER", "B-LOC", "I-ORG"]
+    guesses = [[tag if rng.random() < skill**0.5 else str(rng.choice(wrong)) for tag in row] for row in truth]
+    return reporter.evaluate_tagging(truth, guesses, tokens=tokens, **shared)
+
+
 _BUILDERS = {
     "classification": _classification,
     "binary": _binary,
@@ -108,6 +120,7 @@ _BUILDERS = {
     "generation": _generation,
     "qa": _qa,
     "similarity": _similarity,
+    "tagging": _tagging,
 }
 KINDS = tuple(_BUILDERS)
 

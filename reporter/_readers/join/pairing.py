@@ -149,8 +149,8 @@ def contents(options: FileOptions, content: Content) -> tuple[Content, Content]:
     """Say what the truth and the predictions hold. A flag that names a file's column makes it a table."""
     by_id = options.id_col not in (None, "none")
     return (
-        Content.COLUMNS if by_id or options.truth_col or options.text_col else content,
-        Content.COLUMNS if by_id or options.pred_col or options.score_col else content,
+        content.tabular if by_id or options.truth_col or options.text_col else content,
+        content.tabular if by_id or options.pred_col or options.score_col else content,
     )
 
 
@@ -158,7 +158,7 @@ def read_tables(job: Job, log: Log, content: Content) -> tuple[Table, Table]:
     """Read the truth and the predictions. One file that holds both gives the same table twice."""
     truth, predictions, options = job.truth, job.predictions, job.files
     if predictions is None:
-        table = read_table(truth, "truth and predictions", options, log, Content.COLUMNS)
+        table = read_table(truth, "truth and predictions", options, log, content.tabular)
         return table, table
     truth_content, predicted_content = contents(options, content)
     return (

@@ -27,6 +27,7 @@ class Hints:
     names: frozenset[str]  # the usual and the requested headers, folded
     header: bool | None  # --header or --no-header
     is_free_text: bool  # each line is an item, whatever separators it holds
+    is_tagged: bool = False  # it holds the tags of tokens
 
 
 @dataclass(frozen=True)

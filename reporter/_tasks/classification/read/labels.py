@@ -176,6 +176,7 @@ def _check_sets(column: Column, rows: Ints, codes: Ints) -> None:
     if repeat is not None:
         raise column.error(
             rows[repeat],
-            "a label occurs twice, so this is not a set of labels. If these are batches, or tags of tokens, "
-            "flatten them into one list; an indicator matrix holds only 0 and 1, in rows of one length.",
+            "a label occurs twice, so this is not a set of labels. If these are tags of tokens, use "
+            "evaluate_tagging (reporter tagging). If they are batches, flatten them into one list. An "
+            "indicator matrix holds only 0 and 1, in rows of one length.",
         )

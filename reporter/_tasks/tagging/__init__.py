@@ -1,0 +1,1 @@
+"""Entities in sentences, given as tags or as spans."""

@@ -1,0 +1,116 @@
+"""Tags that break their scheme, and entities whose boundaries are off."""
+
+from typing import Any
+
+import numpy as np
+
+from reporter._core.arrays import ratio
+from reporter._core.classes.checks import class_checks
+from reporter._core.classes.evidence import first_rows
+from reporter._core.findings import Check, Found, check
+from reporter._messages import decimal, msg, msgn, percent, sentences
+from reporter._tasks.tagging.score.evaluation import TaggingEvaluation
+from reporter._tasks.tagging.score.matching import BOUNDARY
+from reporter._tasks.tagging.score.schemes import ANY_SCHEME, well_formed
+
+_NOTABLE_CHANGE = 0.005  # in F1
+_FEWEST_BOUNDARY_ERRORS = 3
+_BOUNDARY_SHARE = 1 / 3  # of all the F1 that is lost
+
+
+def checks_for(evaluation: TaggingEvaluation) -> list[Check[Any]]:
+    has_tags = any((side.schemes != ANY_SCHEME).any() for side in evaluation.tagged)
+    return [*class_checks(evaluation), boundary_errors, *[invalid_tags] * has_tags]
+
+
+@check("invalid-tags", "warning", msg("every entity’s tags follow the truth’s scheme"))
+def invalid_tags(evaluation: TaggingEvaluation) -> Found | None:
+    scheme, is_strict = evaluation.settings.scheme, evaluation.settings.strict
+    true, predicted = (side.rows[~well_formed(side, scheme)] for side in evaluation.tagged)
+    if not len(true) and not len(predicted):
+        return None
+    hits, support, given = evaluation.reading(strict=not is_strict).totals.sum(axis=1)
+    own, other = evaluation.scores["micro_f1"], float(ratio(2 * hits, support + given))
+    lenient, strict = (other, own) if is_strict else (own, other)
+    if not len(true):
+        lead = msgn(
+            "{count} predicted entity breaks the {scheme} scheme.",
+            "{count} predicted entities break the {scheme} scheme.",
+            len(predicted),
+        )
+    else:
+        lead = msgn(
+            "{count} entity breaks the {scheme} scheme, {true} in the truth.",
+            "{count} entities break the {scheme} scheme, {true} of them in the truth.",
+            len(true) + len(predicted),
+            true=len(true),
+        )
+    effect = (
+        msg("Such entities were dropped. Counted as conlleval counts them, micro F1 is {other}, not {own}.")
+        if is_strict
+        else msg(
+            "Such entities count, as in conlleval. With strict (--strict), micro F1 is {other}, not {own}."
+        )
+    )
+    scores = decimal(other), decimal(own)
+    if round(own, 3) == round(other, 3):
+        effect = msg("Micro F1 is {own} whether such entities count or, with strict (--strict), are dropped.")
+    advice = (
+        msg("Check that both sides use the same scheme.")
+        if 2 * len(predicted) > len(evaluation.tagged[1])
+        else msg("Say which reading you report.")
+    )
+    notable = abs(strict - lenient) >= _NOTABLE_CHANGE
+    return Found(
+        lead.given(scheme=scheme),
+        sentences(effect.given(other=scores[0], own=scores[1]), advice if notable else ""),
+        {
+            "scheme": scheme,
+            "in_truth": len(true),
+            "in_predictions": len(predicted),
+            "lenient_f1": lenient,
+            "strict_f1": strict,
+        },
+        abs(strict - lenient),
+        first_rows(np.union1d(true, predicted)),
+        None if notable else "info",
+    )
+
+
+@check("boundary-errors", "warning", msg("wrong boundaries are not a main cause of errors"))
+def boundary_errors(evaluation: TaggingEvaluation) -> Found | None:
+    matching, cost, lost = evaluation.outcomes, float(evaluation.costs[BOUNDARY]), evaluation.costs.sum()
+    count = int(matching.kind_counts[0, BOUNDARY])
+    if count < _FEWEST_BOUNDARY_ERRORS or cost < max(_NOTABLE_CHANGE, _BOUNDARY_SHARE * lost):
+        return None
+    truth, prediction = (side[matching.errors.kinds == BOUNDARY] for side in matching.errors.pairs)
+    true, predicted = matching.true[truth], matching.predicted[prediction]
+    starts, ends = predicted.starts - true.starts, predicted.ends - true.ends
+    short, long = float(np.mean((starts >= 0) & (ends <= 0))), float(np.mean((starts <= 0) & (ends >= 0)))
+    # Spans whose ends are inclusive on one side, or counted from 1, are all off by the same amount.
+    shifted = len(set(zip(starts.tolist(), ends.tolist(), strict=True))) == 1 and not matching.found.any()
+    return Found(
+        msg("Check entity boundaries."),
+        sentences(
+            msgn(
+                "{count} entity has the right type but the wrong boundaries, which costs {cost} of the "
+                "{lost} lost in F1.",
+                "{count} entities have the right type but the wrong boundaries, which costs {cost} of the "
+                "{lost} lost in F1.",
+                count,
+                cost=decimal(cost),
+                lost=decimal(lost),
+            ),
+            msg("All are off by the same amount: check that both sides count positions alike.")
+            if shifted
+            else msg(
+                "Of those predictions, {short} are too short and {long} too long. Check how subwords get "
+                "their tags, and that training and test data draw boundaries alike.",
+                short=percent(short),
+                long=percent(long),
+            ),
+        ),
+        {"count": count, "cost": cost, "too_short": short, "too_long": long},
+        cost,
+        first_rows(matching.rows_with(BOUNDARY)),
+    )

@@ -1,0 +1,1 @@
+"""Tagging: tags, spans and tokens from files and from memory."""

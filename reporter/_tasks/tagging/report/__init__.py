@@ -1,0 +1,1 @@
+"""Tagging: sections, examples and explorer tabs."""

@@ -1,0 +1,99 @@
+"""The kinds of error with their cost, scores by entity length, and how both changed."""
+
+import numpy as np
+
+from reporter._document import cells
+from reporter._document.blocks import Column, Number, Section, Table
+from reporter._document.classes.scores import SCORE_COLUMNS, score_cells, size_column
+from reporter._messages import Text, decimal, msg, shortened
+from reporter._tasks.tagging.score.evaluation import SHORTEST, TaggingEvaluation
+from reporter._tasks.tagging.score.matching import KINDS
+from reporter._tasks.tagging.score.metrics import METRICS
+
+KIND = msg("Kind of error")
+KIND_NAMES = (
+    msg("Wrong type"),
+    msg("Wrong boundaries"),
+    msg("Wrong type and boundaries"),
+    # Translators: a true entity that no prediction overlaps.
+    msg("Missed entity"),
+    # Translators: a predicted entity that no true one overlaps.
+    msg("Spurious entity"),
+)
+_MEANINGS = (
+    msg("The right span, as another type"),
+    msg("Overlaps an entity of the same type"),
+    msg("Overlaps an entity of another type"),
+    msg("Nothing is predicted there"),
+    msg("The truth has nothing there"),
+)
+
+
+def costliest_first(evaluation: TaggingEvaluation) -> list[int]:
+    return [int(kind) for kind in np.argsort(-evaluation.costs, kind="stable") if evaluation.costs[kind]]
+
+
+def cost_table(evaluation: TaggingEvaluation) -> Table:
+    costs, counts = evaluation.costs, evaluation.outcomes.kind_counts
+    rows = tuple(
+        (
+            KIND_NAMES[kind],
+            _MEANINGS[kind],
+            *map(cells.count, counts[:, kind]),
+            Number(float(costs[kind]), decimal(costs[kind]), "bad", bar=float(costs[kind] / costs.sum())),
+        )
+        for kind in costliest_first(evaluation)
+    )
+    columns = (cells.words(KIND), cells.words(msg("Meaning")), *map(Column, ("FN", "FP", msg("Cost in F1"))))
+    caption = msg(
+        "FN counts true entities and FP predicted ones. The costs add up to {lost}, which is 1 − micro F1.",
+        lost=decimal(costs.sum()),
+    )
+    return Table(columns, rows, caption)
+
+
+def cost_section(evaluation: TaggingEvaluation) -> list[Section]:
+    return [Section(msg("Where F1 is lost"), (cost_table(evaluation),))] if evaluation.costs.any() else []
+
+
+def length_name(group: int) -> Text:
+    if group == len(SHORTEST) - 1:
+        return msg("{length} or more", length=int(SHORTEST[group]))
+    low, high = int(SHORTEST[group]), int(SHORTEST[group + 1]) - 1
+    return str(low) if low == high else msg("{low}–{high}", low=low, high=high)
+
+
+def length_table(evaluation: TaggingEvaluation) -> Table:
+    groups = evaluation.by_length
+    rows = tuple(
+        (length_name(group), cells.count(groups.support[place]), *score_cells(groups, place))
+        for place, group in enumerate(groups.codes)
+    )
+    columns = (cells.words(msg("Tokens")), size_column(evaluation), *SCORE_COLUMNS)
+    caption = msg("Precision goes by the predicted entity’s length, and recall by the true one’s.")
+    return Table(columns, rows, caption, sortable=False)
+
+
+def length_section(evaluation: TaggingEvaluation) -> list[Section]:
+    varies = len(evaluation.by_length) > 1
+    return [Section(msg("Scores by entity length"), (length_table(evaluation),))] if varies else []
+
+
+def cost_changes(before: TaggingEvaluation, after: TaggingEvaluation) -> list[Section]:
+    gains = before.costs - after.costs
+    rows = tuple(
+        (
+            KIND_NAMES[kind],
+            cells.number(before.costs[kind]),
+            cells.number(after.costs[kind]),
+            cells.change(METRICS["micro_f1"], gains[kind]),
+        )
+        for kind in sorted(range(len(KINDS)), key=lambda kind: gains[kind])
+        if before.costs[kind] or after.costs[kind]
+    )
+    names = [msg("Cost for {system}", system=shortened(each.context.name, 40)) for each in (before, after)]
+    columns = (cells.words(KIND), *map(Column, (*names, msg("Effect on F1"))))
+    caption = msg("Losses first. The effects add up to the change in micro F1.")
+    return (
+        [Section(msg("Gains and losses by kind of error"), (Table(columns, rows, caption),))] if rows else []
+    )

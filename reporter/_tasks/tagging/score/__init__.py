@@ -1,0 +1,1 @@
+"""Tagging: entities, how the two sides pair, and their scores."""

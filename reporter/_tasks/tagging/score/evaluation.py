@@ -1,0 +1,200 @@
+"""A tagging result: each sentence's true and predicted entities."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reporter._core.arrays import Floats, Ints, contiguous, offsets_of, ratio
+from reporter._core.classes.breakdown import ClassBreakdown
+from reporter._core.classes.evaluation import ClassEvaluation
+from reporter._core.metric import Metric
+from reporter._core.stats.statistics import Additive, Scores, Statistics
+from reporter._core.unit import Unit
+from reporter._messages import Text, msg, msgn
+from reporter._tasks.tagging.score.entities import Entities
+from reporter._tasks.tagging.score.matching import KINDS, Matching
+from reporter._tasks.tagging.score.metrics import METRICS, TypeCounts
+from reporter._tasks.tagging.score.schemes import best_scheme, scheme_counts, well_formed
+from reporter._tasks.tagging.score.words import entity_texts
+
+# The task's columns. Both sides keep their ill-formed entities, so that either reading can be worked out.
+TRUTH = "truth"
+PREDICTION = "prediction"
+LENGTH = "length"
+RIGHT_TOKENS = "right_tokens"
+TOKENS = "tokens"
+
+SHORTEST = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])  # of each group of entity lengths
+
+
+@dataclass(frozen=True)
+class TaggingSettings:
+    types: tuple[str, ...]  # what the table's codes index; some may not occur
+    scheme: str
+    strict: bool
+
+
+def recoded(entities: Entities, old: Sequence[str], new: Sequence[str]) -> Entities:
+    code = {name: number for number, name in enumerate(new)}
+    return replace(entities, codes=np.array([code[name] for name in old], dtype=np.int32)[entities.codes])
+
+
+def length_groups(entities: Entities) -> Ints:
+    return np.searchsorted(SHORTEST, entities.ends - entities.starts, side="right") - 1
+
+
+class TaggingEvaluation(ClassEvaluation[TaggingSettings]):
+    task = "tagging"
+    unit = Unit(
+        msg("sentence"),
+        msg("sentences"),
+        msgn("{count} sentence", "{count} sentences"),
+        msgn("sentence {names}", "sentences {names}"),
+    )
+    member = Unit(
+        msg("entity"),
+        msg("entities"),
+        msgn("{count} entity", "{count} entities"),
+        msgn("entity {names}", "entities {names}"),
+    )
+    # Translators: the type of an entity, such as person or place.
+    class_word = msg("type")
+    detects = True
+    settings_type = TaggingSettings
+    truth_columns = (TRUTH,)
+    text_columns = (TOKENS,)
+    slice_words: ClassVar = {"sentence_length": msg("sentence length in tokens")}
+
+    # Breakdowns
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.settings.types
+
+    @cached_property
+    def tagged(self) -> tuple[Entities, Entities]:
+        """The true and the predicted entities, well-formed or not."""
+        return Entities.stored_in(self.items[TRUTH]), Entities.stored_in(self.items[PREDICTION])
+
+    def reading(self, *, strict: bool) -> Matching:
+        true, predicted = (
+            side[well_formed(side, self.settings.scheme)] if strict else side for side in self.tagged
+        )
+        return Matching.of(true, predicted, len(self), len(self.classes))
+
+    @cached_property
+    def outcomes(self) -> Matching:
+        return self.reading(strict=self.settings.strict)
+
+    @cached_property
+    def sentence_counts(self) -> tuple[Ints, ...]:
+        """By sentence: its hits, its true entities and its predicted ones."""
+        return tuple(self.outcomes.per_item(side) for side in self.outcomes.tallied)
+
+    @cached_property
+    def sentence_f1(self) -> Floats:
+        hits, true, predicted = self.sentence_counts
+        return ratio(2 * hits, true + predicted, 1.0)
+
+    @cached_property
+    def costs(self) -> Floats:
+        """By kind of error, its part of 1 − F1 = (FN + FP) ÷ (true + predicted)."""
+        matching = self.outcomes
+        return ratio(matching.kind_counts.sum(axis=0), len(matching.true) + len(matching.predicted))
+
+    @cached_property
+    def by_length(self) -> ClassBreakdown:
+        """Counts for each group of entity lengths that occurs."""
+        true, predicted = length_groups(self.outcomes.true), length_groups(self.outcomes.predicted)
+        sides = true[self.outcomes.found], true, predicted
+        totals = np.array([np.bincount(groups, minlength=len(SHORTEST)) for groups in sides])
+        groups = np.flatnonzero(totals.any(axis=0))
+        return ClassBreakdown(groups, *totals[:, groups])
+
+    def errors(self) -> pd.DataFrame:
+        matching, errors = self.outcomes, self.outcomes.errors
+        columns = {"kind": pa.array(KINDS).take(errors.kinds).to_pandas()}
+        sides = {TRUTH: matching.true, PREDICTION: matching.predicted}
+        for (name, side), chosen in zip(sides.items(), errors.pairs, strict=True):
+            entities, absent = side[chosen[chosen >= 0]], chosen < 0
+            values = {
+                name: pa.array(self.classes, pa.string()).take(entities.codes),
+                f"{name}_start": pa.array(entities.starts, pa.int64()),
+                f"{name}_end": pa.array(entities.ends, pa.int64()),
+            }
+            if TOKENS in self.items.column_names:
+                values[f"{name}_text"] = entity_texts(self.items[TOKENS], entities)
+            spread = pa.array(np.cumsum(~absent) - 1, mask=absent)
+            nullable = {pa.int64(): pd.Int64Dtype()}.get
+            columns |= {
+                key: each.take(spread).to_pandas(types_mapper=nullable) for key, each in values.items()
+            }
+        return pd.DataFrame(columns).set_axis(self.ids.take(errors.rows))
+
+    # What every task defines
+
+    def statistics(self) -> Sequence[Statistics]:
+        matching, (hits, true, predicted) = self.outcomes, self.sentence_counts
+        spans = hits + np.bincount(matching.true.rows[matching.retyped.truth], minlength=len(self))
+        columns = [2 * spans, true + predicted, self.column(RIGHT_TOKENS), self.column(LENGTH)]
+        return [TypeCounts(matching), Additive(("span_f1", "token_accuracy"), columns, _shares)]
+
+    def metric(self, key: str) -> Metric:
+        return METRICS[key]
+
+    def default_headline(self) -> tuple[str, ...]:
+        return ("micro_f1", "micro_precision", "micro_recall", "macro_f1")
+
+    def item_columns(self) -> Mapping[str, Any]:
+        return {
+            TRUTH: self._spans(self.outcomes.true),
+            PREDICTION: self._spans(self.outcomes.predicted),
+            "f1": self.sentence_f1,
+            "token_accuracy": ratio(self.column(RIGHT_TOKENS), self.column(LENGTH), np.nan),
+        }
+
+    def _spans(self, side: Entities) -> list[list[tuple[int, int, str]]]:
+        types = map(self.classes.__getitem__, side.codes.tolist())
+        flat = list(zip(side.starts.tolist(), side.ends.tolist(), types, strict=True))
+        bounds = offsets_of(np.bincount(side.rows, minlength=len(self))).tolist()
+        return [flat[bounds[row] : bounds[row + 1]] for row in range(len(self))]
+
+    def item_quality(self) -> tuple[Text, Floats]:
+        return msg("sentence F1"), self.sentence_f1
+
+    def headline_contributions(self) -> Floats:
+        # Over any sentences, this adds up to less than 0 exactly when their F1 is below the whole's.
+        hits, true, predicted = self.sentence_counts
+        return np.asarray(2 * hits - self.scores["micro_f1"] * (true + predicted))
+
+    def natural_slices(self) -> Mapping[str, pa.Array]:
+        if not self.column(LENGTH).any():
+            return super().natural_slices()
+        return {"sentence_length": contiguous(self.items[LENGTH])}
+
+    def described_settings(self) -> Mapping[str, str]:
+        return {"strict": "yes", "scheme": self.settings.scheme} if self.settings.strict else {"strict": "no"}
+
+    @classmethod
+    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        if all(each.settings == evaluations[0].settings for each in evaluations):
+            return evaluations
+        types = tuple(sorted({name for each in evaluations for name in each.classes}))
+        # A small part may fit another scheme than the whole does.
+        scheme = best_scheme(np.sum([scheme_counts(each.tagged[0]) for each in evaluations], axis=0).tolist())
+        parts = []
+        for each in evaluations:
+            true, predicted = (recoded(side, each.classes, types).column(len(each)) for side in each.tagged)
+            items = each.with_columns({TRUTH: true, PREDICTION: predicted}).items
+            parts.append(cls(TaggingSettings(types, scheme, each.settings.strict), items, each.context))
+        return parts
+
+
+def _shares(totals: Floats) -> Scores:
+    shared, spans, right, tokens = totals.T
+    return {"span_f1": ratio(shared, spans), "token_accuracy": ratio(right, tokens, np.nan)}

@@ -1,0 +1,61 @@
+"""Tagging, as the engine and the reports use it."""
+
+from collections.abc import Sequence
+
+from reporter._core.findings import Check
+from reporter._messages import msg
+from reporter._readers.formats import Content
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import check_indexes, column_of
+from reporter._tasks.tagging.checks import checks_for
+from reporter._tasks.tagging.options import TaggingOptions
+from reporter._tasks.tagging.read.files import tagging_from_files
+from reporter._tasks.tagging.read.inputs import tagging_input
+from reporter._tasks.tagging.report.composer import TaggingComposer
+from reporter._tasks.tagging.score.evaluate import TaggingInput, TaggingProfile, evaluate
+from reporter._tasks.tagging.score.evaluation import TaggingEvaluation, TaggingSettings
+from reporter._tasks.tagging.score.schemes import best_scheme, scheme_counts
+from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
+
+
+class TaggingTask(RowTask[TaggingInput, TaggingOptions, TaggingProfile, TaggingSettings]):
+    options = TaggingOptions
+    evaluation = TaggingEvaluation
+    composer = TaggingComposer
+
+    def read_arguments(self, arguments: Arguments, options: TaggingOptions, log: Log) -> TaggingInput:
+        check_indexes(**arguments)
+        truth, prediction = (column_of(arguments[name], name, log) for name in ("y_true", "y_pred"))
+        tokens = None if arguments.get("tokens") is None else column_of(arguments["tokens"], "tokens", log)
+        return tagging_input(truth, prediction, tokens, annotations_in(arguments, truth))
+
+    def row_files(self, options: TaggingOptions) -> RowFiles:
+        return RowFiles(Content.TAGS)
+
+    def read_pair(self, pair: Pair, further: Sequence[Table], options: TaggingOptions) -> TaggingInput:
+        return tagging_from_files(pair)
+
+    def profile(self, data: TaggingInput, options: TaggingOptions) -> TaggingProfile:
+        types = frozenset(data.truth.types + data.prediction.types)
+        return TaggingProfile(types, len(data.truth.entities), scheme_counts(data.truth.entities))
+
+    def resolve(self, options: TaggingOptions, profile: TaggingProfile, log: Log) -> TaggingSettings:
+        if not profile.true_entities:
+            log.assume(
+                msg("The truth has no entities."),
+                msg("Every score over entities is therefore 0. Check that the right column was read."),
+                "warning",
+            )
+        scheme = best_scheme(profile.scheme_counts)
+        return TaggingSettings(tuple(sorted(profile.types)), scheme, bool(options.strict))
+
+    def score(self, data: TaggingInput, settings: TaggingSettings) -> TaggingEvaluation:
+        return evaluate(data, settings)
+
+    def checks(self, evaluation: TaggingEvaluation) -> Sequence[Check[TaggingEvaluation]]:
+        return checks_for(evaluation)
+
+
+TAGGING = TaggingTask()
