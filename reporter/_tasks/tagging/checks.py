@@ -7,7 +7,7 @@ import numpy as np
 from reporter._core.arrays import ratio
 from reporter._core.classes.checks import class_checks
 from reporter._core.classes.evidence import first_rows
-from reporter._core.findings import Check, Found, check
+from reporter._core.findings import INPUT_ASSUMPTION, Check, Found, check
 from reporter._messages import decimal, msg, msgn, percent, sentences
 from reporter._tasks.tagging.score.evaluation import TaggingEvaluation
 from reporter._tasks.tagging.score.matching import BOUNDARY
@@ -19,8 +19,19 @@ _BOUNDARY_SHARE = 1 / 3  # of all the F1 that is lost
 
 
 def checks_for(evaluation: TaggingEvaluation) -> list[Check[Any]]:
+    if not len(evaluation.tagged[0]):
+        return [no_entities]
     has_tags = any((side.schemes != ANY_SCHEME).any() for side in evaluation.tagged)
     return [*class_checks(evaluation), boundary_errors, *[invalid_tags] * has_tags]
+
+
+@check(INPUT_ASSUMPTION.name, "warning", msg("the truth has entities"))
+def no_entities(evaluation: TaggingEvaluation) -> Found:
+    return Found(
+        msg("The truth has no entities."),
+        msg("Every score over entities is therefore 0. Check that the right column was read."),
+        stake=1.0,
+    )
 
 
 @check("invalid-tags", "warning", msg("every entity’s tags follow the truth’s scheme"))

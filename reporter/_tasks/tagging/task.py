@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from reporter._core.findings import Check
-from reporter._messages import msg
 from reporter._readers.formats import Content
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
@@ -39,15 +38,9 @@ class TaggingTask(RowTask[TaggingInput, TaggingOptions, TaggingProfile, TaggingS
 
     def profile(self, data: TaggingInput, options: TaggingOptions) -> TaggingProfile:
         types = frozenset(data.truth.types + data.prediction.types)
-        return TaggingProfile(types, len(data.truth.entities), scheme_counts(data.truth.entities))
+        return TaggingProfile(types, scheme_counts(data.truth.entities))
 
     def resolve(self, options: TaggingOptions, profile: TaggingProfile, log: Log) -> TaggingSettings:
-        if not profile.true_entities:
-            log.assume(
-                msg("The truth has no entities."),
-                msg("Every score over entities is therefore 0. Check that the right column was read."),
-                "warning",
-            )
         scheme = best_scheme(profile.scheme_counts)
         return TaggingSettings(tuple(sorted(profile.types)), scheme, bool(options.strict))
 

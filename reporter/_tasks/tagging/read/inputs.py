@@ -13,13 +13,13 @@ from reporter._core.arrays import Ints, to_numpy
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import counted, quoted
-from reporter._messages import msg
 from reporter._readers.cells.values import first_true, is_list, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column, check_same_length
+from reporter._readers.log import Log
 from reporter._tasks.tagging.read.spans import span_side
 from reporter._tasks.tagging.read.tags import tag_side
-from reporter._tasks.tagging.read.tokens import token_lists, tokens_in, words
+from reporter._tasks.tagging.read.tokens import blanked, token_lists, tokens_in, words
 from reporter._tasks.tagging.score.evaluate import Side, TaggingInput
 
 
@@ -37,7 +37,7 @@ def tagging_input(
         if lengths is not None:
             _check_lengths(tokens, _counts(lists, lengths), "token", counter, lengths, annotations)
     elif annotations.texts is not None:
-        lists = _tokens_of_texts(annotations.texts, lengths, truth)
+        lists = _tokens_of_texts(annotations.texts, lengths, truth.log)
     known = np.full(len(truth), -1) if lengths is None else lengths
     known = known if lists is None else _counts(lists, known)
     for column, side in ((truth, true), (prediction, predicted)):
@@ -88,16 +88,10 @@ def _counts(lists: pa.Array, otherwise: Ints) -> Ints:
     return to_numpy(pc.coalesce(pc.list_value_length(lists), pa.array(otherwise, pa.int64())))
 
 
-def _tokens_of_texts(texts: pa.Array, lengths: Ints | None, truth: Column) -> pa.Array:
-    lists = tokens_in(texts, lengths)
-    if lengths is None:
-        truth.log.assume(
-            msg("Spans were read as character positions in the texts."),
-            msg("If they count tokens, give the tokens too."),
-        )
-        return lists
-    # A text that was tokenized otherwise is still shown, but without marks.
-    return lists.take(pa.array(np.arange(len(lists)), mask=_counts(lists, lengths) != lengths))
+def _tokens_of_texts(texts: pa.Array, lengths: Ints | None, log: Log) -> pa.Array:
+    """A text that was tokenized otherwise than its tags has no tokens, and is shown without marks."""
+    lists = tokens_in(texts, lengths, log)
+    return lists if lengths is None else blanked(lists, _counts(lists, lengths) != lengths)
 
 
 def _check_lengths(

@@ -45,15 +45,11 @@ class TaggingInput:
 @dataclass(frozen=True)
 class TaggingProfile:
     types: frozenset[str]
-    true_entities: int
     scheme_counts: tuple[int, ...]
 
     def __add__(self, other: "TaggingProfile") -> "TaggingProfile":
-        return TaggingProfile(
-            self.types | other.types,
-            self.true_entities + other.true_entities,
-            tuple(map(add, self.scheme_counts, other.scheme_counts)),
-        )
+        counts = tuple(map(add, self.scheme_counts, other.scheme_counts))
+        return TaggingProfile(self.types | other.types, counts)
 
 
 def evaluate(data: TaggingInput, settings: TaggingSettings) -> TaggingEvaluation:

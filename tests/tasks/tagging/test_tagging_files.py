@@ -1,0 +1,136 @@
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from reporter import load
+from reporter._cli.main import main
+
+TOKENS = [["#", "Ana", "Silva", '"', "left"], ["Oslo", "is", "cold"]]
+TRUTH = [["O", "B-PER", "I-PER", "O", "O"], ["B-LOC", "O", "O"]]
+PREDICTED = [["O", "B-PER", "O", "O", "O"], ["B-LOC", "O", "O"]]
+FRAME = pd.DataFrame({"tokens": TOKENS, "ner_tags": TRUTH, "predictions": PREDICTED})
+SPANS = FRAME.assign(
+    ner_tags=[[(1, 3, "PER")], [(0, 1, "LOC")]], predictions=[[(1, 2, "PER")], [(0, 1, "LOC")]]
+)
+
+
+def conll(*columns, gap=" "):
+    sentences = zip(*columns, strict=True)
+    return "\n".join("".join(gap.join(row) + "\n" for row in zip(*each, strict=True)) for each in sentences)
+
+
+def lines(sentences):
+    return "".join(" ".join(tags) + "\n" for tags in sentences)
+
+
+def jsonl(frame):
+    return frame.to_json(orient="records", lines=True)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Writes the files and evaluates them. Gives the system's record, or the error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(files, *flags):
+        for name, text in files.items():
+            Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        with pytest.raises(SystemExit) as stop:
+            main(["tagging", *files, "--json", *flags])
+        out, err = capsys.readouterr()
+        return " ".join(err.split()) if stop.value.code else json.loads(out)["systems"][0]
+
+    return run
+
+
+LONE = conll(TOKENS, TRUTH, PREDICTED)
+WITH_TOKENS = {
+    "two files": {"t.conll": conll(TOKENS, TRUTH), "p.conll": conll(TOKENS, PREDICTED, gap="\t")},
+    "lone": {"a.txt": LONE},
+    "conlleval's input as predictions": {"t.txt": conll(TOKENS, TRUTH), "p.txt": LONE},
+    "documents": {"a.txt": "-DOCSTART- -X- -X- O\n\n" + LONE.replace("\n\n", "\n\n-DOCSTART- O\n \n\n")},
+    "windows": {"a.txt": (LONE.replace("\n", " \r\n") + "\r\n\r\n").encode("utf-16")},
+    "aligned": {"a.txt": conll(TOKENS, TRUTH, PREDICTED, gap="   ")},
+    "header": {"a.tsv": "token\tpred\tgold\n" + conll(TOKENS, PREDICTED, TRUTH, gap="\t")},
+    "spaces as tokens": {"a.txt": LONE.replace("cold", " ").replace("left", "\u3000")},
+    "tags alone": {"t.txt": conll(TOKENS, TRUTH), "p.txt": conll(PREDICTED)},
+    "tags by line": {"t.txt": conll(TOKENS, TRUTH), "p.txt": lines(PREDICTED)},
+    "json list": {"t.txt": conll(TOKENS, TRUTH), "p.json": json.dumps(PREDICTED)},
+    "json lines": {"a.jsonl": jsonl(FRAME)},
+    "json lines by id": {
+        "t.jsonl": jsonl(FRAME[["tokens", "ner_tags"]].assign(id=["a", "b"])),
+        "p.jsonl": jsonl(pd.DataFrame({"id": ["b", "a"], "ner_tags": PREDICTED[::-1]})),
+    },
+    "spans": {"a.jsonl": jsonl(SPANS)},
+    "csv of lists": {"a.csv": FRAME.to_csv()},
+    "csv of spans": {"a.csv": SPANS.to_csv()},
+    "tsv of sentences": {"a.tsv": FRAME.map(" ".join).to_csv(sep="\t", index=False)},
+    "parquet": {"a.parquet": FRAME.to_parquet()},
+}
+
+
+@pytest.mark.parametrize("form", WITH_TOKENS)
+def test_every_layout_gives_the_same_result(command, form):
+    system = command(WITH_TOKENS[form], "-o", "report.html")
+    assert (system["count"], system["scores"]["micro_f1"], system["scores"]["token_accuracy"]) == (
+        2,
+        0.5,
+        7 / 8,
+    )
+    assert "Ana Silva" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_spans_in_a_text_count_characters(command):
+    row = {"text": "Ana left", "entities": [{"start": 0, "end": 3, "label": "PER"}], "predictions": []}
+    system = command({"a.jsonl": json.dumps(row) + "\n" + json.dumps(row | {"predictions": row["entities"]})})
+    assert system["scores"]["micro_f1"] == 2 / 3
+    assert any("character positions" in each["message"] for each in system["findings"])
+
+
+def test_columns_can_be_chosen_by_position(command):
+    files = {"a.txt": conll(TOKENS, TRUTH, PREDICTED, TRUTH)}
+    assert command(files, "--truth-col", "2", "--pred-col", "3")["scores"]["micro_f1"] == 0.5
+    assert command(files, "--truth-col", "2")["scores"]["micro_f1"] == 1
+
+
+def test_other_tokens_in_the_predictions_are_a_warning(command):
+    system = command({"t.txt": conll(TOKENS, TRUTH), "p.txt": conll(TOKENS, TRUTH).replace("Oslo", "Bergen")})
+    assert "1 sentence has other tokens in p.txt than in t.txt. The first is at line 7" in str(system)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (
+            {"t.txt": conll(TOKENS, TRUTH), "p.txt": conll(TOKENS, TRUTH)[:-7]},
+            "p.txt, line 7.*sentence 2 has 2",
+        ),
+        (
+            {"t.txt": conll(TOKENS, TRUTH), "p.txt": conll(TOKENS[:1], TRUTH[:1])},
+            "t.txt has 2 .* p.txt has 1",
+        ),
+        ({"a.txt": LONE.replace("is O O", "I O")}, "a.txt, line 8 has 2 columns"),
+        ({"a.txt": conll(TOKENS, TRUTH)}, "Name the file of predictions"),
+        ({"a.txt": "the DT DT\ncat NN NN\n\nit PRP PRP\n"}, "“DT”.*classification"),
+        ({"a.csv": "token,gold,pred\nAna,B-PER,B-PER\nleft,O,O\n"}, "sentences cannot be told apart"),
+    ],
+)
+def test_a_bad_file_is_named(command, files, message):
+    assert re.search(message, command(files))
+
+
+def test_the_conlleval_sample_scores_as_published(command, corpora):
+    folder = corpora / "tagging" / "conll2000-sample"
+    command({"output.txt": (folder / "output.txt").read_bytes()}, "-o", "saved.result")
+    result, published = load("saved.result"), (folder / "result.txt").read_text()
+    rows = re.findall(r"(\w+): precision: +([\d.]+)%; recall: +([\d.]+)%; FB1: +([\d.]+) +(\d+)", published)
+    assert len(rows) == 6
+    for name, *figures in rows:
+        row = result.per_class().loc[name]
+        ours = [*100 * row[["precision", "recall", "f1"]], row["predicted"]]
+        assert ours == pytest.approx(list(map(float, figures)), abs=0.005)
+    assert f"FB1:  {100 * result.scores['micro_f1']:.2f}\n" in published
+    assert f"accuracy:  {100 * result.scores['token_accuracy']:.2f}%" in published
