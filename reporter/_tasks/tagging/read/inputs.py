@@ -3,13 +3,14 @@
 import ast
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, to_numpy
+from reporter._core.arrays import Ints, to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._core.wording import counted, quoted
@@ -17,6 +18,7 @@ from reporter._readers.cells.values import first_true, is_list, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.log import Log
+from reporter._readers.objects import common_array
 from reporter._tasks.tagging.read.spans import span_side
 from reporter._tasks.tagging.read.tags import tag_side
 from reporter._tasks.tagging.read.tokens import blanked, token_lists, tokens_in, words
@@ -46,6 +48,12 @@ def tagging_input(
 
 
 def _side(column: Column) -> Side:
+    cells = column.cells
+    if isinstance(cells, list) and set(map(type, cells)) == {list}:
+        # Arrow is several times faster on one flat list than on a list of lists.
+        flat = list(chain.from_iterable(cells))
+        if flat and isinstance(flat[0], str) and (tags := common_array(flat)) is not None:
+            return tag_side(column, tags, np.fromiter(map(len, cells), np.int64, len(cells)))
     array = column.typed
     if array is not None and not pa.types.is_nested(array.type):
         column = _as_lists(column)
@@ -56,7 +64,7 @@ def _side(column: Column) -> Side:
         raise column.error(row, "the sentence has no value. Give its tags or spans, or [] for no spans.")
     if pa.types.is_nested(array.type.value_type) or not len(array.flatten()):
         return span_side(column)
-    return tag_side(column, array)
+    return tag_side(column, *unnested(array))
 
 
 def _as_lists(column: Column) -> Column:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Ints, offsets_of, to_numpy, unnested
+from reporter._core.arrays import Ints, offsets_of, to_numpy
 from reporter._core.errors import InputError
 from reporter._messages import quoted
 from reporter._readers.cells.values import PADDING, first_true
@@ -17,8 +17,8 @@ from reporter._tasks.tagging.score.schemes import OUTSIDE, PREFIXES, entities_of
 _UNTYPED = "_"  # seqeval's name for the type of B, M, E and S alone, as in word segmentation
 
 
-def tag_side(column: Column, lists: pa.Array) -> Side:
-    values, lengths = unnested(lists)
+def tag_side(column: Column, values: pa.Array, lengths: Ints) -> Side:
+    """`values` are the tags of all sentences, end to end."""
     if (missing := first_true(values.is_null())) is not None:
         raise column.error(_row_of(missing, lengths), "a tag is missing. Tag tokens outside entities as O.")
     encoded = values.dictionary_encode()

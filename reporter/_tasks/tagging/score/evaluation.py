@@ -144,7 +144,7 @@ class TaggingEvaluation(ClassEvaluation[TaggingSettings]):
         columns = [2 * spans, true + predicted, self.column(RIGHT_TOKENS), self.column(LENGTH)]
         return [TypeCounts(matching), Additive(("span_f1", "token_accuracy"), columns, _shares)]
 
-    def metric(self, key: str) -> Metric:
+    def own_metric(self, key: str) -> Metric:
         return METRICS[key]
 
     def default_headline(self) -> tuple[str, ...]:

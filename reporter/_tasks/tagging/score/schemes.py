@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Ints, offsets_of
+from reporter._core.arrays import Bools, Ints, offsets_of, owners
 from reporter._tasks.tagging.score.entities import Entities
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
@@ -21,7 +21,7 @@ def entities_of(prefixes: Ints, codes: Ints, lengths: Ints) -> Entities:
     offsets = offsets_of(lengths)
     tagged = np.flatnonzero(prefixes)
     prefixes, codes = prefixes[tagged], codes[tagged]
-    rows = np.searchsorted(offsets, tagged, side="right") - 1
+    rows = owners(np.diff(np.searchsorted(tagged, offsets)))
     follows = np.zeros(len(tagged), dtype=bool)  # directly after a token of the same type
     follows[1:] = (np.diff(tagged) == 1) & (np.diff(rows) == 0) & (codes[1:] == codes[:-1])
     after_end = np.roll((prefixes == END) | (prefixes == SINGLE), 1)
