@@ -172,6 +172,10 @@ class TaggingEvaluation(ClassEvaluation[TaggingSettings]):
         hits, true, predicted = self.sentence_counts
         return np.asarray(2 * hits - self.scores["micro_f1"] * (true + predicted))
 
+    def true_classes(self) -> Ints:
+        # A sentence without entities is far easier to get right than one with several.
+        return np.minimum(self.sentence_counts[1], 3)
+
     def natural_slices(self) -> Mapping[str, pa.Array]:
         if not self.column(LENGTH).any():
             return super().natural_slices()
