@@ -11,7 +11,7 @@ from reporter._core.findings import INPUT_ASSUMPTION, Check, Found, check
 from reporter._messages import decimal, msg, msgn, percent, sentences
 from reporter._tasks.tagging.score.evaluation import TaggingEvaluation
 from reporter._tasks.tagging.score.matching import BOUNDARY
-from reporter._tasks.tagging.score.schemes import ANY_SCHEME, well_formed
+from reporter._tasks.tagging.score.schemes import well_formed
 
 _NOTABLE_CHANGE = 0.005  # in F1
 _FEWEST_BOUNDARY_ERRORS = 3
@@ -21,8 +21,7 @@ _BOUNDARY_SHARE = 1 / 3  # of all the F1 that is lost
 def checks_for(evaluation: TaggingEvaluation) -> list[Check[Any]]:
     if not len(evaluation.tagged[0]):
         return [no_entities]
-    has_tags = any((side.schemes != ANY_SCHEME).any() for side in evaluation.tagged)
-    return [*class_checks(evaluation), boundary_errors, *[invalid_tags] * has_tags]
+    return [*class_checks(evaluation), boundary_errors, *[invalid_tags] * evaluation.has_tags]
 
 
 @check(INPUT_ASSUMPTION.name, "warning", msg("the truth has entities"))

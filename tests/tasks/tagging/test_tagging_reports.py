@@ -30,6 +30,11 @@ def test_predictions_in_another_scheme_are_pointed_out():
     assert "same scheme" in finding(result, "invalid-tags").message
 
 
+def test_an_ill_formed_entity_is_marked():
+    html = evaluate_tagging([["B-A", "B-B"]], [["I-A", "B-B"]], tokens=[["Ana", "Bo"]]).to_html()
+    assert (html.count("<sup>A†</sup>"), html.count("B†")) == (1, 0)
+
+
 def test_the_findings_on_classes_apply_to_types():
     truth = [["B-PER", "O"]] * 60 + [["B-LOC", "O"]] * 4
     result = evaluate_tagging(truth, truth[:60] + [["B-loc", "O"]] * 4)

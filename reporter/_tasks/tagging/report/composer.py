@@ -14,7 +14,14 @@ from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import View
 from reporter._messages import Span, Text, dotted, msg, msgn, shortened
 from reporter._tasks.tagging.report import errors
-from reporter._tasks.tagging.report.examples import Mark, marked_lines, positions, predicted_marks, true_marks
+from reporter._tasks.tagging.report.examples import (
+    ILL_FORMED,
+    Mark,
+    marked_lines,
+    positions,
+    predicted_marks,
+    true_marks,
+)
 from reporter._tasks.tagging.report.views import tagging_views
 from reporter._tasks.tagging.score.evaluation import LENGTH, RIGHT_TOKENS, TOKENS, TaggingEvaluation
 
@@ -92,11 +99,13 @@ class TaggingComposer(Composer[TaggingEvaluation]):
         return self.item_title(row, *lines)
 
     def example_key(self) -> Sequence[Block]:
+        has_tags = self.evaluation.has_tags and not self.evaluation.settings.strict
         # Translators: a key to the marks on an example's entities.
         meanings = dotted(
             Span(msg("right entity"), "matched"),
             Span(msg("true, but not predicted so"), "missing"),
             Span(msg("predicted wrongly"), "extra"),
+            msg("{mark} ill-formed tags", mark=ILL_FORMED) if has_tags else "",
         )
         return [Paragraph(msg("Marks: {meanings}", meanings=meanings), muted=True)]
 
@@ -128,6 +137,9 @@ class TaggingComposer(Composer[TaggingEvaluation]):
                 "is 0."
             ),
             msg("TP, FP and FN are true positives, false positives and false negatives."),
+            msg(
+                "Intervals by type and by length treat entities as independent, so they run a little narrow."
+            ),
         ]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:

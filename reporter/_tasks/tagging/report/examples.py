@@ -13,8 +13,10 @@ from reporter._document.text import EXCERPT_LENGTH
 from reporter._messages import Span, Style, Text, listed, msg, sentences, shortened
 from reporter._tasks.tagging.score.entities import Entities
 from reporter._tasks.tagging.score.evaluation import TOKENS, TaggingEvaluation
+from reporter._tasks.tagging.score.schemes import well_formed
 from reporter._tasks.tagging.score.words import separators
 
+ILL_FORMED = "†"
 _MOST_LISTED = 12
 _LEAD_IN = EXCERPT_LENGTH // 4  # characters before the first error, where a sentence is cut
 
@@ -37,9 +39,13 @@ def predicted_marks(evaluation: TaggingEvaluation, row: int) -> list[Mark]:
 def _marks(evaluation: TaggingEvaluation, side: Entities, row: int, right: Bools, style: Style) -> list[Mark]:
     within = side.in_row(row)
     own = side[within]
+    names = [
+        class_name(evaluation, code, 24) + ("" if is_valid else ILL_FORMED)
+        for code, is_valid in zip(own.codes, well_formed(own, evaluation.settings.scheme), strict=True)
+    ]
     return [
-        Mark(int(start), int(end), class_name(evaluation, code, 24), "matched" if is_right else style)
-        for start, end, code, is_right in zip(own.starts, own.ends, own.codes, right[within], strict=True)
+        Mark(int(start), int(end), name, "matched" if is_right else style)
+        for start, end, name, is_right in zip(own.starts, own.ends, names, right[within], strict=True)
     ]
 
 

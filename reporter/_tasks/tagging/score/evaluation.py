@@ -19,7 +19,7 @@ from reporter._messages import Text, msg, msgn
 from reporter._tasks.tagging.score.entities import Entities
 from reporter._tasks.tagging.score.matching import KINDS, Matching
 from reporter._tasks.tagging.score.metrics import METRICS, TypeCounts
-from reporter._tasks.tagging.score.schemes import best_scheme, scheme_counts, well_formed
+from reporter._tasks.tagging.score.schemes import ANY_SCHEME, best_scheme, scheme_counts, well_formed
 from reporter._tasks.tagging.score.words import entity_texts
 
 # The task's columns. Both sides keep their ill-formed entities, so that either reading can be worked out.
@@ -80,6 +80,11 @@ class TaggingEvaluation(ClassEvaluation[TaggingSettings]):
     def tagged(self) -> tuple[Entities, Entities]:
         """The true and the predicted entities, well-formed or not."""
         return Entities.stored_in(self.items[TRUTH]), Entities.stored_in(self.items[PREDICTION])
+
+    @property
+    def has_tags(self) -> bool:
+        """Whether any entity was given by tags, which alone can be ill-formed."""
+        return any((side.schemes != ANY_SCHEME).any() for side in self.tagged)
 
     def reading(self, *, strict: bool) -> Matching:
         true, predicted = (
