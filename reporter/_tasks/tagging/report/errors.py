@@ -39,12 +39,14 @@ def cost_table(evaluation: TaggingEvaluation) -> Table:
         (
             KIND_NAMES[kind],
             _MEANINGS[kind],
-            *map(cells.count, counts[:, kind]),
+            cells.count(counts[0, kind]),
+            cells.count(counts[1, kind]),
             Number(float(costs[kind]), decimal(costs[kind]), "bad", bar=float(costs[kind] / costs.sum())),
         )
         for kind in costliest_first(evaluation)
     )
-    columns = (cells.words(KIND), cells.words(msg("Meaning")), *map(Column, ("FN", "FP", msg("Cost in F1"))))
+    counted = Column("FN"), Column("FP"), Column(msg("Cost in F1"))
+    columns = (cells.words(KIND), cells.words(msg("Meaning")), *counted)
     caption = msg(
         "FN counts true entities and FP predicted ones. The costs add up to {lost}, which is 1 − micro F1.",
         lost=decimal(costs.sum()),
