@@ -10,7 +10,7 @@ from numpy.random import Generator, default_rng
 import reporter
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
-from reporter._core.joining import aligned, stacked
+from reporter._core.joining import stack_items, with_same_settings
 
 Simulation: TypeAlias = Callable[..., reporter.Result]
 
@@ -78,7 +78,8 @@ def _pool(simulate: Simulation) -> Evaluation[Any]:
         simulate(default_rng(0), default_rng(1 + level), POOL, skill=skill)._evaluation.bare
         for level, skill in enumerate(_SKILLS)
     ]
-    return stacked(aligned(levels, ["level"] * len(levels), "join"))
+    parts = with_same_settings(levels, ["level"] * len(levels), "join")
+    return replace(parts[0], items=stack_items(parts))
 
 
 def graded(key: str, items: Ints, ability: Floats) -> Evaluation[Any]:

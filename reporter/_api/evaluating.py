@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from reporter._api.distributed import adapters, holds_dask
 from reporter._api.results import AnyResult, result_of
-from reporter._core.errors import InputError
 from reporter._core.info import Info, checked_info
 from reporter._engine.added_scores import with_scores
 from reporter._engine.clusters import cluster_column, clustered
@@ -24,12 +22,7 @@ def from_arguments(kind: type[AnyResult], task_name: str, given: Mapping[str, An
     )
     name, preset, info = data.pop("name"), data.pop("preset"), checked_info(data.pop("info"))
     data, column = cluster_column(data)
-    if holds_dask(*data.values()):
-        if "clusters" in data:
-            raise InputError("With Dask, clusters must name a column. Put the values in metadata.")
-        whole = adapters.from_collections(task_name, data, options, name, preset)._evaluation
-    else:
-        whole = evaluate_arguments(task, data, options, name, preset)
+    whole = evaluate_arguments(task, data, options, name, preset)
     return kind(clustered(whole, column).with_info(info))
 
 
@@ -41,9 +34,6 @@ def from_files(
     scores: InputPath | None = None,
     lower_is_better: Sequence[str] = (),
 ) -> Any:
-    if job.files.distributed:
-        whole = adapters.from_files(task_name, job, options)._evaluation
-    else:
-        whole = evaluate_files(task_named(task_name), job, options)
+    whole = evaluate_files(task_named(task_name), job, options)
     whole = with_scores(whole, scores, lower_is_better, job.files)
     return result_of(clustered(whole, job.files.clusters).with_info(info))

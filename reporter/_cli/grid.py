@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter._api.distributed.paths import without_wildcards
 from reporter._cli.fields import fields_in, filled, matches, without_fields
 from reporter._cli.naming import system_names
 from reporter._core.errors import InputError
 from reporter._core.info import DATASET, SEED, STEP, Info, checked_info, natural_order
+from reporter._engine.dask.paths import without_wildcards
 
 SYSTEM = "system"
 _SEED_NUMBER = re.compile(r"(?i)(?<![a-z])(seed|opt|trial)([-_=]?)[0-9]+(?![0-9a-z])")

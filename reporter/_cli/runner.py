@@ -9,13 +9,13 @@ from typing import Any
 
 import typer
 
-from reporter._api.distributed.paths import check_not_a_part, is_parts
-from reporter._api.distributed.session import connected
 from reporter._cli.grid import Run, makes_study, runs_of, suggest_seed_field
 from reporter._cli.logs import runs_of_logs
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
 from reporter._core.flags import flags_of
+from reporter._engine.dask.paths import check_not_a_part, is_parts
+from reporter._engine.dask.session import connected
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import STANDARD_INPUT, InputPath
 

@@ -90,22 +90,27 @@ class Evaluation(ABC, Generic[Settings]):
         return {TEXT_LENGTH: contiguous(self.items[TEXT_LENGTH])} if present else {}
 
     @classmethod
-    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+    def made_stackable(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         """The same results with tables that can be stacked, for example on one list of classes."""
         return evaluations
 
     @classmethod
     def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
-        """Aligned systems, with any yardstick that depends on the predictions made the same for all."""
+        """Stackable systems, with any yardstick that depends on the predictions made the same for all."""
         return evaluations
 
     def layout(self) -> str:
-        """In words, whatever else must match for aligned tables to be stacked."""
+        """In words, whatever else must match for their tables to be stacked."""
         return ""
 
     def headline_contributions(self) -> Floats:
         """Per item, a value that is low on average in a slice where the first headline score is."""
         return self.item_quality()[1]
+
+    @cached_property
+    def worst_first(self) -> Ints:
+        """Rows in the order in which they are wanted as examples of errors. On Dask the first keep text."""
+        return np.argsort(self.item_quality()[1], kind="stable")
 
     @property
     def item_metric(self) -> Metric:

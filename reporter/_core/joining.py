@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reporter._core.context import Context
 from reporter._core.errors import InputError
 from reporter._core.evaluation import DIGEST, ID, POSITION, Evaluation
 from reporter._core.info import shared_info
+from reporter._core.notes import merged_notes
 from reporter._core.outside.sharing import on_shared_ranges
 from reporter._core.repeats import repeated_items
 from reporter._messages import quoted, shortened
 
 
-def aligned(
+def with_same_settings(
     evaluations: Sequence[Evaluation[Any]], names: Sequence[str], verb: str
 ) -> Sequence[Evaluation[Any]]:
     """The results with tables alike, once it is known that they share their task and settings."""
     _check_same([{"task": evaluation.task} for evaluation in evaluations], names, verb)
-    parts = type(evaluations[0]).aligned(evaluations)
+    parts = type(evaluations[0]).made_stackable(evaluations)
     _check_same([part.described_settings() for part in parts], names, verb)
     return on_shared_ranges(parts, names, verb)
 
@@ -38,9 +40,9 @@ def _check_same(settings: Sequence[Mapping[str, str]], names: Sequence[str], ver
                 )
 
 
-def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
+def concatenated(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
     names = [f"result {number}" for number in range(1, len(evaluations) + 1)]
-    parts = aligned(evaluations, names, "join")
+    parts = with_same_settings(evaluations, names, "join")
     first = parts[0]
     for name, part in zip(names, parts, strict=True):
         if part.layout() != first.layout():
@@ -62,16 +64,15 @@ def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
             raise InputError(
                 f"Cannot join {name} to result 1: only one has ids. Give ids to both or neither."
             )
-    whole = _with_unique_ids(stacked(parts))
+    whole = _with_unique_ids(replace(first, items=stack_items(parts), context=_shared_context(parts)))
     if note := repeated_items(parts):
         notes = [each for each in whole.context.notes if each.code != note.code]
         return replace(whole, context=replace(whole.context, notes=(*notes, note)))
     return whole
 
 
-def stacked(parts: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
-    """Results that are known to have the same settings and scores, one below the other."""
-    first = parts[0]
+def stack_items(parts: Sequence[Evaluation[Any]]) -> pa.Table:
+    """The tables of results that are known to have the same settings and scores, one below the other."""
     digested = {
         name for part in parts for name in part.truth_columns if DIGEST + name in part.items.column_names
     }
@@ -80,19 +81,24 @@ def stacked(parts: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
         for part in parts
     ]
     try:
-        items = pa.concat_tables(tables, promote_options="permissive")
+        return pa.concat_tables(tables, promote_options="permissive")
     except (pa.ArrowInvalid, pa.ArrowTypeError) as mismatch:
         raise InputError(
             f"Cannot join results whose ids or metadata differ in type ({mismatch}). Use one type in all."
         ) from None
+
+
+def _shared_context(parts: Sequence[Evaluation[Any]]) -> Context:
     contexts = [part.context for part in parts]
-    context = replace(
-        first.context,
+    # Subsets of one result all carry its notes, which must not be counted twice.
+    holders = {note.message: at for at, each in reversed(list(enumerate(contexts))) for note in each.notes}
+    notes = [[note for note in each.notes if holders[note.message] == at] for at, each in enumerate(contexts)]
+    return replace(
+        contexts[0],
         info=shared_info([each.info for each in contexts]),
         sources=tuple(dict.fromkeys(source for each in contexts for source in each.sources)),
-        notes=tuple({note.message: note for each in contexts for note in each.notes}.values()),
+        notes=merged_notes(notes, [len(part) for part in parts]),
     )
-    return replace(first, items=items, context=context)
 
 
 def _with_unique_ids(whole: Evaluation[Any]) -> Evaluation[Any]:

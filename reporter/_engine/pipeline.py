@@ -1,11 +1,14 @@
 """The one way from input to an evaluation: read → profile → resolve → score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from reporter._core.errors import InputError
 from reporter._core.evaluation import POSITION, Evaluation
+from reporter._engine.dask import holds_dask
 from reporter._engine.progress import showing_progress
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
@@ -18,16 +21,28 @@ def evaluate_arguments(
     task.evaluation.check_preset(preset)
     log = Log()
     options = task.prepare(options, FileOptions(), log)
-    whole = _on_one_machine(task, partial(task.read_arguments, arguments), options, log)
-    return whole.in_context(log.context(name, preset))
+    if holds_dask(*arguments.values()):
+        from reporter._engine.dask.arguments import evaluate_collections
+
+        with _plain_errors():
+            whole = evaluate_collections(task, arguments, options, log)
+    else:
+        whole = _on_one_machine(task, partial(task.read_arguments, arguments), options, log)
+    return _finished(task, whole).in_context(log.context(name, preset))
 
 
 def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
     task.evaluation.check_preset(job.preset)
     log = Log()
     options = task.prepare(options, job.files, log)
-    whole = _on_one_machine(task, partial(task.read_files, job), options, log)
-    return whole.in_context(log.context(job.name, job.preset))
+    if job.files.distributed:
+        from reporter._engine.dask.files import evaluate_parts
+
+        with _plain_errors():
+            whole = evaluate_parts(task, job, options, log)
+    else:
+        whole = _on_one_machine(task, partial(task.read_files, job), options, log)
+    return _finished(task, whole).in_context(log.context(job.name, job.preset))
 
 
 def _on_one_machine(
@@ -37,7 +52,20 @@ def _on_one_machine(
         data = read(options, log)
     with showing_progress("Scoring"):
         settings = task.resolve(options, task.profile(data, options), log)
-        whole: Evaluation[Any] = task.finish(task.score(data, settings))
+        return task.score(data, settings)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Users see no private subclass of InputError."""
+    try:
+        yield
+    except InputError as problem:
+        raise InputError(*problem.args) from None
+
+
+def _finished(task: AnyTask, scored: Evaluation[Any]) -> Evaluation[Any]:
+    whole: Evaluation[Any] = task.finish(scored)
     if whole.has_ids and POSITION in whole.items.column_names:
         return replace(whole, items=whole.items.drop_columns([POSITION]))
     return whole

@@ -1,7 +1,8 @@
 """What a task gives to the engine, the reports and the saved format.
 
 The engine runs read → profile → resolve → score. On one machine the whole input is one partition. On Dask
-it adds up the partitions' profiles, resolves them once, and stacks the partitions' evaluations.
+it adds up the partitions' profiles, resolves them once, and stacks the partitions' evaluations. It compares
+settings with ==. A task that leaves out rows gives the others their place in the column `POSITION`.
 """
 
 from abc import ABC, abstractmethod
@@ -9,7 +10,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
+import pyarrow as pa
+
+from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations
+from reporter._core.evaluation import ID as ID_COLUMN
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check
 from reporter._document.composer import Composer
@@ -21,6 +26,7 @@ from reporter._readers.log import Log
 from reporter._readers.names import ID, Role
 from reporter._readers.options import FileOptions, Job
 from reporter._readers.table import Table
+from reporter._readers.tables.memory import columns_of
 
 Input = TypeVar("Input")  # the checked values of some items
 Options = TypeVar("Options")  # as the user gave them
@@ -29,6 +35,9 @@ Settings = TypeVar("Settings")  # with every automatic choice made
 
 # The data given to a public function, by argument. In a partition, each value is a Table.
 Arguments: TypeAlias = Mapping[str, Any]
+ANNOTATIONS = ("ids", "texts", "metadata", "clusters")  # the arguments that every task has
+
+TRUTH, PREDICTIONS = "truth", "predictions"  # the tables of a partition of files
 
 
 class Task(ABC, Generic[Input, Options, Profile, Settings]):
@@ -36,6 +45,8 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
     evaluation: type[Evaluation[Any]]
     composer: type[Composer[Any]]
     partition_by: ClassVar[Literal["row", "query"]]
+    # The arguments of the truth and the predictions, if they may hold ids and then need not be in one order.
+    keyed_arguments: ClassVar[tuple[str, ...]] = ()
 
     def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
         """Check the options and read any file that they name, once, before the input is read."""
@@ -62,6 +73,15 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
         """What can only be done to the evaluation of the whole test set."""
         return whole
 
+    def argument_table(self, values: Any, name: str, log: Log) -> Table:
+        """On Dask: a partition of an argument, as the table that `read_arguments` will get."""
+        return Table(name, columns_of(values, name, log), log)
+
+    def annotations_for(self, whole: Evaluation[Any], given: Arguments, log: Log) -> Annotations:
+        """On Dask: read the `ANNOTATIONS` that cannot be partitioned with the input, such as dicts by id."""
+        ids = contiguous(whole.items[ID_COLUMN]) if whole.has_ids else None
+        return annotations_in({**given, "ids": ids}, Column(pa.nulls(len(whole)), "the truth", log))
+
     @abstractmethod
     def checks(self, evaluation: Any) -> Sequence[Check[Any]]:
         """The checks that apply to this data and these settings."""
@@ -75,6 +95,9 @@ class RowFiles:
     id_role: Role = ID
     blanks_count: bool = False  # a blank line is an item
     missing_allowed: bool = False  # an item may lack a prediction
+
+    def further_content(self, job: Job) -> Content:
+        return Content.COLUMNS if job.files.truth_col and job.predictions is not None else self.content
 
 
 class RowTask(Task[Input, Options, Profile, Settings]):
@@ -98,15 +121,15 @@ class RowTask(Task[Input, Options, Profile, Settings]):
             blanks_count=form.blanks_count,
             missing_allowed=form.missing_allowed,
         )
-        content = Content.COLUMNS if job.files.truth_col and not pair.is_one_table else form.content
+        content = form.further_content(job)
         further = [read_table(path, "truth", job.files, log, content) for path in job.further_truth]
         return self.read_pair(pair, further, options)
 
 
 def annotations_in(arguments: Arguments, items: Column) -> Annotations:
     """The ids, texts, metadata and clusters among the arguments, with one entry for each of `items`."""
-    names = ("ids", "texts", "metadata", "clusters")
-    return annotations_of(items, **{name: arguments.get(name) for name in names})
+    return annotations_of(items, **{name: arguments.get(name) for name in ANNOTATIONS})
 
 
 AnyTask: TypeAlias = Task[Any, Any, Any, Any]
+AnyRowTask: TypeAlias = RowTask[Any, Any, Any, Any]

@@ -16,11 +16,13 @@ import pytest
 
 import reporter
 from reporter import InputError
-from reporter._api.distributed import scoring
-from reporter._api.distributed.arguments import partitioned
-from reporter._api.distributed.routing import measured, recut
 from reporter._engine import progress
+from reporter._engine.dask import scoring
+from reporter._engine.dask.frames import collection_source
+from reporter._engine.dask.routing import recut
+from reporter._engine.dask.survey import first_pass
 from reporter._readers.log import Log
+from reporter._readers.tables.memory import table_of
 from tests.support.cluster import assert_same, cut, items, lists, sentences
 from tests.support.systems import SECRET, codes
 
@@ -312,12 +314,12 @@ def test_reports_slices_comparisons_and_saving_work_with_little_text(task, tmp_p
 
 def test_what_travels_holds_no_text_that_was_cut_away():
     long = pd.Series([f"{row} {os.urandom(500).hex()}" for row in range(4000)], dtype="string[pyarrow]")
-    data = measured(partitioned(cut(long), "texts", Log()))[0]
-    assert len(pickle.dumps(recut(data, [10, 3990]).pieces[0].compute())) < 15_000
+    data = first_pass({"texts": collection_source(cut(long), "texts", table_of, Log())}, {}, Log())["texts"]
+    assert len(pickle.dumps(recut(data, [10, 3990])[0].compute())) < 15_000
 
     whole = reporter.evaluate_similarity(np.arange(4000), np.arange(4000) ** 2, texts=long)._evaluation
     sliced = type(whole)(whole.settings, whole.items.slice(0, 1000))
-    assert len(pickle.dumps(scoring.Scored.of(sliced, Log(), (2, 1), 1000, "partition 0"))) < 30_000
+    assert len(pickle.dumps(scoring.Packed.of(sliced, 2, 1))) < 30_000
 
 
 def _die_once(part, marker):

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 import reporter
-from reporter._api.distributed import routing, session
-from reporter._api.distributed.paths import parts_of, without_wildcards
 from reporter._cli import runner
 from reporter._cli.main import main
+from reporter._engine.dask import session, survey
+from reporter._engine.dask.paths import parts_of, without_wildcards
 from tests.support.cluster import assert_same, items, lists
 from tests.support.systems import codes
 
@@ -194,7 +194,7 @@ def test_side_files_and_further_references_follow_their_rows(agree):
 
 
 def test_a_single_file_may_stand_beside_parts_or_be_spread(evaluated, cluster, monkeypatch):
-    monkeypatch.setattr(routing, "LOCAL_ROWS", 25)
+    monkeypatch.setattr(survey, "LOCAL_ROWS", 25)
     truth, predictions = sides(items(), "reference", "output", ids=False)
     write("model", predictions, 45)
     Path("gold.txt").write_text("\n".join(truth["reference"]))

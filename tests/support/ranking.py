@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.context import Annotations
-from reporter._tasks.ranking.score.evaluate import evaluate_lists, evaluate_run
+from reporter._tasks.ranking.score.evaluate import finished, score_candidates, score_run
 from reporter._tasks.ranking.score.inputs import Candidates, Listing
 from reporter._tasks.ranking.score.settings import RankingSettings
 
@@ -41,7 +41,7 @@ def listing(rows):
 
 
 def ranked(qrels, run, k=(1, 5, 10, 100), **options):
-    return evaluate_run(listing(qrels), listing(run), RankingSettings(k, **options), Annotations())
+    return finished(score_run(listing(qrels), listing(run), RankingSettings(k, **options), Annotations()))
 
 
 def candidate_lists(grades, scores, k=(1, 2, 5), ties="worst", **options):
@@ -49,7 +49,7 @@ def candidate_lists(grades, scores, k=(1, 2, 5), ties="worst", **options):
     owners = np.repeat(np.arange(len(grades)), [len(row) for row in grades])
     flat = [np.concatenate(rows).astype(float) for rows in (grades, scores)]
     candidates = Candidates(owners, *flat, lambda row: f"row {row + 1}")
-    return evaluate_lists(candidates, RankingSettings(k, ties=ties, **options), Annotations())
+    return finished(score_candidates(candidates, RankingSettings(k, ties=ties, **options), Annotations()))
 
 
 def with_first_ranks(ranks, depth=20):

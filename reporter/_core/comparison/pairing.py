@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter._core.errors import InputError
 from reporter._core.evaluation import CLUSTER, METADATA, POSITION, TEXT, TEXT_LENGTH, Evaluation
-from reporter._core.joining import aligned
+from reporter._core.joining import with_same_settings
 from reporter._core.outside.sharing import on_shared_values
 from reporter._core.wording import counted, listed, quoted
 
@@ -29,7 +29,7 @@ def paired_runs(runs: Mapping[str, Sequence[Evaluation[Any]]]) -> tuple[Evaluati
 
 def paired(named: Mapping[str, Evaluation[Any]]) -> tuple[Evaluation[Any], ...]:
     """The systems under their names, with rows in the first one's order and one preset."""
-    evaluations = aligned(list(named.values()), [quoted(name) for name in named], "compare")
+    evaluations = with_same_settings(list(named.values()), [quoted(name) for name in named], "compare")
     preset = next((each.context.preset for each in evaluations if each.context.preset), None)
     first, *others = type(evaluations[0]).on_equal_terms(
         [

@@ -20,7 +20,7 @@ def prediction_rows(
     wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
     rows = np.arange(len(ids)) if wanted.equals(ids) else rows_of(wanted, ids)
     missing = np.flatnonzero(rows < 0)
-    if len(missing) == len(rows):
+    if len(missing) == len(rows) and len(ids):  # a partition may have no predictions
         raise no_shared_ids(wanted, truth.source, ids, predicted.source)
     extra = np.delete(np.arange(len(ids)), rows[rows >= 0])
     if len(missing) and not missing_allowed:

@@ -21,7 +21,7 @@ def column_of(values: Any, name: str, log: Log) -> Column:
     """Read one value per item. A matrix gives a column of lists."""
     if isinstance(values, Column):
         return values
-    if not is_frame(values):
+    if not is_frame(values) and not isinstance(values, Table):
         return Column(_cells(values, name), name, log)
     columns = table_of(values, name, log).columns
     if len(columns) > 1:

@@ -95,7 +95,7 @@ def qa_from_memory(
         id_column = replace(column_of(ids, "ids", log), header="id")
         check_same_length(truth.columns[0], id_column)
         truth = replace(truth, columns=(id_column, *truth.columns), is_lines=False)
-    if is_keyed(predictions) and not truth.matches(QUESTION_ID):
+    if isinstance(predicted, _KeyedTable) and not truth.matches(QUESTION_ID):
         raise InputError(
             "predictions is keyed by id, but answers has no ids. Pass ids, or key answers by id too."
         )
@@ -107,7 +107,13 @@ def qa_from_memory(
     )
 
 
+class _KeyedTable(Table):
+    """It came from a dict keyed by id, so its order means nothing."""
+
+
 def answer_table(values: Any, name: str, log: Log) -> Table:
+    if isinstance(values, Table):
+        return values
     if is_path(values):
         path = InputPath(values)
         if isinstance(values, str) and not path.exists():
@@ -122,7 +128,7 @@ def answer_table(values: Any, name: str, log: Log) -> Table:
     else:
         ids, column = None, column_of(values, name, log)
     check_same_length(ids or column)
-    return Table(name, tuple(record_fields(column, ids)), log)
+    return (Table if ids is None else _KeyedTable)(name, tuple(record_fields(column, ids)), log)
 
 
 def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:

@@ -1,6 +1,7 @@
 """QA, as the engine and the reports use it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from reporter._core.findings import Check
 from reporter._readers.formats import Content
@@ -10,7 +11,7 @@ from reporter._readers.names import QUESTION_ID
 from reporter._readers.table import Table
 from reporter._tasks.qa.checks import CHECKS
 from reporter._tasks.qa.options import QAOptions
-from reporter._tasks.qa.read import qa_from_memory, qa_from_tables
+from reporter._tasks.qa.read import answer_table, qa_from_memory, qa_from_tables
 from reporter._tasks.qa.report.composer import QAComposer
 from reporter._tasks.qa.score.evaluate import score
 from reporter._tasks.qa.score.evaluation import QAEvaluation
@@ -23,9 +24,13 @@ class QATask(RowTask[QAInput, QAOptions, QAProfile, QASettings]):
     options = QAOptions
     evaluation = QAEvaluation
     composer = QAComposer
+    keyed_arguments = ("answers", "predictions")
 
     def read_arguments(self, arguments: Arguments, options: QAOptions, log: Log) -> QAInput:
         return qa_from_memory(log=log, **arguments)
+
+    def argument_table(self, values: Any, name: str, log: Log) -> Table:
+        return answer_table(values, name, log)
 
     def row_files(self, options: QAOptions) -> RowFiles:
         return RowFiles(Content.ANSWERS, QUESTION_ID, blanks_count=True, missing_allowed=True)

@@ -111,7 +111,11 @@ def profile(data: ClassificationColumns, options: ClassificationOptions) -> Clas
     kept = _kept_rows(truth, options.ignore)
     true_profile = truth.profile(kept)
     likely_scores = prediction is not None and prediction.fractions and not continuous
-    predicted_profile = prediction.profile(kept, likely_scores=likely_scores) if prediction else None
+    predicted_profile = (
+        prediction.profile(kept, likely_scores=likely_scores, beside_fractions=continuous)
+        if prediction
+        else None
+    )
 
     choices = [GIVEN] if data.given_scores else []
     ranges: dict[ScoreChoice, ScoreRange | InputError] = {}

@@ -95,7 +95,9 @@ class Side:
     def labels(self) -> LabelColumn:
         return label_column(self.columns[0], is_truth=self.is_truth)
 
-    def profile(self, kept: Bools | None, *, likely_scores: bool = False) -> SideProfile:
+    def profile(
+        self, kept: Bools | None, *, likely_scores: bool = False, beside_fractions: bool = False
+    ) -> SideProfile:
         first = self.columns[0]
         profile = SideProfile(first.name, first.source, first.untyped, len(self.columns) == 1, self.fractions)
         # Numbering a million distinct scores as labels would take longer than scoring them.
@@ -112,7 +114,10 @@ class Side:
             if likely_scores:
                 return profile
             raise
-        counts = _counts(labels, labels.codes)
+        # Only fractional codes and a first row that may be a header are judged by how often a label occurs.
+        counted = labels.untyped or any(isinstance(label, float) for label in labels.values)
+        spellings = ((type(label), label) for label in labels.values)
+        counts = _counts(labels, labels.codes) if counted or beside_fractions else Counter(spellings)
         all_kept = kept is None or len(kept) != len(labels.codes)
         lengths = labels.lengths
         return replace(

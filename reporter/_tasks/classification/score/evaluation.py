@@ -280,8 +280,12 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             described if settings.threshold is None else described | {"threshold": f"{settings.threshold:g}"}
         )
 
+    @cached_property
+    def worst_first(self) -> Ints:
+        return self.mistakes
+
     @classmethod
-    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+    def made_stackable(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         parts = on_shared_classes(evaluations)
         return [cls(*part, each.context) for each, part in zip(evaluations, parts, strict=True)]
 

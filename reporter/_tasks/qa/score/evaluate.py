@@ -18,9 +18,8 @@ from reporter._core.text.strings import is_blank
 from reporter._core.text.tokenizers import tokenize_whitespace
 from reporter._core.text.tokens import Tokens
 from reporter._messages import msg, msgn
-from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QUESTION_KIND, QAEvaluation
+from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
 from reporter._tasks.qa.score.inputs import QAInput
-from reporter._tasks.qa.score.questions import question_kinds
 from reporter._tasks.qa.score.rules import RULES
 from reporter._tasks.qa.score.settings import QASettings, answerable
 
@@ -43,8 +42,6 @@ def score(data: QAInput, settings: QASettings) -> QAEvaluation:
         "answerable": has_answer,
         "missing": missing,
     }
-    if data.annotations.texts is not None:
-        columns[QUESTION_KIND] = question_kinds(data.annotations.texts)
     context = Context(notes=_blank_answer_notes(int((~has_answer & (counts > 0)).sum())))
     return QAEvaluation(settings, pa.table(columns | scored), context).annotated(data.annotations)
 

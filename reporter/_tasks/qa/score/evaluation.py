@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Bools, Floats, Ints, contiguous
+from reporter._core.context import Annotations
 from reporter._core.evaluation import Evaluation
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
@@ -16,7 +17,7 @@ from reporter._core.text.strings import as_lists
 from reporter._core.unit import Unit
 from reporter._messages import msg, msgn
 from reporter._tasks.qa.score.outcomes import Outcome
-from reporter._tasks.qa.score.questions import KIND_WORDS, KINDS
+from reporter._tasks.qa.score.questions import KIND_WORDS, KINDS, question_kinds
 from reporter._tasks.qa.score.settings import QASettings
 
 ANSWERS = "truth"
@@ -124,8 +125,12 @@ class QAEvaluation(Evaluation[QASettings]):
             slices["question_word"] = pa.array(KINDS).take(contiguous(self.items[QUESTION_KIND]))
         return slices | dict(super().natural_slices())
 
+    def annotated(self, annotations: Annotations) -> Self:
+        kinds = {} if annotations.texts is None else {QUESTION_KIND: question_kinds(annotations.texts)}
+        return super().annotated(annotations).with_columns(kinds)
+
     @classmethod
-    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+    def made_stackable(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         found = any(each.settings.unanswerable for each in evaluations)
         return [cls(QASettings(each.settings.rules, found), each.items, each.context) for each in evaluations]
 

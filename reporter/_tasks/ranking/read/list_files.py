@@ -40,14 +40,14 @@ def read_lists(
 ) -> ListsInput:
     file = read_file(truth, "truth", options, log)
     dialogues = None if predictions is None else _dialogues(file, options, flags)
-    table = dialogues or _table(file, options, flags)
+    table = dialogues or list_table(file, options, flags)
     other = None
     if predictions is not None:
-        other = _table(read_file(predictions, "predictions", options, log), options, flags)
+        other = list_table(read_file(predictions, "predictions", options, log), options, flags)
     return lists_from_tables(table, other, options, flags, group_size, dialogues=dialogues is not None)
 
 
-def _table(file: File, options: FileOptions, flags: ColumnFlags) -> Table:
+def list_table(file: File, options: FileOptions, flags: ColumnFlags) -> Table:
     return roles.without_column_numbers(parse_table(file, options, headers=flags.headers), flags)
 
 

@@ -48,6 +48,7 @@ class ListsInput:
 class Groups:
     owners: Ints  # each row's query, numbered in order of first appearance
     keys: pa.Array | None = None  # the queries' ids
+    per_query_only: bool = False  # the rows of the candidates are not at hand
 
     @property
     def count(self) -> int:
@@ -63,13 +64,7 @@ def grouped(rows: Column, queries: Column | None, size: int | None) -> Groups:
             )
         keys, codes = numbered(queries)
         return Groups(codes, keys)
-    if isinstance(size, bool) or not isinstance(size, Integral) or size < 1:
-        raise InputError(f"group_size (--group-size) must be a whole number from 1; got {size!r}.")
-    if len(rows) % size:
-        raise InputError(
-            f"{rows.source} has {counted(len(rows), 'row')}, which do not divide into groups of {size} "
-            f"({len(rows) % size} left over). Check group_size (--group-size), and that no row is missing."
-        )
+    checked_size(size, rows.source, len(rows))
     groups = np.arange(len(rows)) // size
     if queries is None:
         return Groups(groups)
@@ -81,6 +76,17 @@ def grouped(rows: Column, queries: Column | None, size: int | None) -> Groups:
         )
     keys = ids.take(first_rows(groups))
     return Groups(groups, keys if len(keys.unique()) == len(keys) else None)
+
+
+def checked_size(size: int, source: str, rows: int) -> int:
+    if isinstance(size, bool) or not isinstance(size, Integral) or size < 1:
+        raise InputError(f"group_size (--group-size) must be a whole number from 1; got {size!r}.")
+    if rows % size:
+        raise InputError(
+            f"{source} has {counted(rows, 'row')}, which do not divide into groups of {size} "
+            f"({rows % size} left over). Check group_size (--group-size), and that no row is missing."
+        )
+    return size
 
 
 def split_texts(columns: Sequence[Column], groups: Groups) -> tuple[pa.Array | None, pa.Array | None]:
@@ -118,7 +124,7 @@ def lists_input(
     )
     y_score = _in_order_of(y_true, y_score)
     grades, scores = (
-        column_of(_matrix(values), name, log) for name, values in (("y_true", y_true), ("y_score", y_score))
+        column_of(as_matrix(values), name, log) for name, values in (("y_true", y_true), ("y_score", y_score))
     )
     check_same_length(grades, scores)
     query_column = None if queries is None else column_of(queries, "queries", log)
@@ -152,6 +158,21 @@ def lists_input(
     for source in metadata_sources(metadata, clusters, log):
         columns |= _metadata(source, groups, log)
     return ListsInput(candidates, Annotations(groups.keys, query_texts, columns))
+
+
+def per_query_annotations(
+    count: int, ids: pa.Array | None, given: Mapping[str, Any], log: Log
+) -> Annotations:
+    """Read ids, texts, metadata and clusters that are known to have no row per candidate."""
+    if given.get("ids") is not None:
+        column = column_of(given["ids"], "ids", log)
+        check_same_length(Column(pa.nulls(count), "the list of queries", log), column)
+        ids = unique_identifiers(column)
+    groups = Groups(np.arange(count), ids, per_query_only=True)
+    columns: dict[str, pa.Array] = {}
+    for source in metadata_sources(given.get("metadata"), given.get("clusters"), log):
+        columns |= _metadata(source, groups, log)
+    return Annotations(ids, _texts(given.get("texts"), groups, log)[0], columns)
 
 
 def unrolled_pair(grades: Column, scores: Column) -> tuple[Column, Column, Ints]:
@@ -203,7 +224,7 @@ def _in_order_of(y_true: Any, y_score: Any) -> Any:
     return y_score[ours]
 
 
-def _matrix(values: Any) -> Any:
+def as_matrix(values: Any) -> Any:
     return values.to_numpy() if isinstance(values, pd.DataFrame) and values.shape[1] > 1 else values
 
 
@@ -218,7 +239,9 @@ def _keys(groups: Groups) -> pa.Array:
 def _is_indexed(values: Any, groups: Groups) -> bool:
     """A Series or frame with a row per named query goes by id, since their order is not the user's."""
     labelled = isinstance(values, pd.Series) or is_frame(values)
-    return labelled and groups.keys is not None and len(values) != len(groups.owners)
+    return (
+        labelled and groups.keys is not None and (groups.per_query_only or len(values) != len(groups.owners))
+    )
 
 
 def _texts(texts: Any, groups: Groups, log: Log) -> tuple[pa.Array | None, pa.Array | None]:
@@ -227,7 +250,7 @@ def _texts(texts: Any, groups: Groups, log: Log) -> tuple[pa.Array | None, pa.Ar
     if isinstance(texts, Mapping) or _is_indexed(texts, groups):
         return keyed_annotations(_keys(groups), log, texts=texts, role=roles.QUERY_KEY).texts, None
     columns = columns_of(texts, "texts", log)
-    if len(flat := _flat(columns[0])) == len(groups.owners) != len(columns[0]):
+    if not groups.per_query_only and len(flat := _flat(columns[0])) == len(groups.owners) != len(columns[0]):
         return None, item_texts([flat])
     if _is_per_row(columns[0], groups):
         return split_texts(columns, groups)
@@ -250,6 +273,9 @@ def _metadata(metadata: Any, groups: Groups, log: Log) -> Mapping[str, pa.Array]
 
 def _is_per_row(column: Column, groups: Groups) -> bool:
     rows = len(groups.owners)
+    if groups.per_query_only:
+        check_same_length(Column(pa.nulls(rows), "the list of queries", column.log), column)
+        return False
     if len(column) not in (rows, groups.count):
         raise InputError(
             f"{column.source} has {counted(len(column), 'value')}, but there are "

@@ -94,6 +94,10 @@ class ColumnFlags:
     score: str | None = None
     rank: str | None = None
 
+    def of_side(self, judged: bool) -> "ColumnFlags":
+        """The flags that apply to the judgments, or to the run."""
+        return replace(self, score=None, rank=None) if judged else replace(self, grade=None)
+
     @property
     def headers(self) -> tuple[str | None, ...]:
         return (*HEADERS, self.query, self.document, self.rank)

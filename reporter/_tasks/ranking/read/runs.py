@@ -29,9 +29,10 @@ from reporter._readers.table import Table
 from reporter._readers.tables.memory import column_of
 from reporter._tasks.ranking.read import roles
 from reporter._tasks.ranking.read.queries import first_change, first_rows, numbered, query_metadata
+from reporter._tasks.ranking.read.ranks import note_ascending
 from reporter._tasks.ranking.read.roles import ColumnFlags
 from reporter._tasks.ranking.read.score_column import check_score_column, grades_along
-from reporter._tasks.ranking.read.sides import Side, side_of_file, side_of_object
+from reporter._tasks.ranking.read.sides import ListingTable, Side, side_of_file, side_of_object, side_of_table
 from reporter._tasks.ranking.score.inputs import Listing
 
 
@@ -48,6 +49,9 @@ def run_input(
     """The judgments and the run may be nested dicts, frames, records or paths."""
     judgments = side_of_object(qrels, "qrels", log, judged=True)
     results = side_of_object(run, "run", log, judged=False)
+    if not isinstance(run, Table):
+        refuse_empty(judgments.listing, judged=True)
+        refuse_empty(results.listing, judged=False)
     _check_scores(judgments, results)
     given = query_annotations(
         judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids, clusters=clusters
@@ -87,8 +91,34 @@ def query_annotations(
 def read_run(
     qrels: InputPath, run: InputPath, options: FileOptions, flags: ColumnFlags, log: Log
 ) -> RunInput:
-    judgments = side_of_file(qrels, options, replace(flags, score=None, rank=None), log, judged=True)
-    results = side_of_file(run, options, replace(flags, grade=None), log, judged=False)
+    judgments = side_of_file(qrels, options, flags.of_side(True), log, judged=True)
+    results = side_of_file(run, options, flags.of_side(False), log, judged=False)
+    refuse_empty(judgments.listing, judged=True)
+    refuse_empty(results.listing, judged=False)
+    return _from_files(judgments, results, qrels.label, options, flags, log)
+
+
+def read_run_tables(qrels: Table, run: Table, options: FileOptions, flags: ColumnFlags) -> RunInput:
+    """Read the rows of some whole queries."""
+    judgments = side_of_table(qrels, flags.of_side(True), True)
+    results = side_of_table(run, flags.of_side(False), False)
+    if len(run) and flags.rank is None and not isinstance(run, ListingTable):
+        note_ascending(results.listing, run.name, run.log)
+    judgments = Side(judgments.listing) if isinstance(qrels, ListingTable) else judgments
+    # The flags were checked against the first rows, and a partition may lack the table that has them.
+    checked = replace(flags, query=None, document=None)
+    return _from_files(judgments, results, qrels.name, options, checked, qrels.log)
+
+
+def refuse_empty(listing: Listing, *, judged: bool) -> None:
+    if not len(listing):
+        name = "The judgments (qrels) are" if judged else "The run is"
+        raise InputError(f"{name} empty. Give at least one query with one document.")
+
+
+def _from_files(
+    judgments: Side, results: Side, name: str, options: FileOptions, flags: ColumnFlags, log: Log
+) -> RunInput:
     roles.check_flags_found(flags, judgments.table, results.table)
     if flags.score is None and flags.rank is None:
         _check_scores(judgments, results)
@@ -97,9 +127,7 @@ def read_run(
     if judgments.table is not None and judgments.queries is not None:
         given = with_own_columns(given, judgments.table, judgments.queries, keys, options)
     elif options.text_col:
-        raise InputError(
-            f"{qrels.label} has no columns for --text-col. Give the queries’ texts with --texts."
-        )
+        raise InputError(f"{name} has no columns for --text-col. Give the queries’ texts with --texts.")
     return RunInput(judgments.listing, results.listing, given)
 
 

@@ -45,6 +45,7 @@ def check_score_column(table: Table, taken: Collection[Column | None], grades: C
                 first_others=listed(finer),
             ),
             "warning",
+            of_all_rows=True,
         )
 
 

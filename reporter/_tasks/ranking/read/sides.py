@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._readers.column import Column
@@ -39,7 +41,24 @@ class Side:
     documents: Column | None = None  # if it has a row for each
 
 
+class ListingTable(Table):
+    """A listing that was read already, as a table to which the user's column flags do not apply."""
+
+
+def listing_table(listing: Listing, name: str, log: Log, *, judged: bool) -> Table:
+    cells = {
+        "query_id": listing.queries.take(listing.owners),
+        "doc_id": listing.documents,
+        "relevance" if judged else "score": pa.array(listing.values),
+    }
+    entries = range(1, len(listing) + 1)
+    columns = (Column(each, name, log, header, None, entries, "entry") for header, each in cells.items())
+    return ListingTable(name, tuple(columns), log)
+
+
 def side_of_object(value: Any, name: str, log: Log, *, judged: bool) -> Side:
+    if isinstance(value, Table):
+        return side_of_table(value, ColumnFlags(), judged)
     if is_path(value):
         return side_of_file(InputPath(value), FileOptions(), ColumnFlags(), log, judged=judged)
     if isinstance(value, pd.Series | pd.DataFrame):
@@ -91,6 +110,10 @@ def frame_table(value: Any, name: str, log: Log) -> Table:
 
 
 def side_of_table(table: Table, flags: ColumnFlags, judged: bool) -> Side:
+    if not len(table):  # none of a partition's queries has results
+        nothing = pa.array([], pa.large_string())
+        return Side(Listing(nothing, np.zeros(0, np.int32), nothing, np.zeros(0), table.columns[0].place))
+    flags = ColumnFlags() if isinstance(table, ListingTable) else flags
     queries = roles.find_column(table, (*roles.QUERY, ID), flags.query) if holds_collections(table) else None
     if queries is not None and (held := held_column(table, flags, judged=judged)) is not None:
         entries = list(zip(queries.objects, held.objects, strict=True))

@@ -1,7 +1,7 @@
 """From judgments and a run, or from candidate lists, to an evaluation.
 
 `score_run` and `score_candidates` take any group of whole queries, even an empty one, and their tables
-stack. `evaluate_run` and `evaluate_lists` are for a whole test set.
+stack. `finished` is for a whole test set.
 """
 
 from dataclasses import replace
@@ -26,25 +26,6 @@ from reporter._tasks.ranking.score.settings import RankingSettings
 from reporter._tasks.ranking.score.summary import Judgments, Results, summarized
 
 E = TypeVar("E", bound=RankingEvaluation)
-
-
-def evaluate_run(
-    qrels: Listing, run: Listing, settings: RankingSettings, annotations: Annotations
-) -> RankingEvaluation:
-    """`annotations` follow `qrels.queries`."""
-    for listing, name in ((qrels, "The judgments (qrels) are"), (run, "The run is")):
-        if len(listing) == 0:
-            raise InputError(f"{name} empty. Give at least one query with one document.")
-    return finished(score_run(qrels, run, settings, annotations))
-
-
-def evaluate_lists(
-    candidates: Candidates, settings: RankingSettings, annotations: Annotations
-) -> CandidatesEvaluation:
-    """`annotations` have one value per query."""
-    if len(candidates) == 0:
-        raise InputError("The input is empty. Give at least one query with one candidate.")
-    return finished(score_candidates(candidates, settings, annotations))
 
 
 def finished(evaluation: E) -> E:

@@ -8,15 +8,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reporter._api.distributed.notes import doubt
 from reporter._core.arrays import Ints
+from reporter._core.context import Context
 from reporter._core.errors import InputError
-from reporter._readers.column import Column, places_at
+from reporter._messages import Text, commas
+from reporter._readers.column import Column, place_name, places_at
 from reporter._readers.log import Log
 from reporter._readers.table import Table
 
 _PART_SPAN = 2**40
 _OBJECT_BYTES = 200  # a guess at a Python object's size, so that Dask knows when to spill
+
+
+class LocatedError(InputError):
+    """The message names the part already."""
+
+
+@dataclass
+class PieceLog(Log):
+    deferred: list[InputError] = field(default_factory=list)  # they count only if every piece has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +40,18 @@ class PartColumn(Column):
     def in_file(self) -> bool:
         return self.from_file
 
-    def place(self, row: int) -> str:
+    def place(self, row: int) -> Text:
         assert self.places is not None
         part, place = divmod(int(self.places[row]), _PART_SPAN)
         name, unit = self.parts[part]
-        return f"{name}, {unit} {place}".removeprefix(", ")
+        return commas([name, place_name(unit, place)])
+
+    def error(self, row: int, message: str) -> InputError:
+        return LocatedError(*super().error(row, message).args)
 
     def refuse_whole(self, problem: InputError) -> None:
-        self.log.note(doubt(problem))
+        if isinstance(self.log, PieceLog):
+            self.log.deferred.append(problem)
 
     def part_name(self, row: int) -> str:
         assert self.places is not None
@@ -45,13 +59,14 @@ class PartColumn(Column):
 
 
 class Piece:
-    """Tables by their argument's or role's name, whose rows correspond. No rows at all is `None`."""
+    """Tables by their argument's or role's name. A piece without rows may have no tables."""
 
-    def __init__(self, tables: Mapping[str, Table]) -> None:
+    def __init__(self, tables: Mapping[str, Table], context: Context | None = None) -> None:
         self.tables = dict(tables)
+        self.context = context  # a part's hash and notes, on its first reading
 
     def __len__(self) -> int:
-        return len(self.first)
+        return len(self.first) if self.tables else 0
 
     @property
     def first(self) -> Table:
@@ -64,23 +79,23 @@ class Piece:
         assert isinstance(column, PartColumn)
         return " to ".join(filter(None, dict.fromkeys(column.part_name(row) for row in (0, -1))))
 
-    def opened(self, log: Log) -> dict[str, Table]:
-        """The tables, with their notes going to `log`."""
-        return {
-            name: replace(table, log=log, columns=tuple(replace(each, log=log) for each in table.columns))
-            for name, table in self.tables.items()
-        }
+    def logging_to(self, log: Log) -> dict[str, Table]:
+        return {name: logging_to(table, log) for name, table in self.tables.items()}
 
     def take(self, rows: Ints) -> "Piece":
-        """A copy, since a slice would drag all of its parent's buffers over the wire."""
-        return Piece({name: _taken(table, rows) for name, table in self.tables.items()})
+        """The rows are copied, since a slice would drag all of its parent's buffers over the wire."""
+        return Piece({name: _take(table, rows) for name, table in self.tables.items()})
 
     def __sizeof__(self) -> int:
-        cells = [column.cells for table in self.tables.values() for column in table.columns]
-        return sum(each.nbytes if _in_arrow(each) else _OBJECT_BYTES * len(each) for each in cells)
+        columns = [column for table in self.tables.values() for column in table.columns]
+        return sum(each.cells.nbytes if each.in_arrow else _OBJECT_BYTES * len(each) for each in columns)
 
 
-def placed(table: Table, source: str, part: int = 0, part_name: str = "") -> Table:
+def logging_to(table: Table, log: Log) -> Table:
+    return replace(table, log=log, columns=tuple(replace(each, log=log) for each in table.columns))
+
+
+def as_part(table: Table, source: str, part: int = 0, part_name: str = "") -> Table:
     """The table as one part of the input `source`."""
     first, start, log = table.columns[0], part * _PART_SPAN, Log()
     places = range(len(table)) if first.places is None else first.places
@@ -103,18 +118,36 @@ def placed(table: Table, source: str, part: int = 0, part_name: str = "") -> Tab
     return replace(table, name=source, columns=columns, log=log)
 
 
-def stacked(*pieces: Piece | None) -> Piece | None:
-    present = [piece for piece in pieces if piece is not None]
+def with_headers(table: Table, headers: Sequence[str | None]) -> Table:
+    """The table with these columns in this order. JSON records may leave out a key, or reorder them."""
+    if [column.header for column in table.columns] == list(headers):
+        return table
+    present = {column.header: column for column in table.columns}
+    absent = table.columns[0].holding(pa.nulls(len(table)))
+    columns = (
+        replace(present.get(header, absent), header=header, position=position)
+        for position, header in enumerate(headers, 1)
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def side_by_side(*pieces: Piece) -> Piece:
+    """One piece with the tables of all. A later table replaces an earlier one of its name."""
+    return Piece({name: table for piece in pieces for name, table in piece.tables.items()})
+
+
+def concat_pieces(*pieces: Piece) -> Piece:
+    present = [piece for piece in pieces if piece]
     if len(present) < 2:
-        return next(iter(present), None)
-    return Piece({name: _stacked([piece.tables[name] for piece in present]) for name in present[0].tables})
+        return next(iter(present), Piece({}))
+    return Piece({name: _concat([piece.tables[name] for piece in present]) for name in present[0].tables})
 
 
-def stacked_column(columns: Sequence[Column]) -> Column:
-    return _stacked([Table(each.source, (each,), each.log) for each in columns]).columns[0]
+def concat_columns(columns: Sequence[Column]) -> Column:
+    return _concat([Table(each.source, (each,), each.log) for each in columns]).columns[0]
 
 
-def _taken(table: Table, rows: Ints) -> Table:
+def _take(table: Table, rows: Ints) -> Table:
     first = table.columns[0]
     assert first.places is not None
     places = places_at(first.places, rows.astype(np.int64))
@@ -122,7 +155,7 @@ def _taken(table: Table, rows: Ints) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _stacked(tables: Sequence[Table]) -> Table:
+def _concat(tables: Sequence[Table]) -> Table:
     firsts: list[Any] = [table.columns[0] for table in tables]
     for table, first in zip(tables, firsts, strict=True):
         if [each.header for each in table.columns] != [each.header for each in tables[0].columns]:
@@ -135,22 +168,18 @@ def _stacked(tables: Sequence[Table]) -> Table:
         "parts": {part: name for first in firsts for part, name in first.parts.items()},
     }
     columns = tuple(
-        replace(alike[0], cells=_stacked_cells(alike), **shared)
+        replace(alike[0], cells=_concat_cells(alike), **shared)
         for alike in zip(*(table.columns for table in tables), strict=True)
     )
     return replace(tables[0], columns=columns)
 
 
-def _stacked_cells(columns: Sequence[Column]) -> Any:
-    if all(_in_arrow(column.cells) for column in columns):
+def _concat_cells(columns: Sequence[Column]) -> Any:
+    if all(column.in_arrow for column in columns):
         alike = len({column.cells.type for column in columns}) == 1
         parts = [pa.table({"cells": column.cells if alike else replace(column).array}) for column in columns]
         try:
             return pa.concat_tables(parts, promote_options="permissive")["cells"]
         except (pa.ArrowInvalid, pa.ArrowTypeError):
             pass
-    return list(chain(*(each.cells.to_pylist() if _in_arrow(each.cells) else each.cells for each in columns)))
-
-
-def _in_arrow(cells: Any) -> bool:
-    return isinstance(cells, pa.Array | pa.ChunkedArray)
+    return list(chain(*(each.cells.to_pylist() if each.in_arrow else each.cells for each in columns)))

@@ -16,14 +16,13 @@ from reporter._readers.table import Table
 Converter = Callable[[Any, str, Log], Table]
 
 _SETTING = "dataframe.convert-string"
-_GUARDED = ("y_true", "y_pred", "y_score", "references", "answers", "predictions")
 _OF_TEXTS = r"""(?s)^(\[\{?'.*['"}\]]\]|\{'.*\})$"""
 _OF_ANYTHING = r"""(?s)^(\[(['"{].*['"}]|[-\d][-\d\s.,e]*)?\]|\{('.*|\d[\d, ]*)\}|set\(\))$"""
 _SAMPLE = 100
 
 
-def guarded(convert: Converter, name: str) -> Converter:
-    at_risk = name in _GUARDED and config.get(_SETTING, None) is not False
+def refusing_stringified(convert: Converter) -> Converter:
+    at_risk = config.get(_SETTING, None) is not False
     return partial(_checked, convert) if at_risk else convert
 
 

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from dask.base import compute, get_scheduler
+from dask.base import compute, get_scheduler, persist
 from dask.callbacks import Callback
 from dask.delayed import Delayed, delayed
 
@@ -23,6 +24,12 @@ def task(function: Callable[..., Any], *inputs: Any) -> Delayed:
 def applied(function: Callable[..., Any], value: Any) -> Any:
     """A task if the value is on the workers; otherwise the function's result, here and now."""
     return task(function, value) if isinstance(value, Delayed) else function(value)
+
+
+def held(values: Sequence[Any]) -> list[Any]:
+    """The same tasks, computed together once and kept where they ran for as long as they are in use."""
+    with _large_graphs_allowed():
+        return list(persist(*values, traverse=False))
 
 
 def gathered(values: Sequence[Any], activity: str) -> list[Any]:
@@ -62,10 +69,16 @@ def _guarded(function: Callable[..., Any], *inputs: Any) -> Any:
         progress_listener.reset(token)
 
 
-def _from_cluster(client: Any, tasks: list[Delayed], advance: Callable[[int, int], None]) -> Iterator[Any]:
+@contextmanager
+def _large_graphs_allowed() -> Iterator[None]:
+    """What the client holds travels in the graph on purpose: scattered data would die with its worker."""
     with warnings.catch_warnings():
-        # What the client holds travels in the graph on purpose: scattered data would die with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
+def _from_cluster(client: Any, tasks: list[Delayed], advance: Callable[[int, int], None]) -> Iterator[Any]:
+    with _large_graphs_allowed():
         futures = client.compute(tasks)
     try:
         for done, future in enumerate(futures, 1):

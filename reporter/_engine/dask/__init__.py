@@ -1,7 +1,7 @@
 """Evaluate on Dask. This file imports nothing of it, so that any caller may ask `holds_dask`.
 
-Inputs are cut into pieces (`pieces`), whose rows are brought together on the workers (`routing`). Each piece
-is read and scored as one machine would do it, and the client stacks the compact results (`scoring`).
+A first pass (`survey`) learns what pairing needs. Rows that belong together then move to one piece (`rows`,
+`queries`), each piece is read and scored as on one machine, and the client stacks the results (`scoring`).
 """
 
 from collections.abc import Mapping

@@ -1,0 +1,136 @@
+"""Evaluate a public function's arguments, of which some are Dask collections."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._engine.dask import holds_dask
+from reporter._engine.dask.annotations import with_arguments
+from reporter._engine.dask.frames import (
+    OutOfStep,
+    collection_source,
+    cut_alike,
+    in_step,
+    share_a_frame,
+)
+from reporter._engine.dask.queries import in_order_of, in_whole_queries, matched_queries, probes_for
+from reporter._engine.dask.rows import by_rows, id_indexes
+from reporter._engine.dask.scoring import Work, score_pieces
+from reporter._engine.dask.stringified import refusing_stringified
+from reporter._engine.dask.survey import Source, first_pass, heads_of, key_columns, with_heads
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.log import Log
+from reporter._readers.names import ID
+from reporter._readers.options import FileOptions
+from reporter._readers.table import Table
+from reporter._readers.tables.memory import columns_of, table_of
+from reporter._tasks.query_task import QueryTask
+from reporter._tasks.task import ANNOTATIONS, AnyRowTask, AnyTask, Arguments, RowTask
+
+
+def evaluate_collections(task: AnyTask, arguments: Arguments, options: Any, log: Log) -> Evaluation[Any]:
+    given = {name: values for name, values in arguments.items() if values is not None}
+    by_query = isinstance(task, QueryTask) and task.keyed_arguments
+    late = {
+        name: values
+        for name, values in given.items()
+        if name in ANNOTATIONS and (by_query or _is_keyed(name, values))
+    }
+    wanted = {name: arguments[name] for name in (*given, *task.keyed_arguments) if name not in late}
+    sources = _sources(task, wanted, log)
+    work = Work(task, options, partial(_read, task, tuple(arguments), options))
+    if isinstance(task, RowTask):
+        return with_arguments(task, _by_row(task, work, sources, log), late, ID, log)
+
+    assert isinstance(task, QueryTask)
+    sources = with_heads(sources)
+    grouping = task.grouping(heads_of(sources), options, None)
+    inputs = first_pass(sources, probes_for(grouping), log)
+    first = next(iter(inputs.values()))
+    if by_query:
+        pieces, order = matched_queries(inputs, grouping, log)
+        whole = in_order_of(order, score_pieces(work, first.name, pieces, log)[0])
+    else:
+        per_query = {_argument(key) for key, each in inputs.items() if len(each) != len(first)}
+        late |= {name: given[name] for name in ANNOTATIONS if name in per_query}
+        inputs = {key: each for key, each in inputs.items() if _argument(key) not in late}
+        pieces = in_whole_queries(cut_alike(inputs, next(iter(grouping.queries), None)), inputs, grouping)
+        whole, _ = score_pieces(work, first.name, pieces, log, grouping.repeated_ids)
+    return with_arguments(task, whole, late, grouping.id_role, log)
+
+
+def _by_row(task: AnyRowTask, work: Work, sources: Mapping[str, Source], log: Log) -> Evaluation[Any]:
+    name = next(iter(sources))
+    if task.keyed_arguments:
+        truth, predictions = task.keyed_arguments
+        form, started = task.row_files(work.options), with_heads(sources)
+        heads = heads_of(started)
+        true_index, index = id_indexes(heads[truth], heads[predictions], FileOptions(), form.id_role)
+        holder, true_index = ("ids", 0) if "ids" in sources else (truth, true_index)
+        if true_index is not None and index is not None:
+            places = {holder: true_index, predictions: index}
+            inputs = first_pass(
+                started, {key: partial(key_columns, [at], []) for key, at in places.items()}, log
+            )
+            ids = [inputs[key].skeleton(log).columns[at] for key, at in places.items()]
+            other = inputs.pop(predictions)
+            data = cut_alike(inputs)
+            rows = prediction_rows(*ids, missing_allowed=form.missing_allowed)
+            return score_pieces(work, name, by_rows(data, other, rows, *places.items()).pieces, log)[0]
+    else:
+        started = dict(sources)
+    if share_a_frame(list(sources.values())):
+        with suppress(OutOfStep):
+            return score_pieces(work, name, in_step(*(each.pieces for each in sources.values())), log)[0]
+    return score_pieces(work, name, cut_alike(first_pass(started, {}, log)).pieces, log)[0]
+
+
+def _is_keyed(name: str, values: Any) -> bool:
+    """Whether texts, metadata or clusters are dicts keyed by id."""
+    if not isinstance(values, Mapping) or holds_dask(values):
+        return False
+    if name == "metadata":
+        return all(isinstance(each, Mapping) for each in values.values())
+    return name != "ids"
+
+
+def _sources(task: AnyTask, arguments: Arguments, log: Log) -> dict[str, Source]:
+    sources = {}
+    for name, values in arguments.items():
+        if name == "metadata" and isinstance(values, Mapping):
+            # Each column may be partitioned in its own way.
+            for header, column in values.items():
+                key = f"metadata[{header!r}]"
+                sources[key] = collection_source(column, key, partial(_metadata_column, header), log)
+        elif name in ANNOTATIONS:
+            sources[name] = collection_source(
+                values, name, table_of if name == "metadata" else _as_table, log
+            )
+        else:
+            convert = refusing_stringified(task.argument_table) if holds_dask(values) else task.argument_table
+            sources[name] = collection_source(values, name, convert, log)
+    return sources
+
+
+def _as_table(values: Any, name: str, log: Log) -> Table:
+    return Table(name, columns_of(values, name, log), log)
+
+
+def _metadata_column(header: Any, values: Any, name: str, log: Log) -> Table:
+    return table_of({header: values}, "metadata", log)
+
+
+def _argument(key: str) -> str:
+    return key.partition("[")[0]
+
+
+def _read(task: AnyTask, names: tuple[str, ...], options: Any, tables: Mapping[str, Table], log: Log) -> Any:
+    arguments = {name: tables.get(name) for name in names}
+    columns = [
+        each for key, table in tables.items() if _argument(key) == "metadata" for each in table.columns
+    ]
+    if columns:
+        arguments["metadata"] = Table("metadata", tuple(columns), log)
+    return task.read_arguments(arguments, options, log)

@@ -1,0 +1,113 @@
+"""Dask collections, and in-memory values beside them, as pieces whose rows are paired by position."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reporter._core.errors import InputError
+from reporter._engine.dask import is_dask
+from reporter._engine.dask.graph import task
+from reporter._engine.dask.pieces import LocatedError, Piece, as_part, side_by_side
+from reporter._engine.dask.routing import Partitioned, changed, recut, zipped
+from reporter._engine.dask.stringified import Converter
+from reporter._engine.dask.survey import Source, Surveyed
+from reporter._readers.cells.values import first_true
+from reporter._readers.column import Column
+from reporter._readers.log import Log
+from reporter._readers.table import Table
+
+INDEX = "index of "  # starts the name of a table that holds the hashes of an argument's index
+
+
+class OutOfStep(InputError):
+    """Inputs with equally many partitions turned out to be cut at different rows."""
+
+
+def collection_source(values: Any, name: str, convert: Converter, log: Log) -> Source:
+    if not is_dask(values):
+        tables = _tables(name, convert, values, log)
+        if not tables:
+            raise InputError(f"{name} is empty. Pass at least one item.")
+        return Source.local(Piece(tables))
+    partitions = enumerate(_partitions(values, name))
+    return Source(name, [task(partial(_piece, name, convert, number), each) for number, each in partitions])
+
+
+def share_a_frame(sources: Sequence[Source]) -> bool:
+    """Whether all come from one collection and have as many partitions, so that they need no counting."""
+    if any(each.is_local for each in sources) or len({len(each.pieces) for each in sources}) > 1:
+        return False
+    return bool(set.intersection(*(set(each.pieces[0].__dask_graph__()) for each in sources)))
+
+
+def in_step(*sides: Sequence[Any]) -> list[Any]:
+    return zipped(_checked, *sides)
+
+
+def cut_alike(inputs: Mapping[str, Surveyed], like: str | None = None) -> Partitioned:
+    """One input with the tables of all, cut like `like` or else like the first that is on the workers."""
+    first, *others = inputs.values()
+    if not len(first):
+        raise InputError(f"{first.name} is empty. Pass at least one item.")
+    for other in others:
+        if len(other) != len(first):
+            raise InputError(
+                f"{first.name} has {len(first)} items but {other.name} has {len(other)}. "
+                "Pass one value per item, in the same order."
+            )
+    model = inputs[like] if like else next((each for each in inputs.values() if not each.is_local), first)
+    pieces = in_step(*(recut(each, model.lengths) for each in inputs.values()))
+    return Partitioned(first.name, pieces, model.lengths)
+
+
+def _partitions(values: Any, name: str) -> list[Any]:
+    if hasattr(values, "numblocks") and values.ndim in (1, 2):
+        whole_rows = values if max(values.numblocks[1:], default=1) == 1 else values.rechunk({1: -1})
+        return list(whole_rows.to_delayed(optimize_graph=False).ravel())
+    if not hasattr(values, "divisions") or not getattr(values, "ndim", 0):
+        raise InputError(
+            f"{name} is a Dask {type(values).__name__} that does not have one row per item. Pass a Dask "
+            "Series or DataFrame, or a Dask array of one or two dimensions."
+        )
+    # Optimized one by one, two columns of a frame would each repeat its work, and after a shuffle their rows
+    # could come in different orders.
+    return list(values.to_delayed(optimize_graph=False))
+
+
+def _tables(name: str, convert: Converter, values: Any, log: Log) -> dict[str, Table]:
+    if hasattr(values, "__len__") and getattr(values, "ndim", None) != 0 and not len(values):
+        return {}
+    tables = {name: convert(values, name, log)}
+    if isinstance(values, pd.Series | pd.DataFrame) and len(values) == len(tables[name]):
+        hashes = pa.array(pd.util.hash_pandas_object(values.index, categorize=False).to_numpy())
+        tables[INDEX + name] = Table(name, (Column(hashes, name, log),), log)
+    return tables
+
+
+def _piece(name: str, convert: Converter, number: int, values: Any) -> Piece:
+    tables = _tables(name, convert, values, Log())
+    return Piece(
+        {key: as_part(each, each.name, number, f"partition {number}") for key, each in tables.items()}
+    )
+
+
+def _checked(*pieces: Piece) -> Piece:
+    if len({len(piece) for piece in pieces}) > 1:
+        raise OutOfStep(*changed("An input").args)
+    tables = side_by_side(*pieces).tables
+    names = [name for name in tables if name.startswith(INDEX)]
+    indexes = {name.removeprefix(INDEX): tables.pop(name).columns[0] for name in names}
+    for name, index in indexes.items():
+        first, expected = next(iter(indexes.items()))
+        row = first_true(np.asarray(index.array) != np.asarray(expected.array))
+        if row is not None:
+            raise LocatedError(
+                f"{first} and {name} have different indexes, first at {expected.where(row)}, so their rows "
+                "may not match. Merge them into one frame and pass its columns; to pair them by position, "
+                f"pass {name}.values."
+            )
+    return Piece(tables)

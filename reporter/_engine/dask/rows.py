@@ -1,0 +1,165 @@
+"""Bring each truth piece the rows of other tables that belong to it: by id, or else by position.
+
+The client joins the id columns alone, with the code that one machine uses, so missing, extra and repeated ids
+get the same errors and findings. The other columns then move between the workers.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from reporter._core.arrays import Ints
+from reporter._core.errors import InputError
+from reporter._engine.dask.graph import task
+from reporter._engine.dask.pieces import Piece, side_by_side
+from reporter._engine.dask.routing import Partitioned, changed, recut, sent, zipped
+from reporter._engine.dask.survey import Source, Surveyed, first_pass, heads_of, key_columns
+from reporter._readers.cells.ids import identifiers, rows_of
+from reporter._readers.join.by_id import prediction_rows
+from reporter._readers.join.by_position import check_order
+from reporter._readers.join.pairing import Pair
+from reporter._readers.log import Log
+from reporter._readers.names import Role
+from reporter._readers.options import FileOptions
+from reporter._readers.roles.id_columns import id_columns
+from reporter._readers.table import Table
+from reporter._tasks.task import PREDICTIONS, TRUTH
+
+Place = tuple[str, int]  # of a column in a piece: its table, and its index there
+IdIndexes = tuple[int | None, int | None]  # of the ids in the truth and in another table
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """How the tables of a piece make a `Pair`, and the further tables of the truth."""
+
+    options: FileOptions
+    role: Role
+    ids: Mapping[str, int | None]  # the index of each table's id column
+
+    def pair(self, tables: Mapping[str, Table]) -> Pair:
+        truth = tables[TRUTH]
+        wanted, ids = (
+            None if index is None else tables.get(key, truth).columns[index]
+            for key, index in ((key, self.ids[key]) for key in (TRUTH, PREDICTIONS))
+        )
+        rows = None
+        if wanted is not None and ids is not None and len(ids) < len(wanted):
+            rows = rows_of(identifiers(wanted), identifiers(ids)) if len(ids) else np.full(len(wanted), -1)
+        # The whole input was checked for rows in another order, which a few rows could only suggest.
+        options = replace(self.options, id_col="none")
+        return Pair(truth, tables.get(PREDICTIONS, truth), options, self.role, wanted, ids, rows)
+
+    def further(self, tables: Mapping[str, Table]) -> list[Table]:
+        """Their rows are in order by now, so their ids are left out."""
+        return [
+            replace(
+                table, columns=tuple(each for at, each in enumerate(table.columns) if at != self.ids[key])
+            )
+            for key, table in tables.items()
+            if key not in (TRUTH, PREDICTIONS)
+        ]
+
+
+def paired_rows(
+    sources: Mapping[str, Source],
+    options: FileOptions,
+    role: Role,
+    log: Log,
+    *,
+    missing_allowed: bool = False,
+) -> tuple[Partitioned, Pairing]:
+    """The pieces of the truth, each with its rows of the other sources. All must have their heads."""
+    heads = heads_of(sources)
+    flags = {key: options if key == PREDICTIONS else replace(options, pred_col=()) for key in heads}
+    del flags[TRUTH]
+    exact: dict[str, set[int]] = {key: set() for key in heads}
+    compared: dict[str, set[int]] = {key: set() for key in heads}
+    for key in flags:
+        found = id_indexes(heads[TRUTH], heads[key], flags[key], role)
+        by_position = None in found and options.id_col != "none"
+        suspects = _possible_keys(heads[TRUTH], heads[key]) if by_position else (set(), set())
+        for side, index, others in zip((TRUTH, key), found, suspects, strict=True):
+            exact[side] |= set() if index is None else {index}
+            compared[side] |= others
+    inputs = first_pass(sources, {key: partial(key_columns, exact[key], compared[key]) for key in heads}, log)
+
+    truth, heads = inputs[TRUTH], heads_of(inputs)
+    ids: dict[str, int | None] = {}
+    if PREDICTIONS not in inputs:
+        ids[TRUTH], ids[PREDICTIONS] = id_indexes(heads[TRUTH], heads[TRUTH], options, role)
+    data, skeleton = Partitioned(truth.name, truth.pieces, truth.lengths), truth.skeleton(log)
+    for key in flags:
+        other = inputs[key].skeleton(log)
+        first, second = id_columns(skeleton, other, flags[key], role)
+        ids.setdefault(TRUTH, None if first is None else skeleton.columns.index(first))
+        ids[key] = index = None if second is None else other.columns.index(second)
+        if first is None or second is None or index is None:
+            data = _by_position(data, inputs[key])
+            check_order(skeleton, other, (), options)
+        else:
+            scored = key == PREDICTIONS
+            rows = prediction_rows(
+                first, second, missing_allowed=missing_allowed and scored, extras_noted=scored
+            )
+            data = by_rows(data, inputs[key], rows, (TRUTH, skeleton.columns.index(first)), (key, index))
+    return data, Pairing(options, role, ids)
+
+
+def by_rows(truth: Partitioned, other: Surveyed, rows: Ints, true_ids: Place, ids: Place) -> Partitioned:
+    """`rows` is each truth row's row of `other`, or -1."""
+    assert other.head is not None
+    targets = np.full(len(other) + 1, -1, dtype=np.int32)
+    targets[rows] = np.repeat(np.arange(len(truth.lengths), dtype=np.int32), truth.lengths)
+    counts = [int((part >= 0).sum()) for part in np.split(rows, np.cumsum(truth.lengths))[:-1]]
+    blank = Piece({ids[0]: other.head}).take(np.arange(0))
+    together = zip(counts, truth.pieces, sent(other, targets[:-1], len(counts)), strict=True)
+    pieces = [task(partial(_in_order, true_ids, ids, count, blank), *pair) for count, *pair in together]
+    return Partitioned(truth.name, pieces, truth.lengths)
+
+
+def id_indexes(truth: Table, other: Table, options: FileOptions, role: Role) -> IdIndexes:
+    """Find the columns that are ids by their name or a flag. One row is too few to go by content."""
+    tables = [table.take(np.arange(1)) for table in (truth, other)]
+    first, second = (
+        None if column is None else table.columns.index(column)
+        for table, column in zip(tables, id_columns(tables[0], tables[1], options, role), strict=True)
+    )
+    return first, second
+
+
+def _by_position(truth: Partitioned, other: Partitioned) -> Partitioned:
+    if len(truth) != len(other):
+        raise InputError(
+            f"{truth.name} has {len(truth)} items but {other.name} has {len(other)}. Give both one row per "
+            "item, in the same order, or give both an id column."
+        )
+    return replace(truth, pieces=zipped(side_by_side, truth.pieces, recut(other, truth.lengths)))
+
+
+def _possible_keys(truth: Table, other: Table) -> Sequence[set[int]]:
+    """The columns that may hold ids under another name, or show that the rows are in another order."""
+    if min(len(truth.columns), len(other.columns)) == 1:
+        return set(), set()
+    shared = {each.header for each in truth.columns} & {each.header for each in other.columns} - {None}
+    return [
+        {index for index, column in enumerate(table.columns) if index == 0 or column.header in shared}
+        for table in (truth, other)
+    ]
+
+
+def _in_order(true_ids: Place, ids: Place, count: int, blank: Piece, truth: Piece, other: Piece) -> Piece:
+    if not truth or not (other or count):
+        return side_by_side(truth, blank)
+    wanted, present = (
+        identifiers(piece.tables[key].columns[index])
+        for piece, (key, index) in ((truth, true_ids), (other, ids))
+    )
+    rows = rows_of(wanted, present)
+    rows = rows[rows >= 0]
+    if not len(rows) == len(other) == count:
+        raise changed(f"{truth.first.name} or {other.first.name}")
+    other = Piece({ids[0]: other.first})
+    return side_by_side(truth, other if np.array_equal(rows, np.arange(count)) else other.take(rows))
