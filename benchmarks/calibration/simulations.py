@@ -1,6 +1,7 @@
 """Simulated systems for every task. Each takes the test set's generator, the system's, and a size."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeAlias
 

@@ -322,6 +322,22 @@ def test_what_travels_holds_no_text_that_was_cut_away():
     assert len(pickle.dumps(scoring.Packed.of(sliced, 2, 1))) < 30_000
 
 
+@pytest.mark.parametrize("task", [*TASKS, "ranking", "candidates"])
+def test_a_frame_is_computed_once_or_for_queries_twice(task, tmp_path):
+    frame = items() if task in TASKS else lists()
+    parts = cut(frame, 30, 60)
+    parts = parts.map_partitions(_tally, str(tmp_path), meta=parts._meta, enforce_metadata=False)
+    (TASKS.get(task) or (lambda data: ranked(task, data)))(parts)
+    counts = [len((tmp_path / start).read_text()) for start in ("0", "30", "60")]
+    assert max(counts) == (1 if task in TASKS else 2)
+
+
+def _tally(part, folder):
+    with Path(folder, str(part.index[0])).open("a") as marks:
+        marks.write("x")
+    return part
+
+
 def _die_once(part, marker):
     if part.index[0] == 60 and not Path(marker).exists():
         Path(marker).write_text(str(os.getpid()))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import socket
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from reporter._cli import runner
 from reporter._cli.main import main
 from reporter._engine.dask import session, survey
 from reporter._engine.dask.paths import parts_of, without_wildcards
+from reporter._readers.paths import InputPath
 from tests.support.cluster import assert_same, items, lists
 from tests.support.systems import codes
 
@@ -266,6 +268,38 @@ def test_candidates(agree):
     agree("candidates labels{} scores{} --group-size 6 --ties order")
     agree("candidates nested{}")
     agree("candidates lists{} ranked{}")
+
+
+@pytest.fixture
+def readings(evaluated, monkeypatch):
+    """How often a command line reads each part."""
+
+    def run(line):
+        names, read = [], InputPath.read
+        with monkeypatch.context() as patch:
+            patch.setattr(InputPath, "read", lambda path: names.append(Path(path.path)) or read(path))
+            evaluated(line)
+        return Counter(f"{name.parent.name}/{name.stem}" for name in names)
+
+    return run
+
+
+@pytest.mark.parametrize("task", [*COLUMNS, "ranking", "candidates"])
+def test_each_part_is_read_twice(task, readings):
+    if task in COLUMNS:
+        truth, predictions = sides(items(), *COLUMNS[task])
+    else:
+        truth, predictions = (lists()[["query_id", "doc_id", name]] for name in ("relevance", "score"))
+    write("gold", truth, 30, 60)
+    write("model", predictions.sample(frac=1, random_state=0), 45)
+    flag = f" --truth-col {COLUMNS[task][0]}" if task in COLUMNS else ""
+    assert list(readings(f"{task} gold model{flag}").values()) == [2] * 5
+
+
+def test_only_a_part_that_suggests_other_settings_is_read_again(readings):
+    references = ["the cat sat down"] * 2 + ["今天天气很好我们出去玩"] * 8
+    write("both", pd.DataFrame({"reference": references, "prediction": references[::-1]}), 2, 6)
+    assert readings("generation both") == {"both/part-9": 3, "both/part-10": 2, "both/part-11": 2}
 
 
 def test_a_comparison_of_folders_is_saved_with_its_sources(capsys):

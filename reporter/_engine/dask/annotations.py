@@ -29,7 +29,9 @@ from reporter._readers.table import Table
 from reporter._tasks.task import AnyTask, Arguments
 
 
-def with_arguments(task: AnyTask, whole: Evaluation[Any], given: Arguments, role: Role, log: Log) -> Any:
+def with_arguments(
+    task: AnyTask, whole: Evaluation[Any], given: Arguments, role: Role, log: Log
+) -> Evaluation[Any]:
     """Add the ids, texts and metadata that do not have a row for each row of the input."""
     if not given:
         return whole
