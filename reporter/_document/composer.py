@@ -33,6 +33,10 @@ class ExampleGroup:
 
 class Composer(ABC, Generic[E]):
     task_name: ClassVar[Text]  # "Ranking"
+    # Under the table of patterns: what `Evaluation.true_classes` tells apart.
+    expected_note: ClassVar[Text] = msg(
+        "“Expected” is the mean of all items with the same true labels, or in the same clusters."
+    )
 
     def __init__(self, evaluation: E, layout: Layout) -> None:
         # With no examples the composer never sees the text, so none can reach a private report.

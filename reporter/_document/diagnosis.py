@@ -46,9 +46,7 @@ def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[An
     evaluation, shown = composer.evaluation, found.patterns[:_MOST_SHOWN]
     has_classes = evaluation.true_classes().any() or evaluation.clusters is not None
     caption = sentences(
-        msg("“Expected” is the mean of all items with the same true labels, or in the same clusters.")
-        if has_classes
-        else msg("“Expected” is the mean of all items."),
+        composer.expected_note if has_classes else msg("“Expected” is the mean of all items."),
         msg("Each gap is beyond chance, allowing for the {count} traits tested.", count=found.tried),
         msg("A sample of {items} was searched.", items=evaluation.unit.counted(found.items))
         if found.items < len(evaluation)

@@ -29,6 +29,9 @@ from reporter._tasks.tagging.score.evaluation import LENGTH, RIGHT_TOKENS, TOKEN
 class TaggingComposer(Composer[TaggingEvaluation]):
     # Translators: sequence tagging, such as named entity recognition.
     task_name = msg("Tagging")
+    expected_note = msg(
+        "“Expected” is the mean of all sentences with about as many entities, or in the same clusters."
+    )
 
     def facts(self) -> Sequence[Text]:
         evaluation = self.evaluation
