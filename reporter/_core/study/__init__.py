@@ -1,0 +1,1 @@
+"""Systems on several datasets, seeds and training steps."""
