@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reporter._core.comparison.verdicts import ENOUGH_RUNS, FEW_RUNS
+from reporter._core.comparison.verdicts import ENOUGH_RUNS, FEW_RUNS, few_runs
 from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Code, Found, Observation
 from reporter._core.stats.distributions import ALPHA
-from reporter._core.stats.run_differences import RunDifference, run_difference
+from reporter._core.stats.run_differences import run_difference
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN, Grid, Place
 from reporter._core.study.verdicts import verdicts
@@ -127,8 +127,11 @@ class Peak(NamedTuple):
     best: Place
     last: Place
     key: str
-    change: RunDifference  # from the best step to the last
-    earlier: int  # how many steps it was picked from
+    p_adjusted: float  # of its lead over the last step, given all the steps that it was picked from
+
+    @property
+    def clear(self) -> bool:
+        return self.p_adjusted < ALPHA
 
 
 def peak_of(experiment: Experiment, dataset: str, system: str) -> Peak | None:
@@ -140,21 +143,18 @@ def peak_of(experiment: Experiment, dataset: str, system: str) -> Peak | None:
         return None
     gains = np.nan_to_num([metric.gain(each.mean) for each in scores.values()], nan=-np.inf)
     best = list(scores)[int(np.argmax(gains))]
-    return None if best == last else Peak(best, last, key, run_difference(scores[best], scores[last]), len(scores) - 1)
+    if best == last:
+        return None
+    tries = (len(scores) - 1) * (1 if dataset == MEAN else len(experiment.grid.datasets))
+    return Peak(best, last, key, run_difference(scores[best], scores[last]).p_value * tries)
 
 
 def _peaks(experiment: Experiment) -> Iterator[Found]:
-    """For each system, a step that beats the last beyond chance, given how many steps were tried."""
-    datasets = len(experiment.grid.datasets)
+    """One for each system: on the mean if it shows there, or else the clearest on any dataset."""
     for system in experiment.grid.systems:
-        clear = [
-            peak
-            for dataset in experiment.deciding
-            if (peak := peak_of(experiment, dataset, system))
-            and peak.change.p_value * peak.earlier * (1 if dataset == MEAN else datasets) < ALPHA
-        ]
-        if clear:
-            yield _peak(experiment, min(clear, key=lambda peak: (peak.best.dataset != MEAN, peak.change.p_value)))
+        peaks = (peak_of(experiment, dataset, system) for dataset in experiment.deciding)
+        if clear := [peak for peak in peaks if peak and peak.clear]:
+            yield _peak(experiment, min(clear, key=lambda peak: (peak.best.dataset != MEAN, peak.p_adjusted)))
 
 
 def _peak(experiment: Experiment, peak: Peak) -> Found:
