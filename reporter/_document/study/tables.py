@@ -1,0 +1,179 @@
+"""A study's tables: datasets by systems, the changes of many systems, and the table for a paper."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reporter._core.metric import Metric
+from reporter._core.stats.intervals import interval_of, too_few
+from reporter._core.study.experiment import Experiment, Outcome
+from reporter._core.study.grid import MEAN
+from reporter._core.study.measures import Measure
+from reporter._core.study.wording import datasets_of, score_name
+from reporter._document import cells
+from reporter._document.blocks import Cell, Column, Number, Table
+from reporter._messages import Span, Text, capitalized, commas, msg, msgn, sentences, shortened
+
+_MISSING = (Span(msg("missing"), "muted"),)
+_SYSTEM = cells.words(msg("System"))
+_NAME = 28
+_MARKS = {1: "↑", -1: "↓", 0: ""}
+_VERDICTS = {1: msg("better"), -1: msg("worse"), 0: msg("unclear")}
+
+
+class Line(NamedTuple):
+    """One score on one dataset, or their mean."""
+
+    dataset: str
+    key: str
+    metric: Metric
+    label: Text
+
+
+def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
+    """A line for each dataset or, where there is only one, for each of its leading scores."""
+    (dataset, contrast), *others = experiment.contrasts.items()
+    if not others:
+        keys = contrast.distinct(contrast.primary if experiment.challengers else contrast.headline)
+        return [Line(dataset, key, contrast.metric(key), contrast.metric(key).label) for key in keys]
+    lines = []
+    for dataset, key in measure.keys.items():
+        metric = measure.metrics[dataset]
+        label: Text = msg("Mean") if dataset == MEAN else shortened(dataset, _NAME)
+        if measure.mixed and dataset != MEAN:
+            label = msg("{dataset} ({metric})", dataset=label, metric=metric.word)
+        # Beside scores from 0 to 1, points would make the mean look wrong.
+        lines.append(Line(dataset, key, replace(metric, in_points=measure.metric.in_points), label))
+    return lines
+
+
+def _score(experiment: Experiment, line: Line, system: str) -> Cell:
+    runs = experiment.final(line.dataset, system, line.key)
+    if runs is None:
+        return _MISSING
+    return cells.score(line.metric, runs.mean)
+
+
+def _change(experiment: Experiment, line: Line, system: str) -> tuple[Cell, ...]:
+    outcome = experiment.outcomes.get((line.dataset, system, line.key))
+    if outcome is None:
+        return "", "", ""
+    return cells.change(line.metric, outcome.change.delta), cells.interval(line.metric, outcome.change.low, outcome.change.high, signed=True), _VERDICTS[outcome.verdict]
+
+
+_CHANGE_COLUMNS = (Column(msg("Change")), Column(cells.INTERVAL), cells.words(msg("Verdict")))
+
+
+def _strong(cell: Cell) -> Cell:
+    return replace(cell, strong=True) if isinstance(cell, Number) else (Span(cell, "strong"),)
+
+
+def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
+    """For one system or two, a row for each line."""
+    grid, baseline = experiment.grid, experiment.baseline_name
+    several = len(grid.datasets) > 1
+    sizes = {dataset: len(runs[0]) for dataset, runs in grid.datasets.items()}
+    rows = []
+    for line in lines:
+        row: list[Cell] = [line.label, *[cells.count(sizes.get(line.dataset, sum(sizes.values())))] * several]
+        row += [_score(experiment, line, system) for system in (baseline, *experiment.challengers)]
+        if experiment.challengers:
+            row += _change(experiment, line, experiment.challengers[0])
+        else:
+            row.append(_interval(experiment, line))
+        rows.append(tuple(map(_strong, row) if line.dataset == MEAN else row))
+    # Translators: the size of a test set, in examples, queries or segments.
+    first = (cells.words(msg("Dataset")), Column(msg("Items"))) if several else (cells.words(msg("Metric")),)
+    if experiment.challengers:
+        rest = (*(Column(shortened(system, 20)) for system in (baseline, *experiment.challengers)), *_CHANGE_COLUMNS)
+    else:
+        rest = (Column(msg("Score")), Column(cells.INTERVAL))
+    shown = [experiment.outcomes.get((line.dataset, system, line.key)) for line in lines for system in experiment.challengers]
+    return Table((*first, *rest), tuple(rows), sentences(_key(experiment, lines), _narrow(shown)), sortable=False)
+
+
+def _interval(experiment: Experiment, line: Line) -> Cell:
+    runs = experiment.final(line.dataset, experiment.baseline_name, line.key)
+    few = any(too_few(run, line.key) for run in experiment.grid.datasets.get(line.dataset, ())[:1])
+    return cells.TOO_FEW if runs is None or few else cells.interval(line.metric, *interval_of(runs))
+
+
+def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
+    lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
+    return sentences(
+        msg("Mean ± standard deviation over seeds.") if any(each.has_runs for each in experiment.contrasts.values()) else "",
+        msg("Scores are those of the last step.") if len(experiment.grid.steps) > 1 else "",
+        msg("Lower is better for {metrics}.", metrics=commas(lower)) if lower else "",
+        msg("Scores ×100.") if all(line.metric.in_points for line in lines) else "",
+    )
+
+
+def _narrow(outcomes: Sequence[Outcome | None]) -> Text:
+    """Why an interval may clear 0 without a verdict."""
+    count = sum(not each.verdict and each.change.low * each.change.high > 0 for each in outcomes if each)
+    sentence = msgn(
+        "Verdicts allow for making several tests, so {count} change whose interval leaves out 0 stays unclear.",
+        "Verdicts allow for making several tests, so {count} changes whose intervals leave out 0 stay unclear.",
+        count,
+    )
+    return sentence if count else ""
+
+
+def _system(experiment: Experiment, system: str, limit: int) -> Text:
+    name = shortened(system, limit)
+    is_baseline = system == experiment.baseline_name and experiment.challengers
+    return (name, Span(msg(" (baseline)"), "muted")) if is_baseline else name
+
+
+def by_system(experiment: Experiment, line: Line, systems: Sequence[str], limit: int = 60) -> Table:
+    """The ablation table: each system's score on one line, and its change from the baseline."""
+    several = line.dataset == MEAN
+    rows = [
+        (
+            _system(experiment, system, limit),
+            _score(experiment, line, system),
+            *_change(experiment, line, system),
+            *[_record(experiment, system)] * several,
+        )
+        for system in (experiment.baseline_name, *systems)
+    ]
+    score = Column(capitalized(score_name(line.dataset, line.metric)))
+    columns = (_SYSTEM, score, *_CHANGE_COLUMNS, *[cells.words(msg("Datasets"))] * several)
+    shown = [experiment.outcomes.get((line.dataset, system, line.key)) for system in systems]
+    return Table(columns, tuple(rows), sentences(_key(experiment, [line]), _narrow(shown)), sortable=False)
+
+
+def _record(experiment: Experiment, system: str) -> Text:
+    better, worse = (len(datasets_of(experiment.by_dataset(system), verdict)) for verdict in (1, -1))
+    # Translators: on how many datasets a system is better, or worse, than the baseline.
+    counts = [msg("{count} better", count=better), msg("{count} worse", count=worse)]
+    return commas(each for each in counts if each.count)
+
+
+def matrix(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str], limit: int = 60) -> Table:
+    """A row for each system and a column for each line, as papers have it."""
+    everyone = (experiment.baseline_name, *systems)
+    columns = [_column(experiment, line, everyone) for line in lines]
+    rows = tuple((_system(experiment, system, limit), *row) for system, *row in zip(everyone, *columns, strict=True))
+    marked = any(isinstance(cell, Number) and cell.mark for column in columns for cell in column)
+    caption = sentences(
+        _key(experiment, lines),
+        msg("The best of each column is bold.") if systems else "",
+        msg("↑ is better and ↓ is worse than the baseline (p < 0.05 after Holm’s correction).") if marked else "",
+    )
+    return Table((_SYSTEM, *(Column(line.label) for line in lines)), rows, caption)
+
+
+def _column(experiment: Experiment, line: Line, systems: Sequence[str]) -> list[Cell]:
+    found = (experiment.final(line.dataset, system, line.key) for system in experiment.grid.systems)
+    gains = [line.metric.gain(runs.mean) for runs in found if runs and not math.isnan(runs.mean)]
+    column = []
+    for system in systems:
+        cell, outcome = _score(experiment, line, system), experiment.outcomes.get((line.dataset, system, line.key))
+        if isinstance(cell, Number):
+            verdict = outcome.verdict if outcome else 0
+            leads = len(gains) > 1 and line.metric.gain(cell.value) >= max(gains) - 1e-12
+            cell = replace(cell, strong=leads, mark=_MARKS[verdict], tone=cells.tone_of(verdict))
+        column.append(cell)
+    return column
