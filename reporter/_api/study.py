@@ -110,4 +110,6 @@ def study(
     grid, keys = Grid.of([result._evaluation for result in members]), primary_keys(primary)
     deciding_keys(grid, keys)  # refuses a wrong key now, not when the study is first shown
     checks = {run.task: task_named(run.task).checks for run in grid.runs}
-    return Study(Experiment(grid, baseline_among(grid.systems, baseline), keys, int(resamples), int(seed), checks))
+    return Study(
+        Experiment(grid, baseline_among(grid.systems, baseline), keys, int(resamples), int(seed), checks)
+    )

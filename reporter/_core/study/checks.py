@@ -46,7 +46,10 @@ def _missing(grid: Grid) -> Found | None:
     return Found(
         msgn("{count} result is missing.", "{count} results are missing.", len(grid.missing)),
         sentences(
-            msg("There is no run of {places}.", places=listed([*map(place_name, grid.missing[:2])], 2, len(grid.missing))),
+            msg(
+                "There is no run of {places}.",
+                places=listed([*map(place_name, grid.missing[:2])], 2, len(grid.missing)),
+            ),
             msg("No mean or verdict that needs one is given."),
         ),
         _records(grid.missing),
@@ -89,7 +92,11 @@ def _uneven_ends(grid: Grid) -> Found | None:
     first, second, *_ = map(place_name, by_step.values())
     return Found(
         msg("Training ends at different steps."),
-        msg("Each system is scored at its own last step, such as {first} and {second}.", first=first, second=second),
+        msg(
+            "Each system is scored at its own last step, such as {first} and {second}.",
+            first=first,
+            second=second,
+        ),
         _records(ends),
         0.3,
     )
@@ -138,7 +145,9 @@ def peak_of(experiment: Experiment, dataset: str, system: str) -> Peak | None:
     """The step with the best score, if that is not the last."""
     key, metric = next(iter(experiment.deciding[dataset].items()))
     *earlier, last = experiment.grid.curves[dataset, system]
-    scores = {place: experiment.scores[place][key] for place in (last, *earlier) if place in experiment.scores}
+    scores = {
+        place: experiment.scores[place][key] for place in (last, *earlier) if place in experiment.scores
+    }
     if last not in scores:
         return None
     gains = np.nan_to_num([metric.gain(each.mean) for each in scores.values()], nan=-np.inf)

@@ -84,7 +84,9 @@ class Experiment:
 
     @cached_property
     def slicings(self) -> dict[str, Slicing]:
-        return {name: each for runs in self.grid.datasets.values() for name, each in slicings(runs[0]).items()}
+        return {
+            name: each for runs in self.grid.datasets.values() for name, each in slicings(runs[0]).items()
+        }
 
     @cached_property
     def scores(self) -> dict[Place, dict[str, Runs]]:
@@ -98,7 +100,9 @@ class Experiment:
             if MEAN in self.deciding and all(part in found for part in parts):
                 seeds = [seeds_of(grid.cells[part]) for part in parts]
                 found[place] = {
-                    each.keys[MEAN]: mean_over_datasets([found[part][each.keys[part.dataset]] for part in parts], seeds)
+                    each.keys[MEAN]: mean_over_datasets(
+                        [found[part][each.keys[part.dataset]] for part in parts], seeds
+                    )
                     for each in self.measures
                     if MEAN in each.keys
                 }
@@ -116,7 +120,9 @@ class Experiment:
             runs = tuple(run for own in systems.values() for run in own)
             baseline = self.baseline_name if self.baseline_name in systems else next(iter(systems))
             keys = tuple(self.deciding[dataset])
-            found[dataset] = Contrast(runs, baseline, self.resamples, self.seed, self.checks[runs[0].task], keys)
+            found[dataset] = Contrast(
+                runs, baseline, self.resamples, self.seed, self.checks[runs[0].task], keys
+            )
         return found
 
     @cached_property
@@ -156,15 +162,21 @@ class Experiment:
         found = {}
         for test, change in changes.items():
             dataset, system, key = test
-            before, after = (self.scores[self.grid.last(dataset, name)][key] for name in (self.baseline_name, system))
+            before, after = (
+                self.scores[self.grid.last(dataset, name)][key] for name in (self.baseline_name, system)
+            )
             spread = change if isinstance(change, RunDifference) else run_difference(before, after)
             p_adjusted = adjusted[test] if dataset == MEAN else self.tested[dataset].adjusted[system, key]
-            found[test] = Outcome(*test, self.deciding[dataset][key], before, after, change, spread, p_adjusted)
+            found[test] = Outcome(
+                *test, self.deciding[dataset][key], before, after, change, spread, p_adjusted
+            )
         return found
 
     def overall(self, system: str) -> list[Outcome]:
         """The outcomes that make the system's verdict."""
-        return [each for each in self.outcomes.values() if (each.system, each.dataset) == (system, self.whole)]
+        return [
+            each for each in self.outcomes.values() if (each.system, each.dataset) == (system, self.whole)
+        ]
 
     def by_dataset(self, system: str) -> list[Outcome]:
         """The datasets' own outcomes, where there are several datasets."""

@@ -103,7 +103,9 @@ class Grid:
             ends = {own[-1] for own in ordered.values()}
             # Where the datasets end at different steps, the mean of their ends belongs to no step.
             ordered[MEAN] = shared if shared and ends == {shared[-1]} else [*shared, None]
-            curves |= {(name, system): [Place(name, system, step) for step in own] for name, own in ordered.items()}
+            curves |= {
+                (name, system): [Place(name, system, step) for step in own] for name, own in ordered.items()
+            }
         return curves
 
     def last(self, dataset: str, system: str) -> Place:
@@ -160,8 +162,8 @@ def _check_places(results: Sequence[Evaluation[Any]]) -> None:
             raise InputError(f"A dataset is called {MEAN}, which is the name of the mean. Rename it.")
         if (first := seen.setdefault((place, seed), number)) != number:
             raise InputError(
-                f"Results {first} and {number} of the study have the same system, dataset, seed and step. Put "
-                "what tells them apart in name, or in info as dataset, seed or step."
+                f"Results {first} and {number} of the study have the same system, dataset, seed and step. "
+                "Put what tells them apart in name, or in info as dataset, seed or step."
             )
         first, has_step = stepped.setdefault(place[:2], (number, place.step is not None))
         if has_step != (place.step is not None):

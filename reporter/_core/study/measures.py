@@ -36,14 +36,16 @@ def deciding_keys(grid: Grid, primary: Sequence[str]) -> dict[str, tuple[str, ..
     if not primary:
         single = len(available) == 1 and all(len(runs) == 1 for runs in grid.cells.values())
         return {
-            dataset: tuple(key for key in grid.datasets[dataset][0].headline if key in keys)[: None if single else 1]
+            dataset: tuple(key for key in grid.datasets[dataset][0].headline if key in keys)[
+                : None if single else 1
+            ]
             for dataset, keys in available.items()
         }
     known = list(dict.fromkeys(key for keys in available.values() for key in keys))
     if unknown := [key for key in primary if key not in known]:
         raise InputError(
-            f"primary (--primary) {quoted(unknown[0])} is not a score that all runs on a dataset have. Choose "
-            f"from {listed(known, 40)}."
+            f"primary (--primary) {quoted(unknown[0])} is not a score that all runs on a dataset have. "
+            f"Choose from {listed(known, 40)}."
         )
     chosen = {dataset: tuple(key for key in primary if key in keys) for dataset, keys in available.items()}
     for dataset, keys in chosen.items():
@@ -54,8 +56,8 @@ def deciding_keys(grid: Grid, primary: Sequence[str]) -> dict[str, tuple[str, ..
             )
         if aimless := [key for key in keys if grid.datasets[dataset][0].metric(key).higher_is_better is None]:
             raise InputError(
-                f"primary (--primary) {quoted(aimless[0])} is neither better when higher nor when lower, so it "
-                "cannot decide. Choose another score."
+                f"primary (--primary) {quoted(aimless[0])} is neither better when higher nor when lower, "
+                "so it cannot decide. Choose another score."
             )
     return chosen
 

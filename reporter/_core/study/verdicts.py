@@ -49,7 +49,9 @@ def verdicts(experiment: Experiment, system: str) -> Iterator[Observation]:
             detail = sentences(movement(clear[0]), allowance(clear))
             yield code.observed(found(overall_lead(overall, clear[0].verdict), detail, clear, stake))
     if not (gains or losses) and (overall or (own and not better and not worse)):
-        yield NO_DIFFERENCE.observed(found(overall_lead(overall, 0), basis(experiment, system), overall or own, 0.7))
+        yield NO_DIFFERENCE.observed(
+            found(overall_lead(overall, 0), basis(experiment, system), overall or own, 0.7)
+        )
     if not overall and better and not worse:
         lead = msg("{system} is better than {baseline} on {datasets}.", datasets=few_datasets(better))
         yield IMPROVEMENT.observed(found(lead, basis(experiment, system), _with(own, 1), 0.7))
@@ -79,7 +81,7 @@ def scores_of(outcomes: Sequence[Outcome]) -> Text:
 
 
 def overall_lead(overall: Sequence[Outcome], verdict: int) -> Message:
-    """With the fields `system` and `baseline` left open. It names the scores unless the first speaks for all."""
+    """Its fields `system` and `baseline` are left open. It names the scores where they are at odds."""
     if not verdict:
         return msg("No clear difference between {system} and {baseline}.")
     broad = overall[0].verdict == verdict and not _with(overall, -verdict)
@@ -99,5 +101,7 @@ def basis(experiment: Experiment, system: str) -> Text:
         return sentences(no_mean(experiment) or absent, allowance(own))
     shown = next((each for each in overall if each.verdict), overall[0])
     narrow = not shown.verdict and shown.change.low * shown.change.high > 0
-    caution = msg("The interval leaves out 0, but the stricter test behind verdicts does not rule out chance.")
+    caution = msg(
+        "The interval leaves out 0, but the stricter test behind verdicts does not rule out chance."
+    )
     return sentences(movement(shown), caution if narrow else "", allowance(overall))

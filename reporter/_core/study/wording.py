@@ -6,7 +6,18 @@ from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS
 from reporter._core.metric import Metric
 from reporter._core.study.experiment import Experiment, Outcome
 from reporter._core.study.grid import MEAN, Place, Step
-from reporter._messages import Span, Text, capitalized, formatted, listed, msg, msgn, quoted, sentences, shortened
+from reporter._messages import (
+    Span,
+    Text,
+    capitalized,
+    formatted,
+    listed,
+    msg,
+    msgn,
+    quoted,
+    sentences,
+    shortened,
+)
 
 _LONGEST_NAME = 32
 
@@ -79,7 +90,9 @@ def allowance(outcomes: Sequence[Outcome]) -> Text:
     """Which sources of chance these verdicts allow for."""
     if not outcomes:
         return ""
-    if all(len(part.scores) == 1 for each in outcomes for part in (*each.before.datasets, *each.after.datasets)):
+    if all(
+        len(part.scores) == 1 for each in outcomes for part in (*each.before.datasets, *each.after.datasets)
+    ):
         return NO_RETRAINING
     if not all(each.spread.seeds_measured for each in outcomes):
         return msg("Where both systems have one run, the effect of retraining was not measured.")

@@ -15,12 +15,19 @@ _TONES: tuple[Tone, ...] = ("neutral", "good", "bad")
 _MOST_MARKED_STEPS = 30
 
 
-def learning_curves(experiment: Experiment, dataset: str, ranked: Sequence[str], *, explained: bool = True) -> Plot | None:
+def learning_curves(
+    experiment: Experiment, dataset: str, ranked: Sequence[str], *, explained: bool = True
+) -> Plot | None:
     """The baseline, and the first and last of the `ranked` challengers. More bands would hide each other."""
     grid = experiment.grid
     key, metric = next(iter(experiment.deciding[dataset].items()))
     systems = list(dict.fromkeys([experiment.baseline_name, *ranked[:1], *ranked[-1:]]))
-    steps = {place.step for system in systems for place in grid.curves[dataset, system] if place in experiment.scores}
+    steps = {
+        place.step
+        for system in systems
+        for place in grid.curves[dataset, system]
+        if place in experiment.scores
+    }
     if len(steps - {None}) < 2:
         return None
     numbered = not any(isinstance(step, str) for step in steps)
@@ -35,7 +42,9 @@ def learning_curves(experiment: Experiment, dataset: str, ranked: Sequence[str],
         points = points or [(across[step], curve[-1]) for step in (ordered[0], ordered[-1])]
         found = [experiment.scores.get(place, {}).get(key) for _, place in points]
         triples = [(runs.mean, *interval_of(runs)) if runs else (math.nan,) * 3 for runs in found]
-        means, lows, highs = (tuple(value * metric.scale for value in each) for each in zip(*triples, strict=True))
+        means, lows, highs = (
+            tuple(value * metric.scale for value in each) for each in zip(*triples, strict=True)
+        )
         marked = len(points) <= _MOST_MARKED_STEPS and not level
         label = system if ranked else ""
         x = tuple(position for position, _ in points)
@@ -68,4 +77,6 @@ def _best_step(experiment: Experiment, dataset: str, system: str) -> Text:
         else msg("The best score is at step {step} ({score}), but its lead over the last step may be chance.")
     )
     score = metric.show(experiment.scores[peak.best][peak.key].mean)
-    return sentences(best.given(system=name(system), step=step_name(peak.best.step), score=score), PICKED_ON_TEST)
+    return sentences(
+        best.given(system=name(system), step=step_name(peak.best.step), score=score), PICKED_ON_TEST
+    )

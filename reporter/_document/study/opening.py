@@ -33,7 +33,14 @@ def heading(experiment: Experiment) -> Heading:
         title = msg("{system} against {baseline}", system=system, baseline=baseline)
     dataset, (run, *_) = next(iter(grid.datasets.items()))
     size = dotted(shortened(dataset, _LONGEST_TITLE_NAME), run.unit.counted(len(run)))
-    metrics = list(dict.fromkeys(each.metrics[name].word for each in experiment.measures for name in grid.datasets if name in each.keys))
+    metrics = list(
+        dict.fromkeys(
+            each.metrics[name].word
+            for each in experiment.measures
+            for name in grid.datasets
+            if name in each.keys
+        )
+    )
     facts = (
         msgn("{count} dataset", "{count} datasets", len(grid.datasets)) if len(grid.datasets) > 1 else size,
         _seeds(experiment),
@@ -57,7 +64,9 @@ def ranked(experiment: Experiment) -> list[str]:
 
     def standing(system: str) -> tuple[bool, float]:
         overall = experiment.overall(system)
-        return bool(overall), overall[0].gain if overall else sum(each.verdict for each in experiment.by_dataset(system))
+        return bool(overall), overall[0].gain if overall else sum(
+            each.verdict for each in experiment.by_dataset(system)
+        )
 
     return sorted(experiment.challengers, key=standing, reverse=True)
 
@@ -73,11 +82,17 @@ def _on_one(experiment: Experiment) -> Callout:
     overall, own = experiment.overall(system), experiment.by_dataset(system)
     better, worse = datasets_of(own, 1), datasets_of(own, -1)
     verdicts = {each.verdict for each in overall} - {0}
-    lead = _lead(overall, bool(better), bool(worse)) if overall else _lead_without_mean(own, bool(better), bool(worse))
+    lead = (
+        _lead(overall, bool(better), bool(worse))
+        if overall
+        else _lead_without_mean(own, bool(better), bool(worse))
+    )
     tone: Tone = "bad" if -1 in verdicts else "good" if verdicts and not worse else "neutral"
     names = {"system": name(system), "baseline": name(experiment.baseline_name)}
     return Callout(
-        lead.given(better=few_datasets(better), worse=few_datasets(worse), **names), basis(experiment, system), tone
+        lead.given(better=few_datasets(better), worse=few_datasets(worse), **names),
+        basis(experiment, system),
+        tone,
     )
 
 
@@ -116,7 +131,8 @@ def _on_several(experiment: Experiment) -> Callout:
     everything = [each for system in systems for each in judged.get(system) or experiment.by_dataset(system)]
     fields = {"baseline": name(experiment.baseline_name)}
     gain, lose = (
-        [system for system in systems if datasets_of(experiment.by_dataset(system), direction)] for direction in (1, -1)
+        [system for system in systems if datasets_of(experiment.by_dataset(system), direction)]
+        for direction in (1, -1)
     )
     if not judged:
         lead = msgn(
@@ -132,7 +148,9 @@ def _on_several(experiment: Experiment) -> Callout:
     if len(better) == 1:
         lead = overall_lead(judged[better[0]], 1).given(system=name(better[0]))
     elif better:
-        lead = msg("{count} of {total} systems are better than {baseline}.", count=len(better), total=len(systems))
+        lead = msg(
+            "{count} of {total} systems are better than {baseline}.", count=len(better), total=len(systems)
+        )
     else:
         lead = msg("No system is clearly better than {baseline}.")
     # In an ablation, the reader wants to know which removal hurts most.
@@ -146,7 +164,9 @@ def _on_several(experiment: Experiment) -> Callout:
         pointer.given(system=name(shown)) if pointer else "",
         movement(next((each for each in judged[shown] if each.verdict), judged[shown][0])),
         msgn("{count} system is worse.", "{count} systems are worse.", len(worse)) if worse else "",
-        msgn("{count} system shows no clear change.", "{count} systems show no clear change.", unclear) if unclear and (better or worse) else "",
+        msgn("{count} system shows no clear change.", "{count} systems show no clear change.", unclear)
+        if unclear and (better or worse)
+        else "",
         _losers([system for system in lose if system not in worse]),
         allowance(everything),
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from reporter._core.study.checks import cautions
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.wording import score_name
-from reporter._document.blocks import Block, Callout, Heading, Section, Table
+from reporter._document.blocks import Block, Callout, Heading, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.part import callout
@@ -43,7 +43,11 @@ class StudyPart:
 
     def brief(self) -> Sequence[Block]:
         experiment = self._experiment
-        table = self.score_table() if len(experiment.challengers) > 1 else tables.by_dataset(experiment, self._lines)
+        table = (
+            self.score_table()
+            if len(experiment.challengers) > 1
+            else tables.by_dataset(experiment, self._lines)
+        )
         return [self._verdict, table, *map(callout, cautions(experiment))]
 
     def gist(self) -> tuple[Text, Text]:
@@ -52,7 +56,11 @@ class StudyPart:
         for line in ([line for line in self._lines if line.dataset == experiment.whole] or self._lines)[:2]:
             found = [experiment.final(line.dataset, system, line.key) for system in systems]
             first, *second = (line.metric.show(runs.mean) if runs else msg("missing") for runs in found)
-            label = capitalized(score_name(line.dataset, line.metric)) if experiment.whole is not None else line.label
+            label = (
+                capitalized(score_name(line.dataset, line.metric))
+                if experiment.whole is not None
+                else line.label
+            )
             scores.append(Unbroken((label, " ", first, *((" → ", each) for each in second))))
         return commas(scores), self._verdict.lead
 
@@ -60,7 +68,9 @@ class StudyPart:
         experiment, found = self._experiment, []
         for dataset, contrast in experiment.contrasts.items():
             if dataset in experiment.tested:
-                found.append(ComparisonPart(experiment.tested[dataset], self._layout, self._composer_for).explorer())
+                found.append(
+                    ComparisonPart(experiment.tested[dataset], self._layout, self._composer_for).explorer()
+                )
             else:
                 analysis = contrast.analyses[contrast.baseline_name]
                 found.append(SinglePart(analysis, self._layout, self._composer_for, "").explorer())

@@ -59,7 +59,11 @@ def _change(experiment: Experiment, line: Line, system: str) -> tuple[Cell, ...]
     outcome = experiment.outcomes.get((line.dataset, system, line.key))
     if outcome is None:
         return "", "", ""
-    return cells.change(line.metric, outcome.change.delta), cells.interval(line.metric, outcome.change.low, outcome.change.high, signed=True), _VERDICTS[outcome.verdict]
+    return (
+        cells.change(line.metric, outcome.change.delta),
+        cells.interval(line.metric, outcome.change.low, outcome.change.high, signed=True),
+        _VERDICTS[outcome.verdict],
+    )
 
 
 _CHANGE_COLUMNS = (Column(msg("Change")), Column(cells.INTERVAL), cells.words(msg("Verdict")))
@@ -86,11 +90,20 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
     # Translators: the size of a test set, in examples, queries or segments.
     first = (cells.words(msg("Dataset")), Column(msg("Items"))) if several else (cells.words(msg("Metric")),)
     if experiment.challengers:
-        rest = (*(Column(shortened(system, 20)) for system in (baseline, *experiment.challengers)), *_CHANGE_COLUMNS)
+        rest = (
+            *(Column(shortened(system, 20)) for system in (baseline, *experiment.challengers)),
+            *_CHANGE_COLUMNS,
+        )
     else:
         rest = (Column(msg("Score")), Column(cells.INTERVAL))
-    shown = [experiment.outcomes.get((line.dataset, system, line.key)) for line in lines for system in experiment.challengers]
-    return Table((*first, *rest), tuple(rows), sentences(_key(experiment, lines), _narrow(shown)), sortable=False)
+    shown = [
+        experiment.outcomes.get((line.dataset, system, line.key))
+        for line in lines
+        for system in experiment.challengers
+    ]
+    return Table(
+        (*first, *rest), tuple(rows), sentences(_key(experiment, lines), _narrow(shown)), sortable=False
+    )
 
 
 def _interval(experiment: Experiment, line: Line) -> Cell:
@@ -102,7 +115,9 @@ def _interval(experiment: Experiment, line: Line) -> Cell:
 def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
     return sentences(
-        msg("Mean ± standard deviation over seeds.") if any(each.has_runs for each in experiment.contrasts.values()) else "",
+        msg("Mean ± standard deviation over seeds.")
+        if any(each.has_runs for each in experiment.contrasts.values())
+        else "",
         msg("Scores are those of the last step.") if len(experiment.grid.steps) > 1 else "",
         msg("Lower is better for {metrics}.", metrics=commas(lower)) if lower else "",
         msg("Scores ×100.") if all(line.metric.in_points for line in lines) else "",
@@ -113,8 +128,8 @@ def _narrow(outcomes: Sequence[Outcome | None]) -> Text:
     """Why an interval may clear 0 without a verdict."""
     count = sum(not each.verdict and each.change.low * each.change.high > 0 for each in outcomes if each)
     sentence = msgn(
-        "Verdicts allow for making several tests, so {count} change whose interval leaves out 0 stays unclear.",
-        "Verdicts allow for making several tests, so {count} changes whose intervals leave out 0 stay unclear.",
+        "Verdicts allow for the number of tests, so {count} narrow lead or loss does not count.",
+        "Verdicts allow for the number of tests, so {count} narrow leads or losses do not count.",
         count,
     )
     return sentence if count else ""
@@ -155,12 +170,16 @@ def matrix(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]
     """A row for each system and a column for each line, as papers have it."""
     everyone = (experiment.baseline_name, *systems)
     columns = [_column(experiment, line, everyone) for line in lines]
-    rows = tuple((_system(experiment, system, limit), *row) for system, *row in zip(everyone, *columns, strict=True))
+    rows = tuple(
+        (_system(experiment, system, limit), *row) for system, *row in zip(everyone, *columns, strict=True)
+    )
     marked = any(isinstance(cell, Number) and cell.mark for column in columns for cell in column)
     caption = sentences(
         _key(experiment, lines),
         msg("The best of each column is bold.") if systems else "",
-        msg("↑ is better and ↓ is worse than the baseline (p < 0.05 after Holm’s correction).") if marked else "",
+        msg("↑ is better and ↓ is worse than the baseline (p < 0.05 after Holm’s correction).")
+        if marked
+        else "",
     )
     return Table((_SYSTEM, *(Column(line.label) for line in lines)), rows, caption)
 
@@ -170,7 +189,10 @@ def _column(experiment: Experiment, line: Line, systems: Sequence[str]) -> list[
     gains = [line.metric.gain(runs.mean) for runs in found if runs and not math.isnan(runs.mean)]
     column = []
     for system in systems:
-        cell, outcome = _score(experiment, line, system), experiment.outcomes.get((line.dataset, system, line.key))
+        cell, outcome = (
+            _score(experiment, line, system),
+            experiment.outcomes.get((line.dataset, system, line.key)),
+        )
         if isinstance(cell, Number):
             verdict = outcome.verdict if outcome else 0
             leads = len(gains) > 1 and line.metric.gain(cell.value) >= max(gains) - 1e-12
