@@ -1,6 +1,7 @@
 """A study's heading and its verdict."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reporter._core.comparison.wording import SEEDS_AND_ITEMS
 from reporter._core.stats.intervals import interval_of
@@ -72,9 +73,8 @@ def ranked(experiment: Experiment) -> list[str]:
 
 
 def verdict(experiment: Experiment) -> Callout:
-    if not experiment.challengers:
-        return _lone(experiment)
-    return _on_one(experiment) if len(experiment.challengers) == 1 else _on_several(experiment)
+    worded = {0: _lone, 1: _on_one}.get(len(experiment.challengers), _on_several)
+    return replace(worded(experiment), prominent=True)
 
 
 def _on_one(experiment: Experiment) -> Callout:

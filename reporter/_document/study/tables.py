@@ -6,20 +6,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reporter._core.metric import Metric
-from reporter._core.stats.intervals import interval_of, too_few
+from reporter._core.stats.intervals import interval_of
 from reporter._core.study.experiment import Experiment, Outcome
 from reporter._core.study.grid import MEAN
 from reporter._core.study.measures import Measure
 from reporter._core.study.wording import datasets_of, score_name
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
+from reporter._document.comparison import cells as changes
 from reporter._messages import Span, Text, capitalized, commas, msg, msgn, sentences, shortened
 
 _MISSING = (Span(msg("missing"), "muted"),)
 _SYSTEM = cells.words(msg("System"))
+MOST_COLUMNS = 6
 _NAME = 28
 _MARKS = {1: "↑", -1: "↓", 0: ""}
-_VERDICTS = {1: msg("better"), -1: msg("worse"), 0: msg("unclear")}
+_CHANGE_COLUMNS = (changes.CHANGE, changes.INTERVAL, changes.VERDICT)
 
 
 class Line(NamedTuple):
@@ -35,8 +37,7 @@ def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
     """A line for each dataset or, where there is only one, for each of its leading scores."""
     (dataset, contrast), *others = experiment.contrasts.items()
     if not others:
-        keys = contrast.distinct(contrast.primary if experiment.challengers else contrast.headline)
-        return [Line(dataset, key, contrast.metric(key), contrast.metric(key).label) for key in keys]
+        return score_lines(experiment, dataset, contrast.primary if experiment.challengers else contrast.headline)
     lines = []
     for dataset, key in measure.keys.items():
         metric = measure.metrics[dataset]
@@ -48,25 +49,29 @@ def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
     return lines
 
 
+def score_lines(experiment: Experiment, dataset: str, keys: Sequence[str]) -> list[Line]:
+    contrast = experiment.contrasts[dataset]
+    shown = contrast.distinct([key for key in keys if key in experiment.keys[dataset]])
+    return [Line(dataset, key, contrast.metric(key), contrast.metric(key).label) for key in shown]
+
+
 def _score(experiment: Experiment, line: Line, system: str) -> Cell:
     runs = experiment.final(line.dataset, system, line.key)
     if runs is None:
         return _MISSING
-    return cells.score(line.metric, runs.mean)
+    return changes.mean_and_sd(line.metric, runs.mean, runs.sd)
 
 
 def _change(experiment: Experiment, line: Line, system: str) -> tuple[Cell, ...]:
     outcome = experiment.outcomes.get((line.dataset, system, line.key))
     if outcome is None:
         return "", "", ""
+    few = line.dataset != MEAN and experiment.contrasts[line.dataset].too_few(line.key)
     return (
-        cells.change(line.metric, outcome.change.delta),
-        cells.interval(line.metric, outcome.change.low, outcome.change.high, signed=True),
-        _VERDICTS[outcome.verdict],
+        changes.change(line.metric, outcome.change),
+        changes.drawn_interval(line.metric, outcome.change, outcome.verdict, too_few=few),
+        changes.verdict(outcome.verdict),
     )
-
-
-_CHANGE_COLUMNS = (Column(msg("Change")), Column(cells.INTERVAL), cells.words(msg("Verdict")))
 
 
 def _strong(cell: Cell) -> Cell:
@@ -108,14 +113,16 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
 
 def _interval(experiment: Experiment, line: Line) -> Cell:
     runs = experiment.final(line.dataset, experiment.baseline_name, line.key)
-    few = any(too_few(run, line.key) for run in experiment.grid.datasets.get(line.dataset, ())[:1])
-    return cells.TOO_FEW if runs is None or few else cells.interval(line.metric, *interval_of(runs))
+    few = line.dataset != MEAN and experiment.contrasts[line.dataset].too_few(line.key)
+    if runs is None:
+        return ""
+    return cells.TOO_FEW if few else cells.interval(line.metric, *interval_of(runs))
 
 
 def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
     return sentences(
-        msg("Mean ± standard deviation over seeds.")
+        changes.MEAN_AND_SD
         if any(each.has_runs for each in experiment.contrasts.values())
         else "",
         msg("Scores are those of the last step.") if len(experiment.grid.steps) > 1 else "",
@@ -189,13 +196,23 @@ def _column(experiment: Experiment, line: Line, systems: Sequence[str]) -> list[
     gains = [line.metric.gain(runs.mean) for runs in found if runs and not math.isnan(runs.mean)]
     column = []
     for system in systems:
-        cell, outcome = (
-            _score(experiment, line, system),
-            experiment.outcomes.get((line.dataset, system, line.key)),
-        )
+        cell = _score(experiment, line, system)
         if isinstance(cell, Number):
-            verdict = outcome.verdict if outcome else 0
+            verdict = _standing(experiment, line, system)
             leads = len(gains) > 1 and line.metric.gain(cell.value) >= max(gains) - 1e-12
             cell = replace(cell, strong=leads, mark=_MARKS[verdict], tone=cells.tone_of(verdict))
         column.append(cell)
     return column
+
+
+def _standing(experiment: Experiment, line: Line, system: str) -> int:
+    if outcome := experiment.outcomes.get((line.dataset, system, line.key)):
+        return outcome.verdict
+    contrast = experiment.tested.get(line.dataset)
+    return contrast.standing(system, line.key) if contrast and system in contrast.challengers else 0
+
+
+def matrices(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> list[Table]:
+    """`matrix` in parts that each fit the width of a page."""
+    size = math.ceil(len(lines) / math.ceil(len(lines) / MOST_COLUMNS))
+    return [matrix(experiment, lines[start : start + size], systems) for start in range(0, len(lines), size)]

@@ -1,0 +1,138 @@
+"""The sections that speak of a whole study, each in a form that can be cut down to fit one page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from reporter._core.study.experiment import Experiment
+from reporter._core.study.grid import MEAN
+from reporter._core.study.measures import Measure
+from reporter._core.study.wording import datasets_of
+from reporter._document import cells
+from reporter._document.blocks import Section, Table
+from reporter._document.comparison.runs import dot_panel, every_run, what_differs, what_would_settle
+from reporter._document.study import tables
+from reporter._document.study.curves import learning_curves
+from reporter._document.study.opening import ranked
+from reporter._document.study.tables import Line
+from reporter._messages import Text, msg, msgn, sentences
+
+Member = TypeVar("Member")
+
+_PANELS_ACROSS = 4
+_BRIEF_NAME = 30
+
+
+def _ends(members: Sequence[Member], most: int) -> list[Member]:
+    """The first and last members, `most` in all."""
+    return list(members) if len(members) <= most else [*members[: most - most // 2], *members[len(members) - most // 2 :]]
+
+
+class Overview:
+    """`most` is a limit on rows. Without it, nothing is cut."""
+
+    def __init__(self, experiment: Experiment, measure: Measure) -> None:
+        self._experiment = experiment
+        self._measure = measure
+        self.lines = tables.lines_of(experiment, measure)
+        self.ranked = ranked(experiment)
+        self._whole = next((line for line in self.lines if line.dataset == experiment.whole), None)
+        self._several = len(experiment.grid.datasets) > 1
+
+    def scores(self, most: int | None = None) -> list[Section]:
+        """The table that the verdict rests on."""
+        experiment = self._experiment
+        if len(self.ranked) < 2:
+            lines, cut = self._lines(most)
+            table = _noted(tables.by_dataset(experiment, lines), cut)
+            return [Section(self._by_dataset if self._several else msg("Scores"), (table,))]
+        if self._whole is None:
+            return self._matrix(most)
+        systems, cut = self._systems(most)
+        lines = [self._whole] if self._several or most else self.lines
+        drawn = (tables.by_system(experiment, line, systems, _BRIEF_NAME if most else 60) for line in lines)
+        return [Section(msg("Changes from the baseline"), tuple(_noted(table, cut) for table in drawn))]
+
+    def datasets(self, most: int | None = None) -> list[Section]:
+        """Many systems' scores on each dataset, unless `scores` has them."""
+        return self._matrix(most) if len(self.ranked) > 1 and self._several and self._whole else []
+
+    def curves(self) -> list[Section]:
+        dataset = self._experiment.whole
+        plot = None if dataset is None else learning_curves(self._experiment, dataset, self.ranked)
+        return [Section(msg("Learning curve"), (plot,))] if plot else []
+
+    def runs(self, most: int | None = None) -> list[Section]:
+        experiment = self._experiment
+        if not any(each.has_runs for each in experiment.contrasts.values()):
+            return []
+        systems, cut = self._systems(most)
+        lines = [line for line in self.lines if line.dataset != MEAN]
+        if len(systems) > 1:
+            # A dot for each run of many systems on many datasets would be no overview.
+            found = (experiment.final(MEAN, system, self.lines[-1].key) for system in systems)
+            lines = self.lines[-1:] if self._several and all(runs and runs.lined_up for runs in found) else lines
+        elif most and len(lines) > _PANELS_ACROSS:
+            lines, cut = self._lines(_PANELS_ACROSS)
+            lines = [line for line in lines if line.dataset != MEAN]
+        panels = []
+        for line in lines:
+            found = (experiment.final(line.dataset, system, line.key) for system in (experiment.baseline_name, *systems))
+            scores = {
+                system: runs.scores.tolist()
+                for system, runs in zip((experiment.baseline_name, *systems), found, strict=True)
+                if runs and len(runs.scores)
+            }
+            panels.append(dot_panel(line.label, line.metric, scores, experiment.baseline_name if systems else ""))
+        return [every_run(panels, cut)]
+
+    def uncertainty(self) -> list[Section]:
+        overall = self._experiment.overall(self.ranked[0]) if len(self.ranked) == 1 else []
+        if not overall or not overall[0].spread.seeds_measured:
+            return []
+        return what_would_settle(overall[0].metric, overall[0].spread, settled=bool(overall[0].verdict))
+
+    def settings(self, most: int) -> list[Section]:
+        grid = self._experiment.grid
+        infos = {
+            system: [run.context.info for run in grid.runs if run.context.name == system]
+            for system in (self._experiment.baseline_name, *self.ranked)
+        }
+        return what_differs(infos, most)
+
+    @property
+    def _by_dataset(self) -> Text:
+        return msg("{metric} by dataset", metric=self._measure.metric.label)
+
+    def _matrix(self, most: int | None) -> list[Section]:
+        if most is None:
+            return [Section(self._by_dataset, tuple(tables.matrices(self._experiment, self.lines, self.ranked)))]
+        (systems, fewer), (lines, narrower) = self._systems(most), self._lines(_PANELS_ACROSS)
+        table = tables.matrix(self._experiment, lines, systems, _BRIEF_NAME)
+        return [Section(self._by_dataset, (_noted(table, sentences(fewer, narrower)),))]
+
+    def _systems(self, most: int | None) -> tuple[list[str], Text]:
+        shown = _ends(self.ranked, most or len(self.ranked))
+        total = msgn("{count} system", "{count} systems", len(self.ranked) + 1)
+        return shown, cells.cut(len(shown) + 1, total, msg("These are the best and the worst."))
+
+    def _lines(self, most: int | None) -> tuple[list[Line], Text]:
+        """Datasets with a verdict come before those without, and large changes before small ones."""
+        experiment = self._experiment
+        own = [line for line in self.lines if line.dataset != MEAN]
+        if most is None or len(own) <= most:
+            return self.lines, ""
+        outcomes = [each for system in self.ranked for each in experiment.by_dataset(system)]
+        outcomes.sort(key=lambda each: -abs(each.gain))
+        worse, better = datasets_of(outcomes, -1), datasets_of(outcomes, 1)
+        order = [*worse[:1], *better[:1], *worse, *better, *datasets_of(outcomes, 0), *experiment.grid.datasets]
+        kept = sorted(own, key=lambda line: order.index(line.dataset))[:most]
+        if not self._several:
+            return kept, cells.cut(most, msgn("{count} score", "{count} scores", len(own)))
+        total = msgn("{count} dataset", "{count} datasets", len(own))
+        cut = cells.cut(most, total, msg("These changed most clearly.") if outcomes else "")
+        return [line for line in self.lines if line in kept or line.dataset == MEAN], cut
+
+
+def _noted(table: Table, note: Text) -> Table:
+    return replace(table, caption=sentences(note, table.caption))
