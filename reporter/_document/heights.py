@@ -1,0 +1,76 @@
+"""About how tall blocks are on paper, for choosing what fits on one page. Estimates err on the tall side.
+
+Lengths are in ems of the body type.
+"""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+
+from reporter._document.blocks import Block, Callout, Number, Paragraph, Row, Section, Table
+from reporter._document.charts import Dots, Plot, Split
+from reporter._messages import Text, plain
+
+PAGE = 66.0  # of Letter, the shorter paper, below a heading with a two-line subtitle
+_WIDTH = 54.0
+_LINE = 1.42
+_TABLE_TYPE = 0.92
+_CELL_PADDING, _AXIS, _WRAPPED = 1.2, 13.0, 9.0
+
+
+def height(blocks: Iterable[Block], room: float = _WIDTH) -> float:
+    return sum(_height(block, room) for block in blocks)
+
+
+def _width(text: Text) -> float:
+    return sum(1.0 if unicodedata.east_asian_width(each) in "WF" else 0.72 if each.isupper() else 0.53 for each in plain(text))
+
+
+def _text(text: Text, room: float, size: float = 1.0) -> float:
+    return math.ceil(_width(text) * size / room) * _LINE * size
+
+
+def _height(block: Block, room: float) -> float:
+    match block:
+        case Section():
+            return 1.4 + _text(block.title, room, 1.28) + height(block.blocks, room)
+        case Row():
+            return 0.6 + max(_height(each, room / len(block.blocks) - 1) for each in block.blocks)
+        case Paragraph():
+            return 0.45 + _text(block.text, room)
+        case Callout() if block.prominent:
+            return 2.5 + _text(block.lead, room - 3, 1.35) + _text(block.detail, room - 3)
+        case Callout():
+            return 1.7 + _text((block.lead, " ", block.detail), room - 5)
+        case Table():
+            drawn = _table(block, room / _TABLE_TYPE) * _TABLE_TYPE
+        case Dots():
+            drawn = _dots(block, room)
+        case Plot():
+            drawn = 17.0 + _text(tuple((each.label, " " * 8) for each in block.series), room)
+        case Split():
+            drawn = 3.2
+        case _:
+            raise TypeError(f"The height of a {type(block).__name__} is not known.")
+    return drawn + 0.5 + _text(block.caption, room, 0.88)
+
+
+def _table(table: Table, room: float) -> float:
+    rows = [[_width(column.title) for column in table.columns]]
+    for row in table.rows:
+        rows.append([(_AXIS if cell.ends else _width(cell.shown)) if isinstance(cell, Number) else _width(cell) for cell in row])
+    if sum(max(column) + _CELL_PADDING for column in zip(*rows, strict=True)) <= room:
+        return 2.0 * len(rows)
+    # Words then wrap in narrow columns; numbers never do.
+    header = max(rows[0]) / _WRAPPED * 1.5
+    body = (max(_width(cell) for cell in row if not isinstance(cell, Number)) / _WRAPPED for row in table.rows)
+    return sum(0.7 + 1.32 * max(math.ceil(lines), 1) for lines in (header, *body))
+
+
+def _dots(chart: Dots, room: float) -> float:
+    panels = len(chart.panels)
+    names = max(sum(_width(group.label) for group in panel.groups) for panel in chart.panels)
+    if panels > 1 and names < room / min(panels, 4) - 4:
+        return 11.7 * math.ceil(panels / 4)  # upright
+    lanes = max(len(panel.groups) for panel in chart.panels)
+    return max((3.3 + lanes * (2.4 if lanes < 5 else 1.7)) * math.ceil(panels / 2), 11.7 * (panels > 1))
