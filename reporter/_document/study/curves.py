@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from reporter._core.stats.intervals import interval_of
 from reporter._core.study.checks import PICKED_ON_TEST, peak_of
 from reporter._core.study.experiment import Experiment
+from reporter._core.study.grid import Place
 from reporter._core.study.wording import name, score_name, step_name
 from reporter._document import cells
+from reporter._document.blocks import Column, Table
 from reporter._document.charts import Axis, Plot, Series, Tone
-from reporter._messages import Text, capitalized, msg, msgn, sentences
+from reporter._document.comparison.cells import mean_and_sd
+from reporter._messages import Text, capitalized, msg, msgn, sentences, shortened
 
 _TONES: tuple[Tone, ...] = ("neutral", "good", "bad")
 _MOST_MARKED_STEPS = 30
@@ -80,3 +83,25 @@ def _best_step(experiment: Experiment, dataset: str, system: str) -> Text:
     return sentences(
         best.given(system=name(system), step=step_name(peak.best.step), score=score), PICKED_ON_TEST
     )
+
+
+def step_table(experiment: Experiment, dataset: str, systems: Sequence[str], most: int) -> Table | None:
+    """The curves as numbers, at `most` evenly spaced steps that include the last."""
+    key, metric = next(iter(experiment.deciding[dataset].items()))
+    steps = [
+        step
+        for step in experiment.grid.steps
+        if any(Place(dataset, each, step) in experiment.scores for each in systems)
+    ]
+    if len(steps) < 2:
+        return None
+    shown = steps[:: -math.ceil(len(steps) / most)][::-1]
+    rows = []
+    for step in shown:
+        found = (experiment.scores.get(Place(dataset, system, step), {}).get(key) for system in systems)
+        rows.append(
+            (step_name(step), *(mean_and_sd(metric, runs.mean, runs.sd) if runs else "" for runs in found))
+        )
+    titles = [shortened(system, 28) for system in systems] if len(systems) > 1 else [msg("Score")]
+    cut = cells.cut(len(shown), msgn("{count} checkpoint", "{count} checkpoints", len(steps)))
+    return Table((cells.words(msg("Step")), *map(Column, titles)), tuple(rows), cut, sortable=False)

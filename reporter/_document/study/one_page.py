@@ -16,7 +16,11 @@ _NOTE = 3.5  # the room kept for saying what was left out
 
 
 def one_page(
-    verdict: Callout, findings: Sequence[Callout], scores: Cuttable, curves: Sequence[Section], optional: Sequence[Cuttable]
+    verdict: Callout,
+    findings: Sequence[Callout],
+    scores: Cuttable,
+    curves: Sequence[Section],
+    optional: Sequence[Cuttable],
 ) -> list[Block]:
     """The verdict and the scores always show. Findings, curves and then the `optional` sections do if they fit."""
     shown = list(findings[:_MOST_FINDINGS])
@@ -50,5 +54,7 @@ def _titles(block: Block) -> list[Text]:
 
 def _note(titles: Sequence[Text], findings: int) -> list[Paragraph]:
     cut = [*[msgn("{count} more finding", "{count} more findings", findings)] * bool(findings), *titles]
-    note = sentences(msg("Left out to fit one page: {parts}.", parts=listed(cut, 4)), msg("See the standard report."))
+    note = sentences(
+        msg("Left out to fit one page: {parts}.", parts=listed(cut, 4)), msg("See the standard report.")
+    )
     return [Paragraph(note, muted=True)] if cut else []

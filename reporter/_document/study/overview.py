@@ -7,15 +7,15 @@ from typing import TypeVar
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN
 from reporter._core.study.measures import Measure
-from reporter._core.study.wording import datasets_of
+from reporter._core.study.wording import datasets_of, score_name
 from reporter._document import cells
 from reporter._document.blocks import Section, Table
 from reporter._document.comparison.runs import dot_panel, every_run, what_differs, what_would_settle
 from reporter._document.study import tables
-from reporter._document.study.curves import learning_curves
+from reporter._document.study.curves import learning_curves, step_table
 from reporter._document.study.opening import ranked
 from reporter._document.study.tables import Line
-from reporter._messages import Text, msg, msgn, sentences
+from reporter._messages import Text, capitalized, msg, msgn, sentences
 
 Member = TypeVar("Member")
 
@@ -25,7 +25,11 @@ _BRIEF_NAME = 30
 
 def _ends(members: Sequence[Member], most: int) -> list[Member]:
     """The first and last members, `most` in all."""
-    return list(members) if len(members) <= most else [*members[: most - most // 2], *members[len(members) - most // 2 :]]
+    return (
+        list(members)
+        if len(members) <= most
+        else [*members[: most - most // 2], *members[len(members) - most // 2 :]]
+    )
 
 
 class Overview:
@@ -33,7 +37,7 @@ class Overview:
 
     def __init__(self, experiment: Experiment, measure: Measure) -> None:
         self._experiment = experiment
-        self._measure = measure
+        self.metric = measure.metric
         self.lines = tables.lines_of(experiment, measure)
         self.ranked = ranked(experiment)
         self._whole = next((line for line in self.lines if line.dataset == experiment.whole), None)
@@ -62,6 +66,17 @@ class Overview:
         plot = None if dataset is None else learning_curves(self._experiment, dataset, self.ranked)
         return [Section(msg("Learning curve"), (plot,))] if plot else []
 
+    def steps(self, most: int) -> list[Section]:
+        """The curves, for outputs without pictures."""
+        if self._whole is None:
+            return []
+        systems = [self._experiment.baseline_name, *_ends(self.ranked, _PANELS_ACROSS)]
+        table = step_table(self._experiment, self._whole.dataset, systems, most)
+        title = msg(
+            "{metric} by step", metric=capitalized(score_name(self._whole.dataset, self._whole.metric))
+        )
+        return [Section(title, (table,))] if table else []
+
     def runs(self, most: int | None = None) -> list[Section]:
         experiment = self._experiment
         if not any(each.has_runs for each in experiment.contrasts.values()):
@@ -71,19 +86,26 @@ class Overview:
         if len(systems) > 1:
             # A dot for each run of many systems on many datasets would be no overview.
             found = (experiment.final(MEAN, system, self.lines[-1].key) for system in systems)
-            lines = self.lines[-1:] if self._several and all(runs and runs.lined_up for runs in found) else lines
+            lines = (
+                self.lines[-1:] if self._several and all(runs and runs.lined_up for runs in found) else lines
+            )
         elif most and len(lines) > _PANELS_ACROSS:
             lines, cut = self._lines(_PANELS_ACROSS)
             lines = [line for line in lines if line.dataset != MEAN]
         panels = []
         for line in lines:
-            found = (experiment.final(line.dataset, system, line.key) for system in (experiment.baseline_name, *systems))
+            found = (
+                experiment.final(line.dataset, system, line.key)
+                for system in (experiment.baseline_name, *systems)
+            )
             scores = {
                 system: runs.scores.tolist()
                 for system, runs in zip((experiment.baseline_name, *systems), found, strict=True)
                 if runs and len(runs.scores)
             }
-            panels.append(dot_panel(line.label, line.metric, scores, experiment.baseline_name if systems else ""))
+            panels.append(
+                dot_panel(line.label, line.metric, scores, experiment.baseline_name if systems else "")
+            )
         return [every_run(panels, cut)]
 
     def uncertainty(self) -> list[Section]:
@@ -102,11 +124,13 @@ class Overview:
 
     @property
     def _by_dataset(self) -> Text:
-        return msg("{metric} by dataset", metric=self._measure.metric.label)
+        return msg("{metric} by dataset", metric=self.metric.label)
 
     def _matrix(self, most: int | None) -> list[Section]:
         if most is None:
-            return [Section(self._by_dataset, tuple(tables.matrices(self._experiment, self.lines, self.ranked)))]
+            return [
+                Section(self._by_dataset, tuple(tables.matrices(self._experiment, self.lines, self.ranked)))
+            ]
         (systems, fewer), (lines, narrower) = self._systems(most), self._lines(_PANELS_ACROSS)
         table = tables.matrix(self._experiment, lines, systems, _BRIEF_NAME)
         return [Section(self._by_dataset, (_noted(table, sentences(fewer, narrower)),))]
@@ -125,7 +149,14 @@ class Overview:
         outcomes = [each for system in self.ranked for each in experiment.by_dataset(system)]
         outcomes.sort(key=lambda each: -abs(each.gain))
         worse, better = datasets_of(outcomes, -1), datasets_of(outcomes, 1)
-        order = [*worse[:1], *better[:1], *worse, *better, *datasets_of(outcomes, 0), *experiment.grid.datasets]
+        order = [
+            *worse[:1],
+            *better[:1],
+            *worse,
+            *better,
+            *datasets_of(outcomes, 0),
+            *experiment.grid.datasets,
+        ]
         kept = sorted(own, key=lambda line: order.index(line.dataset))[:most]
         if not self._several:
             return kept, cells.cut(most, msgn("{count} score", "{count} scores", len(own)))

@@ -1,19 +1,24 @@
 """The report on a study, for any tasks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from reporter._core.study.checks import cautions
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.wording import score_name
-from reporter._document.blocks import Block, Callout, Heading, Table
+from reporter._document.blocks import Block, Callout, Heading, Row, Section, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
-from reporter._document.part import callout
+from reporter._document.part import Part, callout
 from reporter._document.single import SinglePart
 from reporter._document.study import opening, tables
+from reporter._document.study.datasets import Datasets
+from reporter._document.study.method import study_method
+from reporter._document.study.one_page import one_page
+from reporter._document.study.overview import Overview
 from reporter._document.views import Explorer
-from reporter._messages import Text, Unbroken, capitalized, commas, msg
+from reporter._messages import Text, Unbroken, capitalized, commas, dotted, msg, sentences, shortened
 
 
 class StudyPart:
@@ -21,7 +26,10 @@ class StudyPart:
         self._experiment = experiment
         self._layout = layout
         self._composer_for = composer_for
-        self._lines = tables.lines_of(experiment, experiment.measures[0])
+        measures = experiment.measures if len(experiment.grid.datasets) > 1 else experiment.measures[:1]
+        self._overviews = [Overview(experiment, measure) for measure in measures]
+        self._main = self._overviews[0]
+        self._datasets = Datasets(experiment, self._main.ranked, layout, composer_for)
         self.named = bool(experiment.baseline_name)
         names = (composer_for(runs[0], layout).task_name for runs in experiment.grid.datasets.values())
         self.task_name = commas(dict.fromkeys(names))
@@ -30,52 +38,83 @@ class StudyPart:
         return opening.heading(self._experiment)
 
     def opening(self) -> Sequence[Block]:
-        return self.brief()
+        (scores,) = self._main.scores()
+        return [self._verdict, *self._findings, replace(scores, folded=False)]
 
     def sections(self) -> Sequence[Block]:
-        return []
+        main = self._main
+        return [
+            *main.curves(),
+            *main.datasets(),
+            *main.runs(),
+            *self._why(),
+            *main.settings(self._layout.max_rows),
+            *(section for each in self._overviews[1:] for section in (*each.scores(), *each.datasets())),
+            *self._datasets.sections(),
+            study_method(self._experiment, self._layout, self._composer_for),
+        ]
 
     def one_page(self) -> Sequence[Block]:
-        return self.brief()
+        main, why = self._main, self._why()
+        optional = [
+            *(each.scores for each in self._overviews[1:]),
+            main.datasets,
+            main.runs,
+            lambda _: why,
+            main.settings,
+        ]
+        return one_page(self._verdict, self._findings, main.scores, main.curves(), optional)
 
-    def score_table(self) -> Table:
-        return tables.matrix(self._experiment, self._lines, self._experiment.challengers)
+    def score_tables(self) -> Sequence[Table]:
+        experiment, found = self._experiment, []
+        for each in self._overviews:
+            about = (
+                msg("{metric} on each dataset.", metric=each.metric.label)
+                if len(experiment.grid.datasets) > 1
+                else ""
+            )
+            for table in tables.matrices(experiment, each.lines, experiment.challengers):
+                found.append(replace(table, caption=sentences(about, table.caption)))
+        return found
 
     def brief(self) -> Sequence[Block]:
-        experiment = self._experiment
-        table = (
-            self.score_table()
-            if len(experiment.challengers) > 1
-            else tables.by_dataset(experiment, self._lines)
-        )
-        return [self._verdict, table, *map(callout, cautions(experiment))]
+        scores = [section for each in self._overviews for section in (*each.scores(), *each.datasets())]
+        return [self._verdict, *self._findings, *scores, *self._main.steps(self._layout.max_rows)]
 
     def gist(self) -> tuple[Text, Text]:
-        experiment, scores = self._experiment, []
-        systems = (experiment.baseline_name, *opening.ranked(experiment)[:1])
-        for line in ([line for line in self._lines if line.dataset == experiment.whole] or self._lines)[:2]:
+        experiment, lines, scores = self._experiment, self._main.lines, []
+        for line in ([line for line in lines if line.dataset == experiment.whole] or lines)[:2]:
+            systems = (experiment.baseline_name, *self._main.ranked[:1])
             found = [experiment.final(line.dataset, system, line.key) for system in systems]
             first, *second = (line.metric.show(runs.mean) if runs else msg("missing") for runs in found)
             label = (
-                capitalized(score_name(line.dataset, line.metric))
-                if experiment.whole is not None
-                else line.label
+                line.label if experiment.whole is None else capitalized(score_name(line.dataset, line.metric))
             )
             scores.append(Unbroken((label, " ", first, *((" → ", each) for each in second))))
         return commas(scores), self._verdict.lead
 
-    def explorers(self) -> list[Explorer]:
+    def explorers(self) -> Sequence[Explorer]:
         experiment, found = self._experiment, []
         for dataset, contrast in experiment.contrasts.items():
             if dataset in experiment.tested:
-                found.append(
-                    ComparisonPart(experiment.tested[dataset], self._layout, self._composer_for).explorer()
-                )
+                part: Part = ComparisonPart(experiment.tested[dataset], self._layout, self._composer_for)
             else:
-                analysis = contrast.analyses[contrast.baseline_name]
-                found.append(SinglePart(analysis, self._layout, self._composer_for, "").explorer())
+                part = SinglePart(
+                    contrast.analyses[contrast.baseline_name], self._layout, self._composer_for, ""
+                )
+            for each in part.explorers():
+                title = dotted(shortened(dataset, 60), each.heading.title)
+                found.append(replace(each, heading=replace(each.heading, title=title)))
         return found
 
     @cached_property
     def _verdict(self) -> Callout:
         return opening.verdict(self._experiment)
+
+    @cached_property
+    def _findings(self) -> list[Callout]:
+        return [*map(callout, [*self._datasets.alarms(), *cautions(self._experiment)])]
+
+    def _why(self) -> list[Section | Row]:
+        sections = [*self._datasets.reason(), *self._main.uncertainty()]
+        return [Row(tuple(sections))] if len(sections) > 1 else [*sections]

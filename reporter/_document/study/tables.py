@@ -37,7 +37,9 @@ def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
     """A line for each dataset or, where there is only one, for each of its leading scores."""
     (dataset, contrast), *others = experiment.contrasts.items()
     if not others:
-        return score_lines(experiment, dataset, contrast.primary if experiment.challengers else contrast.headline)
+        return score_lines(
+            experiment, dataset, contrast.primary if experiment.challengers else contrast.headline
+        )
     lines = []
     for dataset, key in measure.keys.items():
         metric = measure.metrics[dataset]
@@ -122,9 +124,7 @@ def _interval(experiment: Experiment, line: Line) -> Cell:
 def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
     return sentences(
-        changes.MEAN_AND_SD
-        if any(each.has_runs for each in experiment.contrasts.values())
-        else "",
+        changes.MEAN_AND_SD if any(each.has_runs for each in experiment.contrasts.values()) else "",
         msg("Scores are those of the last step.") if len(experiment.grid.steps) > 1 else "",
         msg("Lower is better for {metrics}.", metrics=commas(lower)) if lower else "",
         msg("Scores ×100.") if all(line.metric.in_points for line in lines) else "",

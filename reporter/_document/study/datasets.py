@@ -1,0 +1,102 @@
+"""What a study's report says about each dataset by itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from reporter._core.findings import Observation
+from reporter._core.study.experiment import Experiment
+from reporter._core.study.wording import name
+from reporter._document import cells
+from reporter._document.blocks import Block, Paragraph, Section
+from reporter._document.comparison.opening import own_findings
+from reporter._document.composer import ComposerFor, Layout
+from reporter._document.part import callout
+from reporter._document.study import tables
+from reporter._document.study.curves import learning_curves
+from reporter._messages import dotted, listed, msg, msgn, shortened
+
+_UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
+_MOST_FINDINGS = 2
+
+
+class Datasets:
+    def __init__(
+        self, experiment: Experiment, ranked: Sequence[str], layout: Layout, composer_for: ComposerFor
+    ) -> None:
+        self._experiment = experiment
+        self._ranked = ranked
+        self._layout = layout
+        self._composer_for = composer_for
+        self._several = len(experiment.grid.datasets) > 1
+
+    def alarms(self) -> list[Observation]:
+        """The runs' findings that put scores in doubt, which belong beside the verdict."""
+        return [
+            _shared(each, datasets) if self._several else each
+            for each, datasets in self._findings
+            if _is_alarm(each)
+        ]
+
+    def reason(self) -> list[Section]:
+        return []
+
+    def sections(self) -> list[Section]:
+        found = {dataset: self._blocks(dataset) for dataset in self._experiment.grid.datasets}
+        shared = [
+            callout(_shared(each, datasets))
+            for each, datasets in self._findings
+            if len(datasets) > 1 and not _is_alarm(each)
+        ]
+        sections = [
+            Section(shortened(dataset, 80) if self._several else msg("In detail"), tuple(blocks))
+            for dataset, blocks in found.items()
+            if blocks
+        ]
+        return [*sections, *[Section(msg("Findings on several datasets"), tuple(shared))] * bool(shared)]
+
+    @cached_property
+    def _findings(self) -> list[tuple[Observation, list[str]]]:
+        """The runs' own findings, each once with the datasets that have it word for word."""
+        found: dict[str, tuple[Observation, list[str]]] = {}
+        for dataset, contrast in self._experiment.contrasts.items():
+            for each in own_findings(contrast):
+                found.setdefault(each.message, (each, []))[1].append(dataset)
+        return list(found.values())
+
+    def _blocks(self, dataset: str) -> list[Block]:
+        experiment, full = self._experiment, self._layout.detail == "full"
+        contrast = experiment.contrasts[dataset]
+        composer = self._composer_for(contrast.baseline, self._layout)
+        blocks: list[Block] = []
+        if self._several:
+            size = contrast.baseline.unit.counted(len(contrast.baseline))
+            blocks.append(Paragraph(dotted(composer.task_name, size, *composer.facts()), muted=True))
+        lines = tables.score_lines(experiment, dataset, contrast.keys if full else contrast.headline)
+        if self._several or full or (self._ranked and len(lines) > len(contrast.distinct(contrast.primary))):
+            blocks += tables.matrices(experiment, lines, self._ranked)
+        if self._several and (plot := learning_curves(experiment, dataset, self._ranked, explained=False)):
+            blocks.append(plot)
+        own = [each for each, datasets in self._findings if datasets == [dataset] and not _is_alarm(each)]
+        shown = own if full else own[:_MOST_FINDINGS]
+        blocks += map(callout, shown)
+        if cut := cells.cut(
+            len(shown),
+            msgn("{count} finding", "{count} findings", len(own)),
+            msg("The full report has them all."),
+        ):
+            blocks.append(Paragraph(cut, muted=True))
+        return blocks
+
+
+def _is_alarm(finding: Observation) -> bool:
+    return finding.severity == "warning" and finding.stake >= _UNTRUSTWORTHY
+
+
+def _shared(finding: Observation, datasets: Sequence[str]) -> Observation:
+    return replace(
+        finding,
+        lead=msg(
+            "On {datasets}: {finding}", datasets=listed([*map(name, datasets)], 2), finding=finding.lead
+        ),
+    )
