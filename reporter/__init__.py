@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     )
     from reporter._api.scores import evaluate_scores
     from reporter._api.similarity import evaluate_similarity
+    from reporter._api.study import Study, study
     from reporter._api.tagging import evaluate_tagging
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Result",
     "ScoresResult",
     "SimilarityResult",
+    "Study",
     "TaggingResult",
     "__version__",
     "compare",
@@ -55,6 +57,7 @@ __all__ = [
     "evaluate_similarity",
     "evaluate_tagging",
     "load",
+    "study",
 ]
 
 # Loaded on first use, so that `import reporter` and `reporter --help` do not wait for pandas.
@@ -69,6 +72,7 @@ _MODULES = {
     "results": ["concat", *(name for name in __all__ if name.endswith("Result"))],
     "scores": ["evaluate_scores"],
     "similarity": ["evaluate_similarity"],
+    "study": ["Study", "study"],
     "tagging": ["evaluate_tagging"],
 }
 

@@ -7,12 +7,15 @@ from typing import Any
 from reporter._api.reviewing import options_of
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.slices import chosen
+from reporter._core.study.experiment import Experiment
 from reporter._document.composer import Layout
 from reporter._document.review import Review
 from reporter._messages import msg
 from reporter._render.notebook import Code, NotebookCell, Prose, Title, render_notebook
 from reporter._storage import archive
 from reporter._storage.files import PathLike, writable, write_whole
+
+_VARIABLES: dict[type, str] = {Contrast: "comparison", Experiment: "study"}
 
 
 def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> None:
@@ -21,9 +24,7 @@ def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> 
     several = len(originals) > 1
     items, loading = {}, []
     for number, item in enumerate(originals, 1):
-        variable = (
-            "comparison" if isinstance(item._subject, Contrast) else "result"
-        ) + f"_{number}" * several
+        variable = _VARIABLES.get(type(item._subject), "result") + f"_{number}" * several
         # Not plain NAME.result, which may be a file that the user saved.
         saved = target.with_name(f"{target.stem}.notebook{f'-{number}' * several}.result")
         item.save(saved, texts=review.layout.examples > 0)
@@ -50,12 +51,22 @@ def _tables(variable: str, item: Any, layout: Layout, suffix: str) -> Iterator[N
     for method, title in item._notebook_tables.items():
         yield Title((title, suffix), 2)
         yield Code(f"{variable}.{method}()", getattr(item, method)())
+    if isinstance(item._subject, Experiment):
+        # Items and slices belong to one dataset, which the reader can change.
+        if dataset := next((name for name in item._subject.tested if name), None):
+            yield Title((msg("One dataset"), suffix), 2)
+            yield Code(f"{variable}[{dataset!r}].table()", item[dataset].table())
+    else:
+        yield from _item_tables(variable, item, layout, suffix)
+    yield Title((msg("Explore"), suffix), 2)
+    yield Prose(msg("The explorer appears when this cell is run."))
+    yield Code(f"{variable}.widget()")
+
+
+def _item_tables(variable: str, item: Any, layout: Layout, suffix: str) -> Iterator[NotebookCell]:
     for slicing in chosen(item._subject.slicings, layout.by or ()):
         yield Title((msg("By {column}", column=slicing.title), suffix), 2)
         yield Code(f"{variable}.by({slicing.column!r})", item.by(slicing.column))
     if layout.examples:
         yield Title((msg("Items"), suffix), 2)
         yield Code(f"{variable}.per_item().head(10)", item.per_item().head(10))
-    yield Title((msg("Explore"), suffix), 2)
-    yield Prose(msg("The explorer appears when this cell is run."))
-    yield Code(f"{variable}.widget()")

@@ -14,7 +14,10 @@ from reporter._core.info import shared_info
 from reporter._core.plain_values import plain_value
 from reporter._core.slices import chosen
 from reporter._core.stats.intervals import interval_of
-from reporter._document.review import Review
+from reporter._core.study.checks import study_findings
+from reporter._core.study.experiment import Experiment
+from reporter._core.study.table import study_rows
+from reporter._document.review import Review, Subject
 
 
 def findings_of(observations: Iterable[Observation]) -> tuple[Finding, ...]:
@@ -32,7 +35,12 @@ def review_record(review: Review) -> dict[str, Any]:
     return records[0] if len(records) == 1 else {"items": records}
 
 
-def _record(subject: Analysis | Contrast, by: tuple[str, ...] | None) -> dict[str, Any]:
+def _record(subject: Subject, by: tuple[str, ...] | None) -> dict[str, Any]:
+    if isinstance(subject, Experiment):
+        findings = [vars(finding) for finding in findings_of(study_findings(subject))]
+        return {
+            "study": {"baseline": subject.baseline_name, "rows": study_rows(subject), "findings": findings}
+        }
     if isinstance(subject, Analysis):
         return {"task": subject.evaluation.task, "systems": [_system(subject, by)], "comparison": None}
     return {

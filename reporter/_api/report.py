@@ -7,18 +7,19 @@ from reporter._api.comparison import Comparison
 from reporter._api.presentable import Presentable
 from reporter._api.results import Result
 from reporter._api.reviewing import options_of, review_of
+from reporter._api.study import Study
 from reporter._core.errors import InputError
 from reporter._core.wording import counted
 from reporter._document.review import Review
 
-Item: TypeAlias = Result | Comparison
+Item: TypeAlias = Result | Comparison | Study
 
 
 class Report(Presentable):
-    """Results and comparisons of any tasks as one review, with a summary page when there are several.
+    """Results, comparisons and studies of any tasks as one review, with a summary page for several.
 
     Args:
-        items: Results and comparisons, in the order of their chapters. A dict gives the chapters titles.
+        items: What to show, in the order of the chapters. A dict gives the chapters titles.
         title: Replaces the title made from the systems' names.
         author: Shown under the title.
         notes: Markdown. Raw HTML stays text, and images are not loaded.
@@ -46,9 +47,11 @@ class Report(Presentable):
     ) -> None:
         titles = [str(title) for title in items] if isinstance(items, Mapping) else []
         members = items.values() if isinstance(items, Mapping) else items
-        self._members = (members,) if isinstance(members, Result | Comparison) else tuple(members)
-        if not self._members or not all(isinstance(item, Result | Comparison) for item in self._members):
-            raise InputError("A report needs a list of results and comparisons. Pass Report([result]).")
+        self._members = (members,) if isinstance(members, Item) else tuple(members)
+        if not self._members or not all(isinstance(item, Item) for item in self._members):
+            raise InputError(
+                "A report needs a list of results, comparisons or studies. Pass Report([result])."
+            )
         self._own_review = review_of(
             [item._subject for item in self._members],
             titles,

@@ -4,20 +4,18 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Literal
 
-from reporter._core.analysis import Analysis
-from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.slices import required
 from reporter._core.text.options import checked_choice
 from reporter._document.composer import DETAILS, Layout
-from reporter._document.review import Review
+from reporter._document.review import Review, Subject
 from reporter._tasks.registry import composer_for
 
 _PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
 
 
 def review_of(
-    subjects: Sequence[Analysis | Contrast],
+    subjects: Sequence[Subject],
     chapter_titles: Sequence[str] = (),
     /,
     *,

@@ -108,6 +108,7 @@ class Section:
     blocks: tuple["Block", ...]  # may hold sections
     anchor: str = ""  # set where a callout links here; unique in the document
     opens: Opens = None
+    folded: bool = True  # in a notebook
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class Series:
     tone: Tone = "good"
     label: Text = ""
     opens: tuple[Opens, ...] = ()  # one for each point
+    band: tuple[tuple[float, ...], tuple[float, ...]] | None = None  # each point's lower and upper bound
 
 
 @dataclass(frozen=True)

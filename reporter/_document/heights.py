@@ -23,7 +23,10 @@ def height(blocks: Iterable[Block], room: float = _WIDTH) -> float:
 
 
 def _width(text: Text) -> float:
-    return sum(1.0 if unicodedata.east_asian_width(each) in "WF" else 0.72 if each.isupper() else 0.53 for each in plain(text))
+    return sum(
+        1.0 if unicodedata.east_asian_width(each) in "WF" else 0.72 if each.isupper() else 0.53
+        for each in plain(text)
+    )
 
 
 def _text(text: Text, room: float, size: float = 1.0) -> float:
@@ -58,12 +61,19 @@ def _height(block: Block, room: float) -> float:
 def _table(table: Table, room: float) -> float:
     rows = [[_width(column.title) for column in table.columns]]
     for row in table.rows:
-        rows.append([(_AXIS if cell.ends else _width(cell.shown)) if isinstance(cell, Number) else _width(cell) for cell in row])
+        rows.append(
+            [
+                (_AXIS if cell.ends else _width(cell.shown)) if isinstance(cell, Number) else _width(cell)
+                for cell in row
+            ]
+        )
     if sum(max(column) + _CELL_PADDING for column in zip(*rows, strict=True)) <= room:
         return 2.0 * len(rows)
     # Words then wrap in narrow columns; numbers never do.
     header = max(rows[0]) / _WRAPPED * 1.5
-    body = (max(_width(cell) for cell in row if not isinstance(cell, Number)) / _WRAPPED for row in table.rows)
+    body = (
+        max(_width(cell) for cell in row if not isinstance(cell, Number)) / _WRAPPED for row in table.rows
+    )
     return sum(0.7 + 1.32 * max(math.ceil(lines), 1) for lines in (header, *body))
 
 

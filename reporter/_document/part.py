@@ -1,4 +1,4 @@
-"""One result or comparison, as a report can use it."""
+"""One result, comparison or study, as a report can use it."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -27,7 +27,7 @@ class Part(Protocol):
     def one_page(self) -> Sequence[Block]:
         """All that is shown at `detail="brief"`, in place of the opening and the sections."""
 
-    def score_table(self) -> Table:
+    def score_tables(self) -> Sequence[Table]:
         """The headline scores, as a paper would give them."""
 
     def brief(self) -> Sequence[Block]:
@@ -36,7 +36,7 @@ class Part(Protocol):
     def gist(self) -> tuple[Text, Text]:
         """Its scores and its main message, each in a line."""
 
-    def explorer(self) -> Explorer: ...
+    def explorers(self) -> Sequence[Explorer]: ...
 
 
 def callout(observation: Observation, link: str = "") -> Callout:

@@ -1,26 +1,31 @@
 """A whole document, from one part or several."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.study.experiment import Experiment
 from reporter._document import cells
 from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
+from reporter._document.study.part import StudyPart
 from reporter._document.views import Explorer
 from reporter._messages import Span, dotted, english, msg, msgn, sentences
+
+Subject: TypeAlias = Analysis | Contrast | Experiment
 
 
 @dataclass(frozen=True)
 class Review:
-    subjects: Sequence[Analysis | Contrast]
+    subjects: Sequence[Subject]
     chapter_titles: Sequence[str]  # one for each subject, or none
     layout: Layout
     composer_for: ComposerFor
@@ -48,25 +53,28 @@ class Review:
         return self._document([*self._notes(), *map(Chapter, self._headings, briefs)])
 
     def tables(self) -> Document:
-        """Each part's table of headline scores, captioned with what it is about."""
+        """Each part's tables of headline scores, captioned with what it is about."""
         tables = []
         for part, heading in zip(self._parts, self._headings, strict=True):
-            table = part.score_table()
             caption = msg("{title}: {facts}.", title=heading.title, facts=heading.subtitle)
-            tables.append(replace(table, caption=sentences(caption, table.caption)))
+            tables += [
+                replace(each, caption=sentences(caption, each.caption)) for each in part.score_tables()
+            ]
         return self._document(tables)
 
     def explorers(self) -> list[Explorer]:
-        return [part.explorer() for part in self._parts]
+        return [explorer for part in self._parts for explorer in part.explorers()]
 
     @cached_property
     def _parts(self) -> list[Part]:
-        return [
-            ComparisonPart(subject, self.layout, self.composer_for)
-            if isinstance(subject, Contrast)
-            else SinglePart(subject, self.layout, self.composer_for, f"part-{number}")
-            for number, subject in enumerate(self.subjects, 1)
-        ]
+        return [self._part(subject, f"part-{number}") for number, subject in enumerate(self.subjects, 1)]
+
+    def _part(self, subject: Subject, anchor: str) -> Part:
+        if isinstance(subject, Experiment):
+            return StudyPart(subject, self.layout, self.composer_for)
+        if isinstance(subject, Contrast):
+            return ComparisonPart(subject, self.layout, self.composer_for)
+        return SinglePart(subject, self.layout, self.composer_for, anchor)
 
     def _notes(self) -> list[Section]:
         return [Section(msg("Notes"), (Notes(self.notes),))] if self.notes.strip() else []
@@ -79,10 +87,11 @@ class Review:
     def _document(self, blocks: Sequence[Block]) -> Document:
         heading = self._headings[0]
         if len(self.subjects) > 1:
-            comparisons = sum(isinstance(subject, Contrast) for subject in self.subjects)
+            kinds = Counter(map(type, self.subjects))
             counts = (
-                msgn("{count} comparison", "{count} comparisons", comparisons),
-                msgn("{count} result", "{count} results", len(self.subjects) - comparisons),
+                msgn("{count} study", "{count} studies", kinds[Experiment]),
+                msgn("{count} comparison", "{count} comparisons", kinds[Contrast]),
+                msgn("{count} result", "{count} results", kinds[Analysis]),
             )
             subtitle = dotted(*(each for each in counts if each.count))
             heading = Heading(msg("Experiment review"), self.title or msg("Evaluation results"), subtitle)

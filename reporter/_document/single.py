@@ -95,7 +95,10 @@ class SinglePart:
     def one_page(self) -> Sequence[Block]:
         return [*self.opening(), *self._explanations[:1]]
 
-    def score_table(self) -> Table:
+    def score_tables(self) -> Sequence[Table]:
+        return [self._score_table()]
+
+    def _score_table(self) -> Table:
         keys = self._evaluation.headline
         rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)
         return Table(
@@ -104,7 +107,7 @@ class SinglePart:
 
     def brief(self) -> Sequence[Block]:
         slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
-        return [self.score_table(), *map(callout, self._analysis.observations), *slices]
+        return [self._score_table(), *map(callout, self._analysis.observations), *slices]
 
     def gist(self) -> tuple[Text, Text]:
         evaluation, found = self._evaluation, self._analysis.observations
@@ -114,8 +117,8 @@ class SinglePart:
         ]
         return commas(scores), found[0].lead if found else msg("No findings.")
 
-    def explorer(self) -> Explorer:
-        return single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)
+    def explorers(self) -> Sequence[Explorer]:
+        return [single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)]
 
     @cached_property
     def _explanations(self) -> list[Section]:

@@ -5,8 +5,9 @@ import io
 import json
 import math
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,6 +16,8 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._core.plain_values import plain_value
+from reporter._core.study.experiment import Experiment
+from reporter._core.study.grid import Grid
 from reporter._storage.files import PathLike, replacing
 from reporter._storage.manifest import (
     FORMAT,
@@ -28,14 +31,15 @@ from reporter._storage.manifest import (
 from reporter._tasks.registry import task_named
 from reporter._version import __version__
 
+Saved: TypeAlias = Evaluation[Any] | Contrast | Experiment
+
 _MOST_MANIFEST_BYTES = 2**28
 _MOST_TABLE_BYTES = 2**36
 _MOST_EXPANSION = 20  # Parquet is already compressed, so a ZIP tool gains little on it
 _NO_DATE = (1980, 1, 1, 0, 0, 0)  # so that the same result gives the same bytes
 
 
-def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) -> None:
-    systems = subject.systems if isinstance(subject, Contrast) else (subject,)
+def save(subject: Saved, path: PathLike, *, texts: bool) -> None:
     manifest: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -43,7 +47,18 @@ def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) ->
         "systems": [],
         "comparison": None,
     }
-    if isinstance(subject, Contrast):
+    if isinstance(subject, Evaluation):
+        systems: Sequence[Evaluation[Any]] = [subject]
+    elif isinstance(subject, Experiment):
+        systems = subject.grid.runs
+        manifest["study"] = {
+            "baseline": subject.baseline_name,
+            "primary": list(subject.primary),
+            "resamples": subject.resamples,
+            "seed": subject.seed,
+        }
+    else:
+        systems = subject.systems
         manifest["comparison"] = {
             "baseline": subject.baseline_name,
             "resamples": subject.resamples,
@@ -63,7 +78,7 @@ def save(subject: Evaluation[Any] | Contrast, path: PathLike, *, texts: bool) ->
         archive.writestr(zipfile.ZipInfo(MANIFEST, _NO_DATE), json.dumps(manifest, indent=1, allow_nan=False))
 
 
-def load(path: PathLike) -> Evaluation[Any] | Contrast:
+def load(path: PathLike) -> Saved:
     try:
         stream = Path(path).expanduser().open("rb")
     except (OSError, ValueError) as problem:
@@ -130,11 +145,17 @@ def _table(archive: zipfile.ZipFile, entry: dict[str, Any]) -> pa.Table:
     return parquet.read()
 
 
-def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Evaluation[Any] | Contrast:
+def _subject(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Saved:
     systems = tuple(system_from(entry, _table(archive, entry)) for entry in manifest["systems"])
     for system in systems:
         if not len(system) or not system.scores:  # scoring now shows a table that does not fit its settings
             raise ValueError("it holds no items")
+    if study := manifest.get("study"):
+        by_task = {system.task: task_named(system.task).checks for system in systems}
+        primary = tuple(study["primary"])
+        return Experiment(
+            Grid(systems), study["baseline"], primary, study["resamples"], study["seed"], by_task
+        )
     comparison = manifest["comparison"]
     if comparison is None:
         return systems[0]

@@ -24,12 +24,7 @@ def contrast_of(
     seed: int = 0,
 ) -> Contrast:
     check_resampling(resamples, seed)
-    name = next(iter(runs)) if baseline is None else str(baseline)
-    if name not in runs:
-        raise InputError(
-            f"baseline (--baseline) {quoted(baseline)} is not one of the systems. Choose from "
-            f"{listed([quoted(each) for each in runs], 12)}."
-        )
+    name = baseline_among(list(runs), baseline)
     contrast = Contrast(paired_runs(runs), name, int(resamples), int(seed), checks, primary_keys(primary))
     usable = [key for key in contrast.keys if contrast.metric(key).higher_is_better is not None]
     for key in contrast.chosen:
@@ -40,6 +35,16 @@ def contrast_of(
                 f"Choose from {listed(usable, 40)}."
             )
     return contrast
+
+
+def baseline_among(systems: Sequence[str], baseline: str | None) -> str:
+    name = systems[0] if baseline is None else str(baseline)
+    if name not in systems:
+        raise InputError(
+            f"baseline (--baseline) {quoted(baseline)} is not one of the systems. Choose from "
+            f"{listed([quoted(each) for each in systems], 12)}."
+        )
+    return name
 
 
 def primary_keys(primary: str | Iterable[str] | None) -> tuple[str, ...]:

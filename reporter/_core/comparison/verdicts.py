@@ -148,11 +148,14 @@ def _why_unclear(contrast: Contrast, name: str) -> Text:
 
 def _few_runs(contrast: Contrast) -> Found | None:
     few = {name: len(runs) for name, runs in contrast.runs.items() if len(runs) < ENOUGH_RUNS}
-    if not contrast.has_runs or not few:
-        return None
+    return few_runs(few, len(contrast.runs)) if contrast.has_runs and few else None
+
+
+def few_runs(few: dict[str, int], systems: int) -> Found:
+    """`few` counts the runs of those systems that have too few."""
     which = (
         msg("No system has three runs.")
-        if len(few) == len(contrast.runs)
+        if len(few) == systems
         else msgn(
             "{systems} has fewer than three runs.",
             "{systems} have fewer than three runs.",

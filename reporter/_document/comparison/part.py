@@ -97,6 +97,9 @@ class ComparisonPart:
     def one_page(self) -> Sequence[Block]:
         return self.opening()
 
+    def score_tables(self) -> Sequence[Table]:
+        return [self.score_table()]
+
     def score_table(self) -> Table:
         return tables.leaderboard(self._contrast, with_record=not self._two)
 
@@ -128,8 +131,8 @@ class ComparisonPart:
         )
         return commas(scores), sentences(self._verdict.lead, split)
 
-    def explorer(self) -> Explorer:
-        return comparison_explorer(self.heading(), self.opening()[:2], self._contrast, self._composers)
+    def explorers(self) -> Sequence[Explorer]:
+        return [comparison_explorer(self.heading(), self.opening()[:2], self._contrast, self._composers)]
 
     @cached_property
     def _findings(self) -> Sequence[Observation]:

@@ -22,7 +22,7 @@ def one_page(
     curves: Sequence[Section],
     optional: Sequence[Cuttable],
 ) -> list[Block]:
-    """The verdict and the scores always show. Findings, curves and then the `optional` sections do if they fit."""
+    """The verdict and scores always show. Findings, curves and then the `optional` ones do if they fit."""
     shown = list(findings[:_MOST_FINDINGS])
     room = PAGE - _NOTE - height([verdict])
     while len(shown) > 1 and height([*shown, *scores(_FEWEST_OPTIONAL_ROWS), *curves]) > room:

@@ -70,6 +70,8 @@ def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
 def _plot(axes: Axes, plot: Plot, size: float) -> None:
     crowded = sum(len(series.x) for series in plot.series if series.kind == "points") > 150
     for series, stroke in zip(plot.series, strokes(plot), strict=True):
+        if series.band:
+            axes.fill_between(series.x, *series.band, color=stroke.colour, alpha=0.14, linewidth=0)
         axes.plot(
             series.x,
             series.y,
