@@ -85,6 +85,11 @@ class Column:
     def in_file(self) -> bool:
         return self.places is not None
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds all of the input's rows, so that a row's number says which item it is."""
+        return True
+
     def place(self, row: int) -> Text:
         return place_name("position", row) if self.places is None else place_name(self.unit, self.places[row])
 

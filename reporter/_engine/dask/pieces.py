@@ -40,6 +40,10 @@ class PartColumn(Column):
     def in_file(self) -> bool:
         return self.from_file
 
+    @property
+    def is_whole(self) -> bool:
+        return False
+
     def place(self, row: int) -> Text:
         assert self.places is not None
         part, place = divmod(int(self.places[row]), _PART_SPAN)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import list_column, offsets_of, to_numpy, unnested
 from reporter._core.errors import InputError
+from reporter._core.wording import counted
 from reporter._readers.cells.values import first_true, is_empty_cell
 from reporter._readers.names import folded
 from reporter._readers.source.files import File
@@ -28,7 +29,7 @@ def read(file: File, hints: Hints) -> Table | None:
     filled = list(filter(None, head))
     separator = "\t" if filled and "\t" in filled[0] else None
     rows = [line.split(separator) for line in filled]
-    has_header = bool(rows) and (folded(rows[0][-1]) in hints.names if hints.header is None else hints.header)
+    has_header = bool(rows) and _is_header(rows[0], hints)
     if not _has_a_token_per_line(rows[has_header:], has_gaps=len(filled) < len(head)):
         return None
     lines = pc.ascii_rtrim_whitespace(split_lines(file.data))
@@ -36,8 +37,9 @@ def read(file: File, hints: Hints) -> Table | None:
     fields, widths = unnested(_fields(lines.take(kept), separator))
     if (odd := first_true(widths != widths[0])) is not None:
         raise InputError(
-            f"{file.name}, line {kept[odd] + 1} has {widths[odd]} columns, but line {kept[0] + 1} has "
-            f"{widths[0]}. Give every token the same columns, with tabs between if tokens hold spaces."
+            f"{file.name}, line {kept[odd] + 1} has {counted(widths[odd], 'column')}, but "
+            f"line {kept[0] + 1} has {widths[0]}. Give every token the same columns, "
+            "with tabs between if tokens hold spaces."
         )
     headers = fields[: widths[0]].to_pylist() if has_header else None
     starts, kept = offsets_of(widths)[int(has_header) : -1], kept[int(has_header) :]
@@ -45,6 +47,14 @@ def read(file: File, hints: Hints) -> Table | None:
     lengths = np.diff(firsts, append=len(kept))
     cells = [list_column(fields.take(starts + column), lengths) for column in range(widths[0])]
     return file_table(file, cells, headers, kept[firsts] + 1)
+
+
+def _is_header(row: list[str], hints: Hints) -> bool:
+    if hints.header is not None:
+        return hints.header
+    return any(folded(field) in hints.names for field in row[len(row) > 1 :]) and not any(
+        map(TAG.fullmatch, row)
+    )
 
 
 def _has_a_token_per_line(rows: list[list[str]], has_gaps: bool) -> bool:

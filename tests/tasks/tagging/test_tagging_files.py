@@ -55,6 +55,7 @@ WITH_TOKENS = {
     "windows": {"a.txt": (LONE.replace("\n", " \r\n") + "\r\n\r\n").encode("utf-16")},
     "aligned": {"a.txt": conll(TOKENS, TRUTH, PREDICTED, gap="   ")},
     "header": {"a.tsv": "token\tpred\tgold\n" + conll(TOKENS, PREDICTED, TRUTH, gap="\t")},
+    "header and more": {"a.txt": "word gold pred note\n" + conll(TOKENS, TRUTH, PREDICTED, TOKENS)},
     "spaces as tokens": {"a.txt": LONE.replace("cold", " ").replace("left", "\u3000")},
     "tags alone": {"t.txt": conll(TOKENS, TRUTH), "p.txt": conll(PREDICTED)},
     "tags by line": {"t.txt": conll(TOKENS, TRUTH), "p.txt": lines(PREDICTED)},

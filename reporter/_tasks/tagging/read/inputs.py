@@ -107,10 +107,13 @@ def _check_lengths(
 ) -> None:
     if (row := first_true(counts != expected)) is None:
         return
-    name = row + 1 if annotations.ids is None else quoted(annotations.ids[row].as_py())
+    if annotations.ids is not None:
+        sentence = f"sentence {quoted(annotations.ids[row].as_py())}"
+    else:
+        sentence = f"sentence {row + 1}" if column.is_whole else "the sentence"
     raise column.error(
         row,
-        f"sentence {name} has {counted(counts[row], noun)}, but {counted(expected[row], 'tag')} in "
+        f"{sentence} has {counted(counts[row], noun)}, but {counted(expected[row], 'tag')} in "
         f"{other.where(row)}. Give each token one tag. A model's length limit often cuts sentences short.",
     )
 

@@ -190,7 +190,7 @@ class TaggingEvaluation(ClassEvaluation[TaggingSettings]):
         return {"strict": "yes", "scheme": self.settings.scheme} if self.settings.strict else {"strict": "no"}
 
     @classmethod
-    def aligned(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+    def made_stackable(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         if all(each.settings == evaluations[0].settings for each in evaluations):
             return evaluations
         types = tuple(sorted({name for each in evaluations for name in each.classes}))
