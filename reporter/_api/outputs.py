@@ -1,11 +1,14 @@
 """Write a report in the format that a path's extension names."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from reporter._api.records import as_json
 from reporter._api.report import Report
 from reporter._core.errors import InputError
+from reporter._messages import plain
+from reporter._render.characters import one_line
 from reporter._storage.files import writable, write_whole
 
 
@@ -17,8 +20,17 @@ def _save(report: Report, path: str) -> None:
     report._items[0].save(path, texts=report._own_review.layout.examples > 0)
 
 
+def _write_html(report: Report, path: str) -> None:
+    from reporter._render.html import render_page
+
+    page = render_page(report._document({}))
+    write_whole(path, page.html)
+    if page.holding:
+        print(f"{one_line(path)}: {plain(page.holding)}", file=sys.stderr)
+
+
 _WRITERS: dict[str, Callable[[Report, str], None]] = {
-    ".html": lambda report, path: report.to_html(path),
+    ".html": _write_html,
     ".pdf": lambda report, path: report.to_pdf(path),
     ".ipynb": lambda report, path: report.to_notebook(path),
     ".md": lambda report, path: write_whole(path, report.to_markdown()),

@@ -81,10 +81,11 @@ class Presentable:
             return review_record(self._review(options))
 
     def widget(self, **options: Any) -> Any:
-        """An ipywidgets explorer for a running notebook: classes, ranks, n-grams, slices and examples."""
-        from reporter._render.widget import build_widget
+        """The explorer, for a running notebook. Its `selection` is the current view as a DataFrame."""
+        from reporter._render.explorer.widget import ExplorerWidget
 
-        return build_widget(*self._review(options).explorers())
+        review = self._review(options)
+        return ExplorerWidget(review.heading(), review.explorers(), review.full)
 
     def _repr_html_(self) -> str:
         from reporter._render.html import render_inline

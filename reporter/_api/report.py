@@ -27,6 +27,7 @@ class Report(Presentable):
         examples: Examples per group. 0 leaves all item text and n-grams out of every output.
         max_rows: The most rows in a table. Every cut is stated.
         paper: "A4" or "Letter".
+        browse: The most items of each result that the HTML file holds for its explorer. 0 leaves it out.
         detail: "brief" is one page for each item, and "full" adds every score and definition to "standard".
     """
 
@@ -44,6 +45,7 @@ class Report(Presentable):
         max_rows: int = 25,
         paper: str = "A4",
         detail: str = "standard",
+        browse: int = 2000,
     ) -> None:
         titles = [str(title) for title in items] if isinstance(items, Mapping) else []
         members = items.values() if isinstance(items, Mapping) else items
@@ -63,6 +65,7 @@ class Report(Presentable):
             max_rows=max_rows,
             paper=paper,
             detail=detail,
+            browse=browse,
         )
 
     @property

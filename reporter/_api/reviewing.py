@@ -27,8 +27,9 @@ def review_of(
     max_rows: int = Layout.max_rows,
     paper: str = "A4",
     detail: str = Layout.detail,
+    browse: int = Layout.browse,
 ) -> Review:
-    for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1)):
+    for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1), ("browse", browse, 0)):
         if not isinstance(value, Integral) or value < least:
             flag = name.replace("_", "-")
             raise InputError(f"{name} (--{flag}) is {value!r}. Give a whole number of at least {least}.")
@@ -39,7 +40,9 @@ def review_of(
     # Each column must be in at least one subject; the others are simply not sliced by it.
     for column in columns or ():
         required({name: slicing for each in subjects for name, slicing in each.slicings.items()}, column)
-    layout = Layout(columns, int(examples), int(max_rows), checked_choice("detail", detail, DETAILS))
+    layout = Layout(
+        columns, int(examples), int(max_rows), checked_choice("detail", detail, DETAILS), browse=int(browse)
+    )
     words = (title or "", author or "", notes or "")
     return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()])
 

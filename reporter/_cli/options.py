@@ -132,6 +132,12 @@ class Review:
         _report_option("Examples per list; 0 keeps all item text out of every output.", metavar="N"),
     ] = None
     max_rows: Annotated[int | None, _report_option("The most rows that a table shows.", metavar="N")] = None
+    browse: Annotated[
+        int | None,
+        _report_option(
+            "The most items of each result in the HTML file's explorer.", metavar="N", default="2000"
+        ),
+    ] = None
     paper: Annotated[str | None, _report_option("A4 or Letter.", metavar="SIZE", default="A4")] = None
     detail: Annotated[
         str | None, _report_option("brief (one page), standard or full.", metavar="LEVEL", default="standard")

@@ -41,7 +41,7 @@ class Observation:
     detail: Text  # the numbers, the items and the next step
     evidence: Mapping[str, Any] = field(default_factory=dict)
     stake: float = 0.0  # how much of a 0–1 score it concerns; 1 when the scores cannot be trusted
-    items: tuple[int, ...] = ()  # rows that show it, best illustration first, at most EVIDENCE_LIMIT
+    items: tuple[int, ...] = ()  # rows that show it, best illustration first
     of_all_rows: bool = False  # true of the whole input only if it is true of every partition
     error_if_partial: str = ""  # with `of_all_rows`: raised when only some partitions have the note
 

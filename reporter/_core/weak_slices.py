@@ -9,7 +9,7 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints, ratio
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
+from reporter._core.findings import Code, Found
 from reporter._core.slices import MISSING, Slicing
 from reporter._core.stats.clusters import gap_p_value
 from reporter._core.stats.distributions import ALPHA, two_sided_p
@@ -150,6 +150,6 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | 
             ],
         },
         stake,
-        tuple(rows[np.argsort(quality[rows], kind="stable")[:EVIDENCE_LIMIT]].tolist()),
+        tuple(rows[np.argsort(quality[rows], kind="stable")].tolist()),
         "info" if worst.slicing.natural else None,
     )

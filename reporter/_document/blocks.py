@@ -3,8 +3,8 @@
 Any string may be a user's, so renderers escape them all. Only `Notes` is Markdown.
 """
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 from reporter._document.charts import Chart, Tone
 from reporter._document.selection import Opens, Selection
@@ -155,3 +155,6 @@ class Document:
     blocks: tuple[Block, ...]
     author: str = ""
     paper: Literal["A4", "Letter"] = "A4"
+    explorers: tuple[Any, ...] = field(
+        default=(), compare=False, repr=False
+    )  # what its selections are bound to

@@ -8,6 +8,7 @@ from reporter._document.charts import Tone
 from reporter._document.selection import Opens
 from reporter._messages import Message, Text, decimal, msg, percent, plain, sentences
 
+MOST_ROWS = 500  # in a table that the reader unfolds
 TOO_FEW = msg("too few to tell")
 NO_INTERVAL = msg("no interval")
 INTERVAL = msg("95% interval")

@@ -9,7 +9,7 @@ from reporter._core.arrays import Ints
 from reporter._core.evaluation import TEXT, Evaluation
 from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.text import excerpt
-from reporter._document.views import View
+from reporter._document.views import Control, Facet, Order
 from reporter._messages import Text, capitalized, dotted, msg
 
 E = TypeVar("E", bound=Evaluation[Any])
@@ -23,6 +23,7 @@ class Layout:
     examples: int = 3  # per group. At 0 the evaluation arrives with its text already dropped
     max_rows: int = 25  # per table
     detail: str = "standard"  # one of DETAILS
+    browse: int = 2000  # the most items of each result in the HTML file
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,21 @@ class Composer(ABC, Generic[E]):
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         """Why this system differs from the baseline. Their rows are aligned and both have names."""
 
-    @abstractmethod
-    def views(self) -> Sequence[View]:
-        """The explorer's tabs for this task."""
+    def facets(self) -> Sequence[Facet]:
+        """What the explorer filters by, beside the slices."""
+        return ()
+
+    def orders(self) -> Sequence[Order]:
+        """The explorer's orders, mistakes first in the first. Without any it sorts by `item_quality`."""
+        return ()
+
+    def controls(self) -> Sequence[Control]:
+        """The explorer's sliders."""
+        return ()
+
+    def entry(self, row: int, baseline: Self | None = None) -> Example:
+        """One item in the explorer."""
+        return self.example(row, baseline) or Example(self.outline(row, baseline), ())
 
     def label(self, key: str) -> Text:
         """A headline score's name on the scorecard."""

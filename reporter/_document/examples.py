@@ -7,6 +7,7 @@ from reporter._core.arrays import Ints
 from reporter._document.blocks import Block, Paragraph, Section
 from reporter._document.composer import Composer
 from reporter._document.outside import with_values
+from reporter._document.selection import Opens, subset
 from reporter._messages import Span, Text, listed, msg, shortened
 
 _LISTED_IDS = 10
@@ -21,12 +22,13 @@ class Gallery:
         self._shown: set[int] = set()
 
     def group(
-        self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True
+        self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True, opens: Opens = None
     ) -> Section | Paragraph | None:
         """`whole` says that `rows` is every item of its kind, so that the cut can be stated."""
         evaluation, wanted = self._composer.evaluation, self._composer.layout.examples
         if not wanted or not len(rows):
             return None
+        opens = opens or subset(title, rows)
         with_text = rows[evaluation.text_kept[rows]]
         # A distributed result keeps only some texts; a comparison wants both systems'.
         with_both = with_text[self._baseline.evaluation.text_kept[with_text]] if self._baseline else with_text
@@ -43,15 +45,16 @@ class Gallery:
             self._shown.update(picked)
             if whole and len(examples) < len(rows):
                 title = msg("{title} ({shown} of {total})", title=title, shown=len(examples), total=len(rows))
-            return Section(title, tuple(examples), anchor)
+            return Section(title, tuple(examples), anchor, opens)
         if not picked and not anchor:
             return None
         names = [shortened(evaluation.item_name(row), 48) for row in rows[:_LISTED_IDS]]
         items = evaluation.unit.named(listed(names, _LISTED_IDS, len(rows) if whole else None), len(rows))
         # Translators: items is a list such as "queries 3, 8 and 9".
         if anchor:
-            return Section(title, (Paragraph(msg("See {items}.", items=items)),), anchor)
-        return Paragraph((Span(msg("{title}: ", title=title), "strong"), msg("{items}.", items=items)))
+            return Section(title, (Paragraph(msg("See {items}.", items=items)),), anchor, opens)
+        line = (Span(msg("{title}: ", title=title), "strong"), msg("{items}.", items=items))
+        return Paragraph(line, links=((msg("Explore"), opens),))
 
     def section(self, title: Text, groups: Sequence[Section | Paragraph | None]) -> list[Section]:
         drawn = sorted((group for group in groups if group), key=lambda group: isinstance(group, Section))

@@ -1,171 +1,165 @@
-"""The explorer's shared parts: filters, search and pages of examples."""
+"""The items of one result, or of one system beside its baseline, as the explorer offers them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 
-from reporter._core.analysis import Analysis
-from reporter._core.arrays import Bools, Ints, owners, to_numpy, unnested
+from reporter._core.arrays import Ints
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.evaluation import ID, TEXT, Evaluation
+from reporter._core.evaluation import Evaluation
+from reporter._core.frames import item_frame
 from reporter._core.slices import Slicing, chosen
-from reporter._document.blocks import Block, Example, Heading, Paragraph
+from reporter._document.blocks import Block, Example, Paragraph
 from reporter._document.composer import Composer
-from reporter._document.views import Choice, Drawing, Explorer, Slider, State, View
-from reporter._messages import Text, msg, shortened
+from reporter._document.outside import with_values
+from reporter._document.selection import BASELINE, BROKEN, CHANGE, FIXED, SAME, SLICE, Selection
+from reporter._document.text import uncut
+from reporter._document.views import Facet, Order
+from reporter._messages import Phrase, Text, capitalized, dotted, msg, shortened
 
-_SLICE, _SYSTEM, _SHOW = msg("Slice"), msg("System"), msg("Show")
-_MOST_OPTIONS = 100
+T = TypeVar("T")
+_SLICES_IN_TITLE = 3
 
 
-def single_explorer(
-    heading: Heading, summary: Sequence[Block], analysis: Analysis, composer: Composer[Any]
-) -> Explorer:
-    evaluation = composer.evaluation
-    slicings = chosen(analysis.slicings, composer.layout.by)
-    search = _searcher(evaluation)
-    measure, quality = evaluation.item_quality()
-    worst_first = np.argsort(quality, kind="stable")
+class Explorer:
+    def __init__(self, title: Text, composer: Composer[Any], slicings: Mapping[str, Slicing]) -> None:
+        self.title = title
+        self.composer = composer
+        self.evaluation: Evaluation[Any] = composer.evaluation
+        self.systems = [self.evaluation]
+        self._slicings = chosen(dict(slicings), composer.layout.by)
 
-    def draw_all(state: State, mask: Bools) -> Drawing:
-        return Drawing(
-            (Paragraph(msg("The worst by {measure} come first.", measure=measure), muted=True),),
-            worst_first[mask[worst_first]],
+    def facets(self) -> Sequence[Facet]:
+        return [*self.composer.facets(), *self._slice_facets()]
+
+    def orders(self) -> Sequence[Order]:
+        """The first puts mistakes first."""
+        measure, quality = self.evaluation.item_quality()
+        usual = (
+            Order(msg("Worst {measure} first", measure=measure), lambda: quality),
+            Order(msg("Best {measure} first", measure=measure), lambda: -quality),
         )
+        return [*(self.composer.orders() or usual), self._input_order()]
 
-    return Explorer(
-        heading,
-        tuple(summary),
-        _slice_filter(slicings),
-        _is_searchable(evaluation),
-        lambda state, text: _in_slice(slicings, state, search(text)),
-        (*composer.views(), View(msg("All {items}", items=evaluation.unit.many), (), draw_all)),
-        lambda state, rows: _page(composer, None, rows),
-    )
+    def entry(self, row: int) -> Example:
+        with uncut():
+            example = with_values(self._entry(row), row, self.systems)
+        columns = [slicing for slicing in self._slicings if not slicing.natural][:_SLICES_IN_TITLE]
+        values = (shortened(slicing.name(slicing.codes[row]), 40) for slicing in columns)
+        return replace(example, title=dotted(example.title, *values))
 
+    def key(self) -> Sequence[Block]:
+        """How to read the entries."""
+        return self.composer.example_key()
 
-def comparison_explorer(
-    heading: Heading, summary: Sequence[Block], contrast: Contrast, composers: Mapping[str, Composer[Any]]
-) -> Explorer:
-    baseline = composers[contrast.baseline_name]
-    slicings = chosen(contrast.slicings, baseline.layout.by)
-    searches = {name: _searcher(composer.evaluation) for name, composer in composers.items()}
-    views = {name: composers[name].views() for name in contrast.challengers}
-    shown = [
-        (msg("All"), "all"),
-        (msg("Fixed: better than the baseline"), "fixed"),
-        (msg("Broken: worse than the baseline"), "broken"),
-    ]
-    filters = (
-        Choice(_SYSTEM, lambda state: [(shortened(name, 60), name) for name in contrast.challengers]),
-        Choice(_SHOW, lambda state: shown),
-        *_slice_filter(slicings),
-    )
+    def frame(self, rows: Ints) -> pd.DataFrame:
+        """These rows of `per_item()`."""
+        return item_frame(self.evaluation.take(rows))
 
-    def matching(state: State, text: str) -> Bools:
-        mask = _in_slice(
-            slicings, state, searches[state[_SYSTEM]](text) | searches[contrast.baseline_name](text)
-        )
-        gains = contrast.item_gains[state[_SYSTEM]]
-        return mask if state[_SHOW] == "all" else mask & (gains > 0 if state[_SHOW] == "fixed" else gains < 0)
+    def _entry(self, row: int) -> Example:
+        return self.composer.entry(row)
 
-    def draw_changes(state: State, mask: Bools) -> Drawing:
-        rows = np.flatnonzero(mask)
-        gains = contrast.item_gains[state[_SYSTEM]][rows]
-        sentence = msg(
-            "{better} better, {worse} worse and {same} the same by {measure}. The largest changes come "
-            "first.",
-            better=contrast.baseline.unit.counted((gains > 0).sum()),
-            worse=(gains < 0).sum(),
-            same=(gains == 0).sum(),
-            measure=contrast.baseline.item_quality()[0],
-        )
-        return Drawing((Paragraph(sentence),), rows[np.argsort(-np.abs(gains), kind="stable")])
+    def _input_order(self) -> Order:
+        return Order(msg("In the test set’s order"), lambda: np.arange(len(self.evaluation)))
 
-    titles = [view.title for view in views[contrast.challengers[0]]]
-    shared = [
-        title for title in titles if all(title in [view.title for view in own] for own in views.values())
-    ]
-    return Explorer(
-        heading,
-        tuple(summary),
-        filters,
-        _is_searchable(baseline.evaluation),
-        matching,
-        (View(msg("Changes"), (), draw_changes), *(_for_chosen_system(title, views) for title in shared)),
-        lambda state, rows: _page(composers[state[_SYSTEM]], baseline, rows),
-    )
-
-
-def _for_chosen_system(title: Text, views: Mapping[str, Sequence[View]]) -> View:
-    own = {name: next(view for view in each if view.title == title) for name, each in views.items()}
-
-    def forwarded(place: int, control: Choice | Slider) -> Choice | Slider:
-        def options(state: State) -> Sequence[tuple[Text, Any]]:
-            choice = own[state[_SYSTEM]].controls[place]
-            assert isinstance(choice, Choice)
-            return choice.options(state)
-
-        return replace(control, options=options) if isinstance(control, Choice) else control
-
-    controls = tuple(forwarded(*pair) for pair in enumerate(next(iter(own.values())).controls))
-    return View(title, controls, lambda state, mask: own[state[_SYSTEM]].draw(state, mask))
-
-
-def _slice_filter(slicings: Sequence[Slicing]) -> tuple[Choice, ...]:
-    options: list[tuple[Text, Any]] = [(msg("All"), ())]
-    for number, slicing in enumerate(slicings):
-        for code in np.sort(np.argsort(-slicing.counts, kind="stable")[:_MOST_OPTIONS]).tolist():
-            label = msg(
-                "{column}: {value} ({count})",
-                column=slicing.title,
-                value=shortened(slicing.name(code), 40),
-                count=slicing.counts[code],
+    def _slice_facets(self) -> list[Facet]:
+        return [
+            Facet(
+                SLICE + slicing.column,
+                capitalized(slicing.title),
+                [slicing.name(code) for code in range(len(slicing.labels))],
+                slicing.codes,
+                ordered=slicing.natural or len(slicing.words) > 1,  # ranges of numbers are worded
             )
-            options.append((label, (number, code)))
-    return (Choice(_SLICE, lambda state: options),) if slicings else ()
+            for slicing in self._slicings
+        ]
 
 
-def _in_slice(slicings: Sequence[Slicing], state: State, mask: Bools) -> Bools:
-    if not state.get(_SLICE):
-        return mask
-    number, code = state[_SLICE]
-    return np.asarray(mask & (slicings[number].codes == code))
+class PairExplorer(Explorer):
+    """A system with several runs shows its median run, and its changes are means over the runs."""
+
+    def __init__(self, contrast: Contrast, name: str, composers: Mapping[str, Composer[Any]]) -> None:
+        system, baseline = (shortened(each, 40) for each in (name, contrast.baseline_name))
+        title = msg("{system} against {baseline}", system=system, baseline=baseline)
+        super().__init__(title, composers[name], contrast.slicings)
+        self._baseline = composers[contrast.baseline_name]
+        self.systems = [self._baseline.evaluation, self.evaluation]
+        self._gains = contrast.item_gains[name]
+        self._has_runs = contrast.has_runs
+
+    def key(self) -> Sequence[Block]:
+        note = msg("Each system’s median run is shown. Fixed and broken go by the mean over runs.")
+        return [*super().key(), *[Paragraph(note, muted=True)] * self._has_runs]
+
+    def facets(self) -> Sequence[Facet]:
+        # Translators: an item that scores lower than under the baseline, higher, or the same.
+        labels = {BROKEN: msg("Broken"), FIXED: msg("Fixed"), SAME: msg("Unchanged")}
+        codes = np.select([self._gains < 0, self._gains > 0], [BROKEN, FIXED], SAME)
+        title = msg("Change in {measure}", measure=self.evaluation.item_quality()[0])
+        found = [Facet(CHANGE, title, [*labels.values()], codes, ordered=True, titled=False)]
+        before = {facet.key: facet for facet in self._baseline.facets()}
+        shared, own = [], []
+        for new in self.composer.facets():
+            old = before.get(new.key)
+            if old and _same(old, new):
+                shared += [new, replace(old, key=BASELINE + old.key, listed=False)]
+                continue
+            if old:
+                own.append(replace(_of_system(old, self._baseline), key=BASELINE + old.key))
+            own.append(_of_system(new, self.composer))
+        return [*found, *shared, *own, *self._slice_facets()]
+
+    def orders(self) -> Sequence[Order]:
+        gains = self._gains
+        return [
+            # Of equal changes, a loss comes first; of unchanged items, a mistake.
+            Order(msg("Largest changes first"), lambda: self._by_size_of_change),
+            Order(msg("Largest losses first"), lambda: gains),
+            Order(msg("Largest gains first"), lambda: -gains),
+            self._input_order(),
+        ]
+
+    @cached_property
+    def _by_size_of_change(self) -> Ints:
+        return np.argsort(np.lexsort((self.evaluation.item_quality()[1], self._gains, -np.abs(self._gains))))
+
+    def frame(self, rows: Ints) -> pd.DataFrame:
+        frames = {system.context.name: item_frame(system.take(rows)) for system in self.systems}
+        frames[self.evaluation.context.name]["gain"] = self._gains[rows]
+        return pd.concat(frames, axis=1, names=["system", None])
+
+    def _entry(self, row: int) -> Example:
+        return self.composer.entry(row, self._baseline)
 
 
-def _is_searchable(evaluation: Evaluation[Any]) -> bool:
-    return evaluation.has_ids or bool(evaluation.text_kept.any())
+def _same(old: Facet, new: Facet) -> bool:
+    same_rows = old.rows is new.rows or np.array_equal(np.asarray(old.rows), np.asarray(new.rows))
+    return same_rows and np.array_equal(old.codes, new.codes) and list(old.labels) == list(new.labels)
 
 
-def _searcher(evaluation: Evaluation[Any]) -> Callable[[str], Bools]:
-    names = [name for name in (ID, TEXT, *evaluation.text_columns) if name in evaluation.items.column_names]
-
-    @lru_cache(maxsize=4)
-    def search(text: str) -> Bools:
-        found = np.full(len(evaluation), not text)
-        for name in names if text else ():
-            found |= _holds(evaluation.items[name], text)
-        return found
-
-    return search
+def _of_system(facet: Facet, composer: Composer[Any]) -> Facet:
+    name = shortened(composer.evaluation.context.name, 24)
+    # Translators: "Predicted (bert-base)".
+    return replace(facet, title=msg("{title} ({system})", title=facet.title, system=name), titled=True)
 
 
-def _holds(column: pa.ChunkedArray, text: str) -> Bools:
-    if pa.types.is_nested(column.type):
-        values, lengths = unnested(column)
-        return np.bincount(owners(lengths), _holds(values, text), len(lengths)) > 0
-    matches = pc.match_substring(column.cast(pa.large_string()), text, ignore_case=True)
-    return to_numpy(matches.fill_null(False))
-
-
-def _page(composer: Composer[Any], baseline: Composer[Any] | None, rows: Ints) -> tuple[Block, ...]:
-    examples = [
-        composer.example(row, baseline) or Example(composer.outline(row, baseline), ())
-        for row in rows.tolist()
-    ]
-    return (*examples, *composer.example_key())
+def bound(blocks: T, explorer: Explorer) -> T:
+    """The same blocks, in which every selection that has no explorer yet opens this one."""
+    value: Any = blocks
+    if isinstance(value, Selection):
+        value = value if value.explorer else Selection(value.filters, explorer)
+    elif isinstance(value, list | tuple):
+        members = [bound(member, explorer) for member in value]
+        if any(new is not old for new, old in zip(members, value, strict=True)):
+            value = type(value)(members)
+    elif is_dataclass(value) and not isinstance(value, Phrase | type):
+        before = {member.name: getattr(value, member.name) for member in fields(value)}
+        after = {name: bound(old, explorer) for name, old in before.items()}
+        if any(after[name] is not old for name, old in before.items()):
+            value = replace(value, **after)
+    result: T = value
+    return result

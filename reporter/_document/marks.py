@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from reporter._document.blocks import Paragraph
-from reporter._document.text import EXCERPT_LENGTH, cut_note, excerpt
+from reporter._document.text import cut_note, excerpt, excerpt_length
 from reporter._messages import Span, Style, Text, dotted, msg
 
 _ALIGNED_TOKENS = 2_000  # well past what an excerpt shows
@@ -21,7 +21,7 @@ class Passage:
     def marked(self, styles: Sequence[Style]) -> Text:
         """The start of the text with its own spacing. Neighbours of one style share a mark."""
         shown = self.text
-        limit = len(shown) if excerpt(shown) == shown else EXCERPT_LENGTH
+        limit = len(shown) if excerpt(shown) == shown else excerpt_length()
         visible = [(span, style) for span, style in zip(self.spans, styles, strict=True) if span[0] < limit]
         parts: list[str | Span] = []
         done = 0

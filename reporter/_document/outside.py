@@ -16,6 +16,7 @@ from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Example, Row, Section, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.composer import ExampleGroup, Layout
+from reporter._document.selection import Selection, item, subset
 from reporter._document.slices import interval_cell
 from reporter._messages import Text, capitalized, decimal, dotted, msg, msgn, percent, quoted, shortened
 
@@ -117,23 +118,35 @@ def _summary(analysis: Analysis, layout: Layout) -> Table:
 
 def _worst(evaluation: Evaluation[Any], by: OutsideScore, layout: Layout) -> Table:
     scores = [by, *(score for score in _leading(evaluation) if score is not by)][:_MOST_COLUMNS]
+    worst = by.worst_first[: min(_MOST_WORST, layout.max_rows)]
     rows = tuple(
         (
             shortened(evaluation.item_name(row), 60),
             *(cells.score(score.metric, score.values[row]) for score in scores),
         )
-        for row in by.worst_first[: min(_MOST_WORST, layout.max_rows)]
+        for row in worst
     )
     columns = (
         cells.words(capitalized(evaluation.unit.one)),
         *(Column(shortened(s.name, 40)) for s in scores),
     )
-    return Table(columns, rows)
+    return Table(columns, rows, opens=tuple(map(item, worst)))
 
 
 def _histogram(name: str, systems: Sequence[Evaluation[Any]]) -> Histogram:
     values = [score.values[score.present] for score in (each.outside[name] for each in systems)]
     labels, edges = _bins(np.concatenate(values), _BINS if len(systems) == 1 else _BINS - 2)
+
+    def in_bin(system: Evaluation[Any], code: int) -> Selection:
+        score = system.outside[name]
+        title: Text = (
+            msg("{title} ({system})", title=name, system=system.context.name) if len(systems) > 1 else name
+        )
+        return subset(
+            msg("{name}: {value}", name=title, value=labels[code]),
+            lambda: score.present & (np.searchsorted(edges, score.values, side="right") == code),
+        )
+
     series = []
     for system, own in zip(systems, values, strict=True):
         counts: Ints = np.bincount(np.searchsorted(edges, own, side="right"), minlength=len(labels))
@@ -141,8 +154,11 @@ def _histogram(name: str, systems: Sequence[Evaluation[Any]]) -> Histogram:
         shares = (counts / len(own)).tolist()
         label = shortened(system.context.name, 40) if len(systems) > 1 else ""
         shown = tuple(percent(share) if share else "" for share in shares)
+        opens = tuple(in_bin(system, code) if count else None for code, count in enumerate(counts))
         series.append(
-            HistogramSeries(tuple(100 * share for share in shares), shown, (tone,) * len(labels), label)
+            HistogramSeries(
+                tuple(100 * share for share in shares), shown, (tone,) * len(labels), label, opens
+            )
         )
     caption = (
         msg("{score}, where lower is better.")

@@ -6,8 +6,9 @@ from typing import Protocol
 from reporter._core.findings import Observation
 from reporter._document.blocks import Block, Callout, Heading, Table
 from reporter._document.charts import Tone
-from reporter._document.views import Explorer
-from reporter._messages import Text
+from reporter._document.explorer import Explorer
+from reporter._document.selection import subset
+from reporter._messages import AsTitle, Text
 
 LEADING_FINDINGS = 4
 FULL_SCORECARD = 4
@@ -36,9 +37,11 @@ class Part(Protocol):
     def gist(self) -> tuple[Text, Text]:
         """Its scores and its main message, each in a line."""
 
-    def explorers(self) -> Sequence[Explorer]: ...
+    def explorers(self) -> Sequence[Explorer]:
+        """The same objects each time. Selections that its blocks leave unbound open the first."""
 
 
 def callout(observation: Observation, link: str = "") -> Callout:
     tone: Tone = "bad" if observation.severity == "warning" else "good"
-    return Callout(observation.lead, observation.detail, tone, link)
+    opens = subset(AsTitle(observation.lead), observation.items) if observation.items else None
+    return Callout(observation.lead, observation.detail, tone, link, opens)

@@ -14,10 +14,10 @@ from reporter._document import cells
 from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
+from reporter._document.explorer import Explorer, bound
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
 from reporter._document.study.part import StudyPart
-from reporter._document.views import Explorer
 from reporter._messages import Span, dotted, english, msg, msgn, sentences
 
 Subject: TypeAlias = Analysis | Contrast | Experiment
@@ -35,9 +35,13 @@ class Review:
     paper: Literal["A4", "Letter"]
 
     def full(self) -> Document:
+        return replace(self._full(), explorers=tuple(self.explorers()))
+
+    def _full(self) -> Document:
         parts = self._parts
         is_brief = self.layout.detail == "brief"
         bodies = [(part.one_page(), ()) if is_brief else (part.opening(), part.sections()) for part in parts]
+        bodies = [bound(body, own[0]) for body, own in zip(bodies, self._explorers, strict=True)]
         if len(parts) == 1:
             return self._document([*bodies[0][0], *self._notes(), *bodies[0][1]])
         chapters = [
@@ -63,7 +67,18 @@ class Review:
         return self._document(tables)
 
     def explorers(self) -> list[Explorer]:
-        return [explorer for part in self._parts for explorer in part.explorers()]
+        return [explorer for own in self._explorers for explorer in own]
+
+    def heading(self) -> Heading:
+        return self._document(()).heading
+
+    @cached_property
+    def _explorers(self) -> list[Sequence[Explorer]]:
+        found = [part.explorers() for part in self._parts]
+        for title, own in zip(self.chapter_titles, found, strict=False):
+            for explorer in own:
+                explorer.title = dotted(title, explorer.title)
+        return found
 
     @cached_property
     def _parts(self) -> list[Part]:

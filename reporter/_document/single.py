@@ -23,12 +23,12 @@ from reporter._document.blocks import (
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.diagnosis import error_patterns, suspect_labels
 from reporter._document.examples import Gallery
-from reporter._document.explorer import single_explorer
+from reporter._document.explorer import Explorer
 from reporter._document.method import definition, labelled, method_section, scale_note
 from reporter._document.outside import outside_sections, worst_groups
 from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
+from reporter._document.selection import EVERYTHING
 from reporter._document.slices import interval_cell, slices_section
-from reporter._document.views import Explorer
 from reporter._messages import (
     AsTitle,
     Text,
@@ -63,7 +63,9 @@ class SinglePart:
     def opening(self) -> Sequence[Block]:
         evaluation = self._evaluation
         cards = [
-            Card(self._composer.label(key), self._score(key).shown, self._interval(key).shown)
+            Card(
+                self._composer.label(key), self._score(key).shown, self._interval(key).shown, opens=EVERYTHING
+            )
             for key in evaluation.headline
         ]
         cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
@@ -117,12 +119,17 @@ class SinglePart:
         ]
         return commas(scores), found[0].lead if found else msg("No findings.")
 
-    def explorers(self) -> Sequence[Explorer]:
-        return [single_explorer(self.heading(), self.opening()[:1], self._analysis, self._composer)]
-
     @cached_property
     def _explanations(self) -> list[Section]:
         return [*self._composer.sections(), *outside_sections(self._analysis, self._layout)]
+
+    def explorers(self) -> Sequence[Explorer]:
+        return [self._explorer]
+
+    @cached_property
+    def _explorer(self) -> Explorer:
+        title = dotted(shortened(self._evaluation.context.name, 60), self.task_name)
+        return Explorer(title, self._composer, self._analysis.slicings)
 
     def _score(self, key: str) -> Number:
         return cells.score(self._evaluation.metric(key), self._evaluation.scores[key])

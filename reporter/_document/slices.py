@@ -14,6 +14,7 @@ from reporter._core.unit import Unit
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
 from reporter._document.composer import Layout
+from reporter._document.selection import in_slice
 from reporter._document.text import excerpt
 from reporter._messages import Text, capitalized, msg, msgn
 
@@ -88,4 +89,5 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
             )
         )
     titles = [metric.label, cells.INTERVAL, *(evaluation.metric(key).label for key in others)]
-    return Table((*heading_cells(slicing, evaluation.unit), *map(Column, titles)), tuple(rows), caption)
+    columns = (*heading_cells(slicing, evaluation.unit), *map(Column, titles))
+    return Table(columns, tuple(rows), caption, opens=tuple(in_slice(slicing, code) for code in codes))

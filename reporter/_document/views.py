@@ -1,53 +1,63 @@
-"""What the interactive explorer offers, without reference to any widget library."""
+"""How a task describes its items to the explorer: facets to filter by, orders, and sliders."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import cached_property
 
-from reporter._core.arrays import Bools, Ints
-from reporter._document.blocks import Block, Heading
+import numpy as np
+
+from reporter._core.arrays import Bools, Floats, Ints, offsets_of
+from reporter._document.blocks import Scorecard
 from reporter._messages import Text
 
-State: TypeAlias = Mapping[Text, Any]  # each control's value, by its name
 
-
-@dataclass(frozen=True)
-class Choice:
-    name: Text  # also its label
-    # (label, value) pairs, a few hundred at most, given the values of the controls before this one
-    options: Callable[[State], Sequence[tuple[Text, Any]]]
-
-
-@dataclass(frozen=True)
-class Slider:
-    name: Text
-    low: float
-    high: float
-    step: float  # integers throughout give an integer slider
-    start: float
-
-
-@dataclass(frozen=True)
-class Drawing:
-    blocks: tuple[Block, ...] = ()
-    rows: Ints | None = None  # items to page through below the blocks, in order
-
-
-@dataclass(frozen=True)
-class View:
+@dataclass(frozen=True, eq=False)
+class Facet:
+    key: str  # its name in links
     title: Text
-    controls: tuple[Choice | Slider, ...]
-    draw: Callable[[State, Bools], Drawing]  # the mask holds the items that pass the slice and search
+    labels: Sequence[Text]
+    codes: Ints  # places in `labels`
+    rows: Ints | None = None  # the item of each code, where items have none or several
+    listed: bool = True  # False if it only serves links
+    ordered: bool = False  # its values keep their order; otherwise the most frequent come first
+    titled: bool = True  # False if a label alone names the filter, as "Mistakes" does
+
+    def members(self, code: int) -> Ints:
+        """The rows with this value, in order."""
+        rows, bounds = self._by_code
+        return rows[bounds[code] : bounds[code + 1]]
+
+    def counts(self, mask: Bools) -> Ints:
+        """By code, how many of these items have it."""
+        rows, bounds = self._by_code
+        return np.diff(offsets_of(mask[rows])[bounds])
+
+    @cached_property
+    def _by_code(self) -> tuple[Ints, Ints]:
+        if self.rows is None:
+            # numpy sorts small integers in linear time.
+            codes = self.codes.astype(np.min_scalar_type(len(self.labels)))
+            rows: Ints = np.argsort(codes, kind="stable")
+        else:
+            pairs = np.unique(self.codes.astype(np.int64) << 32 | self.rows)
+            codes, rows = pairs >> 32, pairs & 0xFFFFFFFF
+        return rows, offsets_of(np.bincount(codes, minlength=len(self.labels)))
 
 
-@dataclass(frozen=True)
-class Explorer:
-    """Filters above, a tab per view, and below each view a page of its items."""
+@dataclass(frozen=True, eq=False)
+class Order:
+    title: Text
+    values: Callable[[], Floats | Ints]  # one for each item; the least comes first
 
-    heading: Heading
-    summary: tuple[Block, ...]
-    filters: tuple[Choice, ...]  # slice, and for a comparison the system and fixed or broken
-    searchable: bool
-    matching: Callable[[State, str], Bools]  # the filters' values and the search text to a mask
-    views: tuple[View, ...]  # their state includes the filters' values
-    page: Callable[[State, Ints], tuple[Block, ...]]  # the examples for a few rows
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    """A slider. Each step has its own scores, and filters the items to those that fail there."""
+
+    key: str
+    title: Text
+    labels: Sequence[Text]  # one for each step
+    start: int
+    chip: Callable[[Text], Text]  # names the filter, given a step's label
+    failing: Callable[[int], Bools]
+    figures: Callable[[int, Bools], Scorecard]  # at a step, for the items of a mask

@@ -15,6 +15,7 @@ Style: TypeAlias = Literal[
     "matched",  # tokens of an example: in both texts (or in their common subsequence)
     "missing",  # in the truth only
     "extra",  # in the prediction only
+    "wrong",  # a predicted label that is not the true one
     "clipped",  # in the truth, but predicted more often
 ]
 

@@ -1,12 +1,38 @@
 """A report as HTML: one offline page, or a fragment for a notebook."""
 
+from typing import NamedTuple
+
 from reporter._document.blocks import Document
+from reporter._messages import Text
+from reporter._render.explorer.links import Links
+from reporter._render.explorer.packing import packed
+from reporter._render.explorer.script import script
 from reporter._render.markup.inline import within_limit
 from reporter._render.markup.painter import Painter
 
+# The explorer's data comes last, since it serves the report's links and takes the room that is left.
+_NOTE, _EXPLORER = "<!--holding-->", "<!--explorer-->"
+
+
+class Page(NamedTuple):
+    html: str
+    holding: Text  # how much item text it holds for its explorer
+
+
+def render_page(document: Document) -> Page:
+    links = Links(each for each in document.explorers if each.composer.layout.browse)
+    painter = Painter(document.blocks, "page", links if links.indexes else None)
+    html = str(painter.template("page.html", document=document))
+    if not links.indexes:
+        return Page(html, "")
+    found = packed(links.indexes, len(html.encode(errors="replace")))
+    note = painter.template("explorer/note.html", note=found.note)
+    explorer = painter.template("explorer/data.html", data=found.data, script=script("page.js"))
+    return Page(html.replace(_NOTE, note, 1).replace(_EXPLORER, explorer, 1), found.note)
+
 
 def render_html(document: Document) -> str:
-    return str(Painter(document.blocks, "page").template("page.html", document=document))
+    return render_page(document).html
 
 
 def render_inline(document: Document) -> str:

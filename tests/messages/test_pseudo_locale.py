@@ -7,15 +7,14 @@ import re
 from gettext import NullTranslations
 from string import ascii_lowercase, ascii_uppercase
 
-import ipywidgets
 import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from reporter import Report, compare, evaluate_classification, load
 from reporter._messages import translated
+from tests.support.explorer import answer, ask
 from tests.support.systems import KINDS, SECRET, WORDS, comparison, system
-from tests.support.widgets import descendants
 
 CYRILLIC = {ord(letter): 0x430 + i for i, letter in enumerate(ascii_lowercase)} | {
     ord(letter): 0x410 + i for i, letter in enumerate(ascii_uppercase)
@@ -78,16 +77,26 @@ def printed_text(subject):
 
 
 def explorer_text(widget):
-    texts = []
-    for tabs in list(descendants(widget, ipywidgets.Tab)):
-        for index, title in enumerate(tabs.titles):
-            tabs.selected_index = index
-            texts += [title, *(page_text(each.value) for each in descendants(widget, ipywidgets.HTML))]
-            texts += [each.value for each in descendants(widget, ipywidgets.Label)]
-            for each in descendants(widget):
-                texts += [getattr(each, name, "") for name in ("description", "placeholder")]
-                texts += [label for label, _ in getattr(each, "options", ())]
-    return " ".join(texts)
+    drawn = [ask(widget, "report")]
+    outline = ask(widget, "outline", 0)
+    sliders = "".join(f"&{key}=0" for key, facet in outline["facets"].items() if facet["kind"] == "control")
+    drawn += [
+        outline["key"],
+        *answer(widget)["entries"],
+        *answer(widget, "items=0" + sliders)["figures"].values(),
+    ]
+    labels = [
+        *widget._setup["words"].values(),
+        *widget._setup["titles"],
+        *outline["words"].values(),
+        *outline["orders"],
+    ]
+    labels += [
+        each
+        for facet in outline["facets"].values()
+        for each in (facet["title"], facet["chip"], *facet["labels"])
+    ]
+    return " ".join([*map(page_text, drawn), re.sub(r"\{\w+\}", " ", " ".join(labels))])
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -96,7 +105,7 @@ def test_no_word_bypasses_the_catalogue(kind, make):
     subject = make(kind)
     with translated(Pseudo()):
         text, widget = printed_text(subject), subject.widget()
-    # The tabs are opened later, as a user's clicks are.
+    # The kernel is asked later, as it is by a user's clicks.
     assert bypassed(text + explorer_text(widget)) == set()
 
 

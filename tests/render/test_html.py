@@ -87,7 +87,9 @@ def test_our_sentences_stay_left_to_right_and_a_name_stays_whole():
 
 
 def test_ranks_get_whole_ticks():
-    svg = draw(Plot(Axis(""), Axis("", (0, 1)), (Series((1, 2), (0, 1)),)), narrow=True, any_background=False)
+    svg, _ = draw(
+        Plot(Axis(""), Axis("", (0, 1)), (Series((1, 2), (0, 1)),)), narrow=True, any_background=False
+    )
     assert list(ElementTree.fromstring(svg).itertext()) == [
         "1",
         "2",
@@ -163,7 +165,7 @@ def test_no_two_series_differ_by_colour_alone():
     ],
 )
 def test_degenerate_charts_are_drawn_quietly(chart):
-    svg = ElementTree.fromstring(draw(chart, narrow=True, any_background=False))
+    svg = ElementTree.fromstring(draw(chart, narrow=True, any_background=False)[0])
     assert "$5-$10" in svg.itertext()
 
 

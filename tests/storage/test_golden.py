@@ -9,6 +9,7 @@ import pytest
 import reporter
 from reporter._storage.manifest import VERSION
 from reporter._tasks.registry import TASKS
+from tests.support.explorer import unpacked
 from tests.support.systems import KINDS, SECRET, system
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -31,7 +32,7 @@ def test_a_golden_file_opens_whole(path):
         )
         assert list(found["slices"]["domain"]) == ["chat", "law", "news"]
     assert loaded.per_item().index[0] == "0000"
-    assert (SECRET in loaded.to_html()) != ("private" in path.stem)
+    assert (SECRET in unpacked(loaded.to_html())) != ("private" in path.stem)
 
 
 def test_every_task_has_a_golden_file_of_the_current_version():

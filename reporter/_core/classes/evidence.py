@@ -17,7 +17,7 @@ def evidence_labels(evaluation: ByClass, codes: Ints) -> list[object]:
 
 
 def first_rows(rows: Ints) -> tuple[int, ...]:
-    return tuple(rows[:EVIDENCE_LIMIT].tolist())
+    return tuple(rows.tolist())
 
 
 def largest_first(mask: Bools, sizes: Ints) -> Ints:

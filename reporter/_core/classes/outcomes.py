@@ -122,6 +122,12 @@ class Outcomes:
         rows = self.row_numbers(side)[wanted[np.argsort(place[side.codes[wanted]], kind="stable")]]
         return rows[np.sort(np.unique(rows, return_index=True)[1])] if self.multilabel else rows
 
+    def unpaired_rows(self, code: int, *, true: bool) -> Ints:
+        """The items where this class was missed, or else wrongly added, and was confused with no other."""
+        own, other = (self.missed, self.added) if true else (self.added, self.missed)
+        rows = self.rows_of(own, np.array([code]))
+        return rows[self.per_item(other)[rows] == 0]
+
     def confused_rows(self, truth: int, prediction: int) -> Ints:
         missed, added = (
             self.rows_of(self.missed, np.array([truth])),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Check, Found, check
+from reporter._core.findings import INPUT_ASSUMPTION, Check, Found, check
 from reporter._core.outside_score import OutsideScore
 from reporter._messages import listed, msg, msgn, quoted, sentences
 
@@ -57,7 +57,7 @@ def missing_scores(evaluation: Evaluation[Any]) -> Found | None:
         ),
         {"count": gaps[worst], "missing": gaps},
         gaps[worst] / items,
-        tuple(np.flatnonzero(~evaluation.outside[worst].present)[:EVIDENCE_LIMIT].tolist()),
+        tuple(np.flatnonzero(~evaluation.outside[worst].present).tolist()),
     )
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import EVIDENCE_LIMIT
 from reporter._messages import Message, listed, msg, percent, shortened
 
 
@@ -17,7 +16,7 @@ def ranked(mask: Bools, strength: Floats | Ints) -> Ints:
 
 
 def leading(rows: Ints) -> tuple[int, ...]:
-    return tuple(rows[:EVIDENCE_LIMIT].tolist())
+    return tuple(rows.tolist())
 
 
 def named(evaluation: Evaluation[Any], rows: Ints) -> Message:

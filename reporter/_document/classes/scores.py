@@ -1,6 +1,7 @@
 """Micro against macro, and the tables of classes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
 from reporter._document.charts import Axis, Bar, Bars, Plot, Series
+from reporter._document.classes import views
 from reporter._document.composer import Layout
+from reporter._document.selection import Selection
 from reporter._messages import (
     Message,
     Span,
@@ -49,6 +52,10 @@ def counted_classes(count: int) -> Message:
 
 def class_name(evaluation: ByClass, code: int, limit: int = 80) -> str:
     return shortened(str(evaluation.names[code]), limit)
+
+
+def class_links(evaluation: ByClass, codes: Ints) -> tuple[Selection, ...]:
+    return tuple(views.of_class(evaluation, code) for code in codes)
 
 
 def bracketed(number: Text) -> Text:
@@ -96,7 +103,8 @@ def _size_against_f1(evaluation: ByClass) -> Plot:
     for places, weak in ((drawn[~suspect[drawn]], False), (drawn[suspect[drawn]], True)):
         if len(places):
             points = tuple(classes.support[places].tolist()), tuple(classes.f1[places].tolist())
-            series.append(Series(*points, "points", "bad" if weak else "good"))
+            opens = class_links(evaluation, classes.codes[places])
+            series.append(Series(*points, "points", "bad" if weak else "good", opens=opens))
     if not suspect.any():
         key = msg("One point per class.")
     elif classes.gap > 0:
@@ -123,6 +131,7 @@ def _gap_shares(evaluation: ByClass) -> Bars:
             float(shares[i]),
             decimal(shares[i]),
             "bad" if classes.weak[i] else "good",
+            views.of_class(evaluation, classes.codes[i]),
         )
         for i in largest
     )
@@ -161,7 +170,8 @@ def classes_to_check(evaluation: ByClass) -> list[Section]:
     order = weakest_first(evaluation)
     truth, prediction, counts = evaluation.outcomes.confusions
     rows = []
-    for place in order[classes.f1[order] < 1][:FIRST_CLASSES]:
+    places = order[classes.f1[order] < 1][:FIRST_CLASSES]
+    for place in places:
         code, usual = classes.codes[place], np.flatnonzero(truth == classes.codes[place])[:1]
         taken_for: Cell = ""
         for pair in usual:
@@ -186,33 +196,46 @@ def classes_to_check(evaluation: ByClass) -> list[Section]:
         size_column(evaluation),
         *SCORE_COLUMNS,
     )
-    table = Table(columns, tuple(rows), cells.cut(len(rows), counted_classes(len(classes))))
+    opens = class_links(evaluation, classes.codes[places])
+    table = Table(columns, tuple(rows), cells.cut(len(rows), counted_classes(len(classes))), opens=opens)
     return [Section(msg("Classes to check first"), (table,))]
 
 
-def class_table(evaluation: ByClass, layout: Layout, places: Ints | None = None) -> Table:
-    classes = evaluation.breakdown
-    caption: Text = ""
-    if places is None:
-        places = np.arange(len(classes))
-        if len(classes) > layout.max_rows:
-            places = np.argsort(-classes.support, kind="stable")[: layout.max_rows]
-            caption = msg(
-                "The {shown} largest of {total} classes; per_class() gives all.",
-                shown=len(places),
-                total=len(classes),
-            )
-    counts = evaluation.class_counts()
+def class_table(evaluation: ByClass, layout: Layout) -> Table:
+    table = _class_table(evaluation, layout.max_rows)
+    if len(table.rows) < min(len(evaluation.breakdown), cells.MOST_ROWS):
+        return replace(table, longer=_class_table(evaluation, cells.MOST_ROWS))
+    return table
+
+
+def _class_table(evaluation: ByClass, limit: int) -> Table:
+    classes, counts = evaluation.breakdown, evaluation.class_counts()
+    places = np.arange(len(classes)) if len(classes) <= limit else weakest_first(evaluation)[:limit]
+
+    def counted(place: int, code: int) -> list[Number]:
+        opens = {
+            "tp": views.taken_for(evaluation, code, code),
+            "fp": views.added(evaluation, code),
+            "fn": views.missed(evaluation, code),
+        }
+        return [cells.count(column[place], opens.get(name)) for name, column in counts.items()]
+
+    codes = classes.codes[places]
     rows = tuple(
         (
-            class_name(evaluation, classes.codes[place]),
-            *(cells.count(column[place]) for column in (classes.support, *counts.values())),
+            class_name(evaluation, code),
+            cells.count(classes.support[place]),
+            *counted(place, code),
             *score_cells(classes, place),
         )
-        for place in places
+        for place, code in zip(places, codes, strict=True)
     )
-    counted = (Column(name.upper()) for name in counts)
-    return Table((class_column(evaluation), size_column(evaluation), *counted, *SCORE_COLUMNS), rows, caption)
+    titles = (Column(name.upper()) for name in counts)
+    columns = (class_column(evaluation), size_column(evaluation), *titles, *SCORE_COLUMNS)
+    caption = cells.cut(
+        len(rows), counted_classes(len(classes)), msg("These are the weakest; per_class() gives all.")
+    )
+    return Table(columns, rows, caption, opens=class_links(evaluation, codes))
 
 
 def class_section(evaluation: ByClass, layout: Layout) -> Section:

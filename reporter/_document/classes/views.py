@@ -1,74 +1,72 @@
-"""The explorer's tabs for classes and their confusions."""
-
-from collections.abc import Sequence
-from typing import Any
+"""The explorer's facets by class, and the items behind each count."""
 
 import numpy as np
 
-from reporter._core.arrays import Bools
 from reporter._core.classes.evaluation import ByClass
-from reporter._document.classes.scores import class_name, class_table, weakest_first
-from reporter._document.composer import Layout
-from reporter._document.views import Choice, Drawing, State, View
-from reporter._messages import Text, capitalized, decimal, msg
+from reporter._core.classes.outcomes import Entries
+from reporter._document.selection import Selection, subset, where
+from reporter._document.views import Facet
+from reporter._messages import Text, msg, quoted
 
-_MOST_OPTIONS = 500
-_PAIR = msg("Truth → prediction")
-
-
-def class_views(evaluation: ByClass, layout: Layout) -> list[View]:
-    views = [_class_view(evaluation, layout)] if len(evaluation.breakdown) else []
-    if len(evaluation.outcomes.confusions.truth):
-        views.append(_pair_view(evaluation))
-    return views
+_MISTAKES = where("outcome", 0)
 
 
-def _class_view(evaluation: ByClass, layout: Layout) -> View:
-    classes, outcomes = evaluation.breakdown, evaluation.outcomes
-    kind, members = capitalized(evaluation.class_word), capitalized(evaluation.member.many)
-    options = [
-        (
-            msg(
-                "{name} (F1 {score})",
-                name=class_name(evaluation, classes.codes[place], 50),
-                score=decimal(classes.f1[place]),
-            ),
-            int(classes.codes[place]),
-        )
-        for place in weakest_first(evaluation)[:_MOST_OPTIONS]
+def class_facets(evaluation: ByClass) -> list[Facet]:
+    outcomes, names = evaluation.outcomes, [str(name) for name in evaluation.names]
+
+    def facet(key: str, title: Text, side: Entries, *, listed: bool = True) -> Facet:
+        rows = outcomes.row_numbers(side) if outcomes.multilabel else None
+        return Facet(key, title, names, side.codes, rows, listed=listed)
+
+    labels = (msg("Mistakes"), msg("Correct"))
+    found = [
+        facet("truth", msg("Truth"), outcomes.truth),
+        facet("predicted", msg("Predicted"), outcomes.prediction, listed=not outcomes.multilabel),
+        Facet(
+            "outcome", msg("Outcome"), labels, outcomes.correct.astype(np.int8), ordered=True, titled=False
+        ),
     ]
-    # Translators: which of a class's examples to show.
-    sides = {
-        msg("missed"): outcomes.missed,
-        msg("wrongly given"): outcomes.added,
-        msg("found"): outcomes.hits,
-    }
+    if outcomes.multilabel:
+        found += [
+            facet("missed", msg("Missed"), outcomes.missed),
+            facet("added", msg("Wrongly added"), outcomes.added),
+            facet("found", msg("Found"), outcomes.hits, listed=False),
+        ]
+    return found
 
-    def draw(state: State, mask: Bools) -> Drawing:
-        rows = outcomes.rows_of(sides[state[members]], np.array([state[kind]]))
-        part = evaluation if mask.all() else evaluation.bare.take(np.flatnonzero(mask))
-        places = np.flatnonzero(part.breakdown.codes == state[kind])
-        return Drawing((class_table(part, layout, places),) if len(places) else (), rows[mask[rows]])
 
-    controls = (
-        Choice(kind, lambda state: options),
-        Choice(members, lambda state: [(side, side) for side in sides]),
+def of_class(evaluation: ByClass, code: int) -> Selection:
+    """A class that only the predictions have opens those."""
+    return where("truth" if evaluation.outcomes.totals[1, code] else "predicted", code)
+
+
+def missed(evaluation: ByClass, code: int) -> Selection:
+    return where("missed", code) if evaluation.outcomes.multilabel else where("truth", code) & _MISTAKES
+
+
+def added(evaluation: ByClass, code: int) -> Selection:
+    return where("added", code) if evaluation.outcomes.multilabel else where("predicted", code) & _MISTAKES
+
+
+def taken_for(evaluation: ByClass, truth: int, prediction: int) -> Selection:
+    """A cell of the confusion matrix."""
+    if not evaluation.outcomes.multilabel:
+        return where("truth", truth) & where("predicted", prediction)
+    if truth == prediction:
+        return where("found", truth)
+    if not evaluation.detects:
+        return missed(evaluation, truth) & added(evaluation, prediction)
+    names = evaluation.names
+    label = msg(
+        "{truth} taken for {prediction}", truth=quoted(names[truth]), prediction=quoted(names[prediction])
     )
-    return View(msg("Classes"), controls, draw)
+    return subset(label, lambda: evaluation.outcomes.confused_rows(truth, prediction))
 
 
-def _pair_view(evaluation: ByClass) -> View:
-    truth, prediction, counts = (column[:_MOST_OPTIONS].tolist() for column in evaluation.outcomes.confusions)
-    options: Sequence[tuple[Text, Any]] = [
-        (
-            f"{class_name(evaluation, true, 30)} → {class_name(evaluation, given, 30)} ({count:,})",
-            (true, given),
-        )
-        for true, given, count in zip(truth, prediction, counts, strict=True)
-    ]
-
-    def draw(state: State, mask: Bools) -> Drawing:
-        rows = evaluation.outcomes.confused_rows(*state[_PAIR])
-        return Drawing(rows=rows[mask[rows]])
-
-    return View(msg("Confusions"), (Choice(_PAIR, lambda state: options),), draw)
+def unpaired(evaluation: ByClass, code: int, *, true: bool) -> Selection:
+    """A cell in the confusion matrix's last column, or else in its last row."""
+    label = msg("{label} not predicted there") if true else msg("{label} not in the truth there")
+    return subset(
+        label.given(label=quoted(evaluation.names[code])),
+        lambda: evaluation.outcomes.unpaired_rows(code, true=true),
+    )

@@ -13,6 +13,7 @@ from reporter._document.charts import Tone
 from reporter._document.comparison.tables import change_interval, ranked
 from reporter._document.composer import Composer
 from reporter._document.part import FULL_SCORECARD, callout
+from reporter._document.selection import EVERYTHING
 from reporter._messages import Message, Text, english, listed, msg, msgn, quoted, sentences
 
 
@@ -97,7 +98,8 @@ def own_findings(contrast: Contrast) -> list[Observation]:
             also = msg("Also found for {systems}.", systems=_names(others, 3)) if others else ""
             lead = msg("{system}: {finding}", system=quoted(first_name), finding=first.lead)
             first = replace(first, lead=lead, detail=sentences(first.detail, also))
-        found.append(replace(first, stake=max(each.stake for _, each in holders)))
+        stake = max(each.stake for _, each in holders)
+        found.append(replace(first, stake=stake, evidence={**first.evidence, "system": first_name}))
     return sorted(found, key=lambda each: -each.stake)
 
 
@@ -114,6 +116,7 @@ def scorecard(contrast: Contrast, system: Composer[Any], baseline: Composer[Any]
                 change_interval(contrast, key, change).shown,
                 (arrow, " ", metric.show_size(change.delta)) if arrow else "",
                 cells.tone_of(contrast.verdict(name, key)),
+                EVERYTHING,
             )
         )
     before = {card.label: card.value for card in baseline.context_cards()}

@@ -13,11 +13,11 @@ from reporter._document.blocks import Block, Callout, Heading, Paragraph, Row, S
 from reporter._document.comparison import opening, tables
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.examples import Gallery
-from reporter._document.explorer import comparison_explorer
+from reporter._document.explorer import Explorer, PairExplorer, bound
 from reporter._document.method import definition, labelled, method_section, scale_note
 from reporter._document.part import LEADING_FINDINGS, callout
+from reporter._document.selection import BROKEN, CHANGE, FIXED, Selection, where
 from reporter._document.slices import shown_columns
-from reporter._document.views import Explorer
 from reporter._messages import Text, Unbroken, capitalized, commas, dotted, msg, msgn, quoted, sentences
 
 _AGAINST = msg("{system} against {baseline}")
@@ -60,9 +60,9 @@ class ComparisonPart:
         scores: Block = (
             opening.scorecard(self._contrast, self._composers[self._ranked[0]], self._baseline)
             if self._two
-            else tables.leaderboard(self._contrast)
+            else self._leaderboard()
         )
-        return [self._verdict, scores, *map(callout, self._warnings)]
+        return [self._verdict, scores, *map(self._callout, self._warnings)]
 
     def sections(self) -> Sequence[Block]:
         contrast = self._contrast
@@ -86,7 +86,8 @@ class ComparisonPart:
                 title = _AGAINST.given(system=quoted(name), baseline=quoted(contrast.baseline_name))
                 verdict = opening.verdict_on_one(self._main_findings[name])
                 headline = tables.changes_table(contrast, name, contrast.headline)
-                blocks.append(Section(title, (verdict, headline, *self._explained(name))))
+                section = Section(title, (verdict, headline, *self._explained(name)))
+                blocks.append(bound(section, self._explorers[name]))
         blocks += self._further_findings()
         if self._two:
             blocks.append(
@@ -132,7 +133,25 @@ class ComparisonPart:
         return commas(scores), sentences(self._verdict.lead, split)
 
     def explorers(self) -> Sequence[Explorer]:
-        return [comparison_explorer(self.heading(), self.opening()[:2], self._contrast, self._composers)]
+        return [*self._explorers.values()]
+
+    @cached_property
+    def _explorers(self) -> dict[str, Explorer]:
+        return {name: PairExplorer(self._contrast, name, self._composers) for name in self._ranked}
+
+    def _leaderboard(self) -> Table:
+        table = tables.leaderboard(self._contrast)
+        own = zip(table.rows[1:], self.explorers(), strict=True)
+        return replace(
+            table,
+            rows=(table.rows[0], *(bound(row, explorer) for row, explorer in own)),
+            opens=(None, *(Selection((), explorer) for explorer in self.explorers())),
+        )
+
+    def _callout(self, finding: Observation) -> Callout:
+        return bound(
+            callout(finding), self._explorers.get(finding.evidence.get("system", ""), self.explorers()[0])
+        )
 
     @cached_property
     def _findings(self) -> Sequence[Observation]:
@@ -166,7 +185,7 @@ class ComparisonPart:
 
     def _further_findings(self) -> Sequence[Section]:
         rest = [each for each in self._other_findings if each not in self._warnings]
-        blocks: list[Block] = [*map(callout, rest[:_MOST_FURTHER_FINDINGS])]
+        blocks: list[Block] = [*map(self._callout, rest[:_MOST_FURTHER_FINDINGS])]
         total = msgn("{count} finding", "{count} findings", len(rest))
         if cut := cells.cut(len(blocks), total, msg("Each system’s own report has all of its own.")):
             blocks.append(Paragraph(cut, muted=True))
@@ -185,8 +204,10 @@ class ComparisonPart:
         )
         unmarked = [self._contrast.differences[name, key] for key in self._contrast.keys_with(name, 0)]
         note = msg("An interval can clear zero without a mark: marks go by the stricter, corrected p.")
+        moved = ((wins, msg("Fixed"), FIXED), (losses, msg("Broken"), BROKEN))
         return Paragraph(
-            sentences(record, note if any(each.low * each.high > 0 for each in unmarked) else "")
+            sentences(record, note if any(each.low * each.high > 0 for each in unmarked) else ""),
+            links=tuple((label, where(CHANGE, code)) for count, label, code in moved if count),
         )
 
     @property
@@ -212,8 +233,8 @@ class ComparisonPart:
         composer = self._composers[name]
         gallery = Gallery(composer, self._baseline)
         groups = [
-            gallery.group(msg("Got worse"), self._contrast.moved(name, -1)),
-            gallery.group(msg("Got better"), self._contrast.moved(name, 1)),
+            gallery.group(msg("Got worse"), self._contrast.moved(name, -1), opens=where(CHANGE, BROKEN)),
+            gallery.group(msg("Got better"), self._contrast.moved(name, 1), opens=where(CHANGE, FIXED)),
         ]
         return [
             *composer.change_sections(self._baseline),

@@ -14,10 +14,12 @@ from reporter._document.blocks import Cell, Column, Number, Table
 from reporter._document.charts import Estimate, Forest
 from reporter._document.composer import Layout
 from reporter._document.method import scale_note
+from reporter._document.selection import BROKEN, CHANGE, FIXED, SAME, in_slice, where
 from reporter._document.slices import heading_cells, largest, slice_name
 from reporter._messages import Span, Text, msg, sentences, shortened
 
 _MARKS = {1: "*", -1: "†", 0: ""}
+_RECORD = [where(CHANGE, code) for code in (FIXED, SAME, BROKEN)]
 
 
 def system_name(name: str, limit: int = 40) -> str:
@@ -67,7 +69,7 @@ def leaderboard(contrast: Contrast, *, with_record: bool = True) -> Table:
                 )
             )
         if with_record:
-            row += ["", "", ""] if is_baseline else map(cells.count, contrast.record(name))
+            row += ["", "", ""] if is_baseline else map(cells.count, contrast.record(name), _RECORD)
         rows.append(tuple(row))
     titles = [metric.label for metric in metrics.values()] + [
         msg("Wins"),
@@ -182,4 +184,4 @@ def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layou
         cells.INTERVAL,
     )
     columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
-    return Table(columns, tuple(rows), cut)
+    return Table(columns, tuple(rows), cut, opens=tuple(in_slice(slicing, code) for code in codes))

@@ -8,10 +8,12 @@ from reporter._core.findings import Observation
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.wording import name
 from reporter._document import cells
-from reporter._document.blocks import Block, Paragraph, Section
+from reporter._document.blocks import Block, Callout, Paragraph, Section
 from reporter._document.comparison.opening import own_findings
 from reporter._document.composer import ComposerFor, Layout
+from reporter._document.explorer import Explorer, PairExplorer, bound
 from reporter._document.part import callout
+from reporter._document.selection import Selection
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves
 from reporter._messages import dotted, listed, msg, msgn, shortened
@@ -30,13 +32,39 @@ class Datasets:
         self._composer_for = composer_for
         self._several = len(experiment.grid.datasets) > 1
 
-    def alarms(self) -> list[Observation]:
+    def alarms(self) -> list[Callout]:
         """The runs' findings that put scores in doubt, which belong beside the verdict."""
         return [
-            _shared(each, datasets) if self._several else each
+            self._callout(_shared(each, datasets) if self._several else each, datasets[0])
             for each, datasets in self._findings
             if _is_alarm(each)
         ]
+
+    @cached_property
+    def explorers(self) -> dict[str, dict[str, Explorer]]:
+        """By dataset, one for each system beside the baseline or, without such a pair, for the one system."""
+        found: dict[str, dict[str, Explorer]] = {}
+        for dataset, contrast in self._experiment.contrasts.items():
+            prefix = shortened(dataset, 60) if self._several else ""
+            if dataset in self._experiment.tested:
+                tested = self._experiment.tested[dataset]
+                composers = {
+                    system: self._composer_for(tested[system], self._layout) for system in tested.runs
+                }
+                found[dataset] = {
+                    system: PairExplorer(tested, system, composers) for system in tested.challengers
+                }
+            else:
+                composer = self._composer_for(contrast.baseline, self._layout)
+                title = shortened(contrast.baseline_name, 60) or composer.task_name
+                found[dataset] = {contrast.baseline_name: Explorer(title, composer, contrast.slicings)}
+            for explorer in found[dataset].values():
+                explorer.title = dotted(prefix, explorer.title)
+        return found
+
+    def _callout(self, finding: Observation, dataset: str) -> Callout:
+        own = self.explorers[dataset]
+        return bound(callout(finding), own.get(finding.evidence.get("system", ""), next(iter(own.values()))))
 
     def reason(self) -> list[Section]:
         return []
@@ -44,7 +72,7 @@ class Datasets:
     def sections(self) -> list[Section]:
         found = {dataset: self._blocks(dataset) for dataset in self._experiment.grid.datasets}
         shared = [
-            callout(_shared(each, datasets))
+            self._callout(_shared(each, datasets), datasets[0])
             for each, datasets in self._findings
             if len(datasets) > 1 and not _is_alarm(each)
         ]
@@ -71,7 +99,13 @@ class Datasets:
         blocks: list[Block] = []
         if self._several:
             size = contrast.baseline.unit.counted(len(contrast.baseline))
-            blocks.append(Paragraph(dotted(composer.task_name, size, *composer.facts()), muted=True))
+            links = tuple(
+                (shortened(system, 40), Selection((), each))
+                for system, each in self.explorers[dataset].items()
+            )
+            blocks.append(
+                Paragraph(dotted(composer.task_name, size, *composer.facts()), muted=True, links=links)
+            )
         lines = tables.score_lines(experiment, dataset, contrast.keys if full else contrast.headline)
         if self._several or full or (self._ranked and len(lines) > len(contrast.distinct(contrast.primary))):
             blocks += tables.matrices(experiment, lines, self._ranked)
@@ -79,7 +113,7 @@ class Datasets:
             blocks.append(plot)
         own = [each for each, datasets in self._findings if datasets == [dataset] and not _is_alarm(each)]
         shown = own if full else own[:_MOST_FINDINGS]
-        blocks += map(callout, shown)
+        blocks += [self._callout(each, dataset) for each in shown]
         if cut := cells.cut(
             len(shown),
             msgn("{count} finding", "{count} findings", len(own)),

@@ -8,17 +8,15 @@ from reporter._core.study.checks import cautions
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.wording import score_name
 from reporter._document.blocks import Block, Callout, Heading, Row, Section, Table
-from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
-from reporter._document.part import Part, callout
-from reporter._document.single import SinglePart
+from reporter._document.explorer import Explorer
+from reporter._document.part import callout
 from reporter._document.study import opening, tables
 from reporter._document.study.datasets import Datasets
 from reporter._document.study.method import study_method
 from reporter._document.study.one_page import one_page
 from reporter._document.study.overview import Overview
-from reporter._document.views import Explorer
-from reporter._messages import Text, Unbroken, capitalized, commas, dotted, msg, sentences, shortened
+from reporter._messages import Text, Unbroken, capitalized, commas, msg, sentences
 
 
 class StudyPart:
@@ -94,18 +92,7 @@ class StudyPart:
         return commas(scores), self._verdict.lead
 
     def explorers(self) -> Sequence[Explorer]:
-        experiment, found = self._experiment, []
-        for dataset, contrast in experiment.contrasts.items():
-            if dataset in experiment.tested:
-                part: Part = ComparisonPart(experiment.tested[dataset], self._layout, self._composer_for)
-            else:
-                part = SinglePart(
-                    contrast.analyses[contrast.baseline_name], self._layout, self._composer_for, ""
-                )
-            for each in part.explorers():
-                title = dotted(shortened(dataset, 60), each.heading.title)
-                found.append(replace(each, heading=replace(each.heading, title=title)))
-        return found
+        return [explorer for own in self._datasets.explorers.values() for explorer in own.values()]
 
     @cached_property
     def _verdict(self) -> Callout:
@@ -113,7 +100,7 @@ class StudyPart:
 
     @cached_property
     def _findings(self) -> list[Callout]:
-        return [*map(callout, [*self._datasets.alarms(), *cautions(self._experiment)])]
+        return [*self._datasets.alarms(), *map(callout, cautions(self._experiment))]
 
     def _why(self) -> list[Section | Row]:
         sections = [*self._datasets.reason(), *self._main.uncertainty()]

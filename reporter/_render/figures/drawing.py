@@ -16,7 +16,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from reporter._document.charts import Axis, Histogram, Plot
 from reporter._render.characters import one_line, width
-from reporter._render.figures.styles import fills, strokes
+from reporter._render.figures.styles import Box, fills, strokes
 from reporter._render.figures.svg import minified
 
 # Lengths are in points.
@@ -49,7 +49,8 @@ def _settings(ink: str) -> dict[Any, Any]:
     }
 
 
-def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
+def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> tuple[str, list[list[Box]]]:
+    """The SVG, and where each series has its points or bars."""
     settings = _settings(ANY_BACKGROUND_INK if any_background else PAPER_INK)
     with _settings_lock, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
@@ -64,7 +65,21 @@ def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
         figure.set_frameon(False)
         axes.patch.set_visible(False)
         figure.savefig(target, format="svg", metadata={"Date": None})
-    return minified(target.getvalue(), FONT_SIZE)
+    return minified(target.getvalue(), FONT_SIZE), _boxes(axes)
+
+
+def _boxes(axes: Axes) -> list[list[Box]]:
+    """A bar's box is as high as the axes, so that a low bar is easy to hit."""
+    to_figure = axes.figure.transFigure.inverted()
+    frame, to_place = axes.get_position(), axes.transData + to_figure
+    boxes = [
+        [(x, 1 - y, 0.0, 0.0) for x, y in to_place.transform(line.get_xydata()).tolist()]
+        for line in axes.lines
+    ]
+    for bars in axes.containers:
+        extents = [bar.get_bbox().transformed(to_place) for bar in bars]
+        boxes.append([(bar.x0, 1 - frame.y1, bar.width, frame.height) for bar in extents])
+    return boxes
 
 
 def _plot(axes: Axes, plot: Plot, size: float) -> None:

@@ -1,12 +1,14 @@
 """Charts as data URLs. The legend is text beside the picture, so it wraps and never covers the data."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from reporter._document.charts import Histogram, Plot
+from reporter._document.selection import Opens
 from reporter._messages import Text, catalogues
-from reporter._render.figures.styles import Fill, Stroke, fills, strokes
+from reporter._render.figures.styles import Box, Fill, Stroke, fills, strokes
 
 _MARKER_PATHS = {
     "o": "M6.6 4a2.4 2.4 0 1 0 4.8 0a2.4 2.4 0 1 0-4.8 0",
@@ -24,15 +26,35 @@ class Key:
 
 
 def picture(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> str:
-    return _picture(chart, narrow, any_background, catalogues.active.get())
+    return _drawn(chart, narrow, any_background)[0]
+
+
+def spots(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> list[tuple[Opens, Box]]:
+    """Each point or bar that opens items, with its place in percent."""
+    boxes = _drawn(chart, narrow, any_background)[1]
+    return [
+        (opens, (100 * left, 100 * top, 100 * width, 100 * height))
+        for number, own in enumerate(boxes)
+        for opens, (left, top, width, height) in zip(chart.series[number].opens, own, strict=False)
+        if opens
+    ]
+
+
+def _drawn(chart: Any, narrow: bool, any_background: bool) -> tuple[str, list[list[Box]]]:
+    # Through its selections, a chart in the cache would keep a whole result alive.
+    bare = replace(chart, series=tuple(replace(series, opens=()) for series in chart.series))
+    return _picture(bare, narrow, any_background, catalogues.active.get())
 
 
 @lru_cache(maxsize=128)
-def _picture(chart: Plot | Histogram, narrow: bool, any_background: bool, language: object) -> str:
+def _picture(
+    chart: Plot | Histogram, narrow: bool, any_background: bool, language: object
+) -> tuple[str, list[list[Box]]]:
     """The language is part of the cache's key, since the picture holds translated labels."""
     from reporter._render.figures.drawing import draw
 
-    return _data_url(draw(chart, narrow=narrow, any_background=any_background))
+    svg, boxes = draw(chart, narrow=narrow, any_background=any_background)
+    return _data_url(svg), boxes
 
 
 def legend(chart: Plot | Histogram) -> list[Key]:

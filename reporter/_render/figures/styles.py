@@ -13,6 +13,8 @@ _GUIDE_DASHES: tuple[tuple[float, ...], ...] = ((4, 2.5), (1, 2), (7, 2, 1, 2))
 _FIRST_MARKER: dict[Tone, int] = {"good": 0, "bad": 1, "neutral": 2}
 _FILLS: dict[Tone, float] = {"good": 1.0, "bad": 0.55, "neutral": 0.25}
 
+Box = tuple[float, float, float, float]  # left, top, width and height, as shares of the picture
+
 
 @dataclass(frozen=True)
 class Stroke:

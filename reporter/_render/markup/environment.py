@@ -69,5 +69,6 @@ def environment() -> Environment:
         scattered=axes.scattered,
         picture=pictures.picture,
         legend=pictures.legend,
+        spots=pictures.spots,
     )
     return jinja

@@ -1,12 +1,14 @@
 """Draws blocks through the partial of their kind."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from markupsafe import Markup
 
 from reporter._document.blocks import Block, Row, Section, Table
 from reporter._document.charts import Bars, Forest
+from reporter._document.selection import Opens, Selection
+from reporter._messages import Text
 from reporter._render.markup.environment import environment
 from reporter._render.markup.outline import Place, entries
 
@@ -15,9 +17,16 @@ Medium: TypeAlias = Literal["page", "pdf", "inline", "widget"]
 UNBROKEN_LINES = 14
 
 
+class Linker(Protocol):
+    def attribute(self, opens: Selection) -> Markup: ...
+
+    def label(self, opens: Selection) -> Text: ...
+
+
 class Painter:
-    def __init__(self, blocks: Sequence[Block], medium: Medium) -> None:
+    def __init__(self, blocks: Sequence[Block], medium: Medium, links: Linker | None = None) -> None:
         self.medium = medium
+        self.links = links
         self.in_notebook = medium in ("inline", "widget")
         outline = list(entries(blocks))
         self.contents = [entry for entry in outline if not entry.place.sections]
@@ -25,6 +34,10 @@ class Painter:
 
     def template(self, name: str, **values: object) -> Markup:
         return Markup(environment().get_template(name).render(painter=self, **values))
+
+    def opens(self, opens: Opens) -> Markup:
+        """The attribute that makes an element open these items, where there is an explorer."""
+        return self.links.attribute(opens) if self.links and opens else Markup()
 
     def draw(self, block: Block, place: Place) -> Markup:
         return self.template(f"blocks/{type(block).__name__.lower()}.html", block=block, place=place)

@@ -19,6 +19,7 @@ _ELEMENTS: dict[Style, str] = {
     "matched": '<span class="r-matched">{}</span>',
     "missing": '<span class="r-missing">{}</span>',
     "extra": '<i class="r-extra">{}</i>',
+    "wrong": '<b class="r-bad">{}</b>',
     "clipped": '<span class="r-clipped">{}</span>',
 }
 

@@ -7,8 +7,7 @@ from reporter._core.evaluation import TEXT
 from reporter._document.blocks import Example, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.marks import remark
-from reporter._document.text import EXCERPT_LENGTH, cut_note
-from reporter._document.views import View
+from reporter._document.text import cut_note, excerpt_length
 from reporter._messages import Span, Text, msg, msgn, shortened
 from reporter._tasks.scores.score import RESPONSE, SAMPLES, TARGET, ScoresEvaluation
 
@@ -26,9 +25,6 @@ class ScoresComposer(Composer[ScoresEvaluation]):
         return []
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        return []
-
-    def views(self) -> Sequence[View]:
         return []
 
     def example_groups(self) -> Sequence[ExampleGroup]:
@@ -51,10 +47,10 @@ class ScoresComposer(Composer[ScoresEvaluation]):
         text = self.evaluation.cell(column, row)
         if text is None:
             return ""
-        if len(text) <= EXCERPT_LENGTH + 60:
+        if len(text) <= excerpt_length() + 60:
             return text.strip() or remark(msg("empty"))
-        cut = len(text) - EXCERPT_LENGTH
-        start = EXCERPT_LENGTH // 4
+        cut = len(text) - excerpt_length()
+        start = excerpt_length() // 4
         return (text[:start], Span(cut_note(cut), "muted"), " …", text[start + cut :])
 
     def conventions(self) -> Sequence[Text]:

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Floats, Ints
+from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import TEXT
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Example, Row, Section, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.views import Choice, Drawing, State, View
+from reporter._document.selection import item, where
+from reporter._document.views import Facet, Order
 from reporter._messages import Text, decimal, formatted, msg, sentences, shortened
 from reporter._tasks.similarity.checks import scale_mismatch
 from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation
@@ -20,8 +22,6 @@ from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation
 _MOST_POINTS = 500
 _LARGEST = 10
 _BANDS = 5
-# Translators: the label of a choice between "too high" and "too low".
-_SCORED = msg("Scored")
 
 
 def _value(number: float) -> str:
@@ -59,14 +59,20 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             sections.append(Section(msg("Largest disagreements"), (self._disagreements(),)))
         return sections
 
-    def _scatter(self, mask: Bools | None = None) -> Plot:
+    def _scatter(self) -> Plot:
         truth, prediction = self.evaluation.truth, self.evaluation.prediction
-        rows = np.arange(len(truth)) if mask is None else np.flatnonzero(mask)
+        rows = np.arange(len(truth))
         drawn = np.random.default_rng(0).choice(rows, min(len(rows), _MOST_POINTS), replace=False)
-        worst = self._worst_first[np.isin(self._worst_first, rows)][:_LARGEST]
+        worst = self._worst_first[:_LARGEST]
         groups: list[tuple[Ints, Tone]] = [(np.setdiff1d(drawn, worst), "good"), (worst, "bad")]
         series = [
-            Series(tuple(truth[each].tolist()), tuple(prediction[each].tolist()), "points", tone)
+            Series(
+                tuple(truth[each].tolist()),
+                tuple(prediction[each].tolist()),
+                "points",
+                tone,
+                opens=tuple(map(item, each)),
+            )
             for each, tone in groups
             if len(each)
         ]
@@ -81,10 +87,20 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         )
         return Plot(Axis(msg("Truth")), Axis(msg("Prediction")), tuple(series), caption)
 
-    def _error_by_band(self, systems: Sequence[Self]) -> Histogram:
+    @cached_property
+    def _bands(self) -> Facet:
         truth = self.evaluation.truth
         edges = np.linspace(truth.min(), truth.max(), _BANDS + 1)
-        band = np.searchsorted(edges[1:-1], truth, side="right")
+        labels = [
+            msg("{low} to {high}", low=formatted(low, ".3g"), high=formatted(high, ".3g"))
+            for low, high in pairwise(edges)
+        ]
+        return Facet(
+            "truth", msg("Truth"), labels, np.searchsorted(edges[1:-1], truth, side="right"), ordered=True
+        )
+
+    def _error_by_band(self, systems: Sequence[Self]) -> Histogram:
+        truth, band = self.evaluation.truth, self._bands.codes
         filled = np.unique(band)
         series = []
         for system in systems:
@@ -98,12 +114,10 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
                     tuple(f"{e:.2g}" if e < 0.1 else decimal(e, 2) for e in errors),
                     (tone,) * len(filled),
                     label,
+                    tuple(where("truth", code) for code in filled),
                 )
             )
-        bands = tuple(
-            msg("{low} to {high}", low=formatted(edges[i], ".3g"), high=formatted(edges[i + 1], ".3g"))
-            for i in filled
-        )
+        bands = tuple(self._bands.labels[code] for code in filled)
         caption = (
             msg("With each prediction read as the true score of the same rank.")
             if self._rescaled and len(systems) == 1
@@ -116,16 +130,22 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         values = {msg("Truth"): evaluation.truth, msg("Prediction"): evaluation.prediction}
         if self._rescaled:
             values[msg("On the truth’s scale")] = evaluation.rescaled
+        worst = self._worst_first[: min(_LARGEST, self.layout.max_rows)]
         rows: list[tuple[Cell, ...]] = [
             (
                 shortened(evaluation.item_name(row), 60),
                 *(cells.number(column[row]) for column in values.values()),
                 cells.number(self._misses[row], signed=True),
             )
-            for row in self._worst_first[: min(_LARGEST, self.layout.max_rows)]
+            for row in worst
         ]
         columns = (cells.words(msg("Pair")), *map(Column, (*values, msg("Difference"))))
-        return Table(columns, tuple(rows), cells.cut(len(rows), evaluation.unit.counted(len(evaluation))))
+        return Table(
+            columns,
+            tuple(rows),
+            cells.cut(len(rows), evaluation.unit.counted(len(evaluation))),
+            opens=tuple(map(item, worst)),
+        )
 
     def _missed(self, direction: int) -> Ints:
         return self._worst_first[self._misses[self._worst_first] * direction > 0]
@@ -164,10 +184,16 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         return [Section(msg("Where the errors moved"), (self._error_by_band([baseline, self]),))]
 
-    def views(self) -> Sequence[View]:
-        def draw(state: State, mask: Bools) -> Drawing:
-            rows = self._missed(state[_SCORED])
-            return Drawing((self._scatter(mask),) if mask.any() else (), rows[mask[rows]])
+    def facets(self) -> Sequence[Facet]:
+        # Translators: how a prediction stands to the truth.
+        labels = (msg("too low"), msg("exact"), msg("too high"))
+        return [
+            self._bands,
+            Facet("miss", msg("Prediction"), labels, np.sign(self._misses).astype(int) + 1, ordered=True),
+        ]
 
-        directions = [(msg("too high"), 1), (msg("too low"), -1)]
-        return [View(msg("Disagreements"), (Choice(_SCORED, lambda state: directions),), draw)]
+    def orders(self) -> Sequence[Order]:
+        return [
+            Order(msg("Largest disagreements first"), lambda: -np.abs(self._misses)),
+            Order(msg("Smallest disagreements first"), lambda: np.abs(self._misses)),
+        ]

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
+import reporter
 from reporter import compare
-from reporter._document.blocks import Card, Table
+from reporter._document.blocks import Table
 from reporter._document.charts import Bars, Plot
-from reporter._messages import msg, plain
+from reporter._messages import plain
 from reporter._tasks.generation.report import phrases
 from tests.support.blocks import composer_of, lines_of, marks, within, wording
+from tests.support.explorer import link_named, selected
 from tests.support.texts import awkward_pairs, generation, sentences
 
 REFERENCE = "I will leave Beijing for home next Friday ."
@@ -89,7 +91,7 @@ def test_without_examples_no_text_is_shown():
     assert "hidden" not in shown
     assert "Left out" in shown
     assert composer.example(0) is None
-    assert [plain(view.title) for view in composer.views()] == ["Output length"]
+    assert [plain(control.title) for control in composer.controls()] == ["Output length"]
 
 
 def test_a_sample_of_a_large_set_is_stated(monkeypatch):
@@ -111,23 +113,18 @@ def test_the_drawn_parts_add_up_to_the_change():
     ]
 
 
-def test_an_ngram_leads_to_the_segments_that_miss_it():
-    result = generation(
-        ["of the sea", "x of", "the y", "of the of the", "of the"], ["of a sea", "x", "y", "z", "of the"]
-    )
-    view = composer_of(result).views()[0]
-    assert view.controls[1].options({msg("Order"): 2})[0] == ("of the", "of the")
-    state = {msg("Order"): 2, msg("N-gram"): "of the"}
-    drawing = view.draw(state, np.ones(5, dtype=bool))
-    assert drawing.rows.tolist() == [3, 0]
-    assert "misses 3 of them" in wording(drawing.blocks)
-    assert view.draw(state, np.arange(5) < 2).rows.tolist() == [0]
+def test_an_ngram_opens_the_segments_that_miss_or_add_it():
+    references = [["of the sea"], ["x of"], ["the y"], ["of the of the"], ["of the"], ["p q r", "a s t"]]
+    predictions = ["of a sea", "x", "y", "z", "of the", "p q r a"]
+    widget = reporter.evaluate_generation(references=references, predictions=predictions).widget()
+    assert sorted(selected(widget, link_named(widget, "of the")).index) == [0, 3]
+    assert list(selected(widget, link_named(widget, "a")).index) == [0]
 
 
 @pytest.mark.parametrize(("length", "bleu"), [(100, "28.7"), (150, "60.7"), (50, "3.0")])
 def test_the_length_what_if(length, bleu):
-    view = composer_of(generation([REFERENCE], ["I will leave Beijing"])).views()[1]
-    card = next(within(view.draw({msg("Output length, %"): length}, np.ones(1, dtype=bool)).blocks, Card))
+    (control,) = composer_of(generation([REFERENCE], ["I will leave Beijing"])).controls()
+    card = control.figures(control.labels.index(f"{length}%"), np.ones(1, dtype=bool)).cards[0]
     assert (plain(card.label), plain(card.value)) == ("What-if BLEU", bleu)
 
 

@@ -1,8 +1,6 @@
-import numpy as np
-
 from reporter import evaluate_qa
 from reporter._document.blocks import Table
-from reporter._messages import msg, plain
+from reporter._messages import plain
 from tests.support.blocks import composer_of, lines_of, marks, within, wording
 
 ANSWERS = [["the red fox", "Reynard"], ["Paris"], ["New York City"], [], ["1066"]]
@@ -43,12 +41,9 @@ def test_moves_between_grades():
     assert list(lines_of(new.example(1, old))) == ["Answer", "old", "new"]
 
 
-def test_the_view_lists_an_outcomes_questions():
-    (view,) = composer().views()
-    options = {plain(label): value for label, value in view.controls[0].options({})}
-    state = {msg("Outcome"): options["Wrong: no token in common"]}
-    assert view.draw(state, np.ones(5, dtype=bool)).rows.tolist() == [2]
-    assert not len(view.draw(state, np.arange(5) < 2).rows)
+def test_an_outcome_has_its_questions():
+    facet = next(each for each in composer().facets() if each.key == "outcome")
+    assert facet.members([*map(plain, facet.labels)].index("no token in common")).tolist() == [2]
 
 
 def test_without_examples_no_text_is_shown():

@@ -5,7 +5,6 @@ from reporter._core.context import Context
 from reporter._document.blocks import Row, Section, Table
 from reporter._document.charts import Histogram, Plot
 from reporter._document.composer import Layout
-from reporter._document.views import Choice
 from reporter._messages import plain
 from reporter._tasks.ranking.report.composer import CandidatesComposer, RankingComposer
 from tests.support.ranking import candidate_lists, random_collection, ranked, with_first_ranks
@@ -97,19 +96,13 @@ def test_a_change_is_split_into_ordering_and_retrieval():
     assert plain(list(blocks_of(sections, Table))[-1].rows[1][1].shown) == "not found → 1"
 
 
-def test_the_explorer_goes_from_a_rank_to_its_queries_to_one_ranking(deep):
-    ranks, cutoff = deep.views()
-    everything = np.ones(len(RANKS), dtype=bool)
-    rank, query = ranks.controls
-    state = {rank.name: dict(rank.options({}))["4–5"]}
-    queries = {plain(label): row for label, row in query.options(state)}
-    assert list(queries) == ["All", "q4", "q3"]
-    assert ranks.draw(state | {query.name: queries["All"]}, everything).rows.tolist() == [4, 3]
-    ranking = ranks.draw(state | {query.name: queries["q3"]}, everything).blocks[-1]
-    assert [row[2].value for row in ranking.rows] == [0, 0, 0, 1, 0, 0, 0, 0, 0, 0]
-    drawing = cutoff.draw({"k": 7}, everything)
-    assert drawing.rows.tolist() == [8, 7, 6, 5]
-    assert drawing.blocks[0].rows[0][1].value == pytest.approx(5 / 9)
+def test_the_explorer_has_the_queries_of_a_rank_and_of_a_cutoff(deep):
+    (ranks,), (cutoff,) = deep.facets(), deep.controls()
+    assert ranks.members(ranks.labels.index("4–5")).tolist() == [3, 4]
+    step = cutoff.labels.index("7")
+    assert np.flatnonzero(cutoff.failing(step)).tolist() == [5, 6, 7, 8]
+    success = cutoff.figures(step, np.ones(len(RANKS), dtype=bool)).cards[0]
+    assert plain(success.value) == f"{5 / 9:.3f}"
 
 
 EXTREMES = {
@@ -132,11 +125,6 @@ def test_every_query_is_counted_in_reports_and_views_at_the_extremes(case):
     assert composer.change_sections(composer)
     for row in range(count):
         assert (composer.example(row, composer) is None) == (case == "without texts")
-    for view in composer.views():
-        for pick in (0, -1):
-            state = {}
-            for control in view.controls:
-                state[control.name] = (
-                    control.options(state)[pick][1] if isinstance(control, Choice) else control.high
-                )
-            assert view.draw(state, np.ones(count, dtype=bool)).blocks
+    (cutoff,) = composer.controls()
+    for step in (0, len(cutoff.labels) - 1):
+        assert cutoff.figures(step, np.ones(count, dtype=bool)).cards

@@ -11,8 +11,9 @@ from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores as classes
 from reporter._document.classes.changes import class_changes
 from reporter._document.classes.confusions import confusion_section
+from reporter._document.classes.views import class_facets
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.views import View
+from reporter._document.views import Control, Facet, Order
 from reporter._messages import (
     Span,
     Style,
@@ -27,8 +28,8 @@ from reporter._messages import (
     sentences,
     shortened,
 )
+from reporter._tasks.classification.report import views
 from reporter._tasks.classification.report.curves import scores_section
-from reporter._tasks.classification.report.views import classification_views
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH
 
@@ -214,5 +215,44 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         return [class_changes(baseline.evaluation, self.evaluation, self.layout)]
 
-    def views(self) -> Sequence[View]:
-        return classification_views(self.evaluation, self.layout)
+    def facets(self) -> Sequence[Facet]:
+        return class_facets(self.evaluation)
+
+    def orders(self) -> Sequence[Order]:
+        return views.orders(self.evaluation)
+
+    def controls(self) -> Sequence[Control]:
+        return views.controls(self.evaluation)
+
+    def entry(self, row: int, baseline: Self | None = None) -> Example:
+        if self.evaluation.settings.multilabel:
+            return Example(
+                self.item_title(row), (*self.input_line(row), *self._label_lines(row, baseline, Span))
+            )
+        truth = self._codes(TRUTH, row)
+
+        def labels(system: Self, column: str, *, scored: bool = True) -> Text:
+            codes = system._codes(column, row)
+            emphasis: Style = "strong" if codes == truth else "wrong"
+            return system._labels(
+                row,
+                codes,
+                truth,
+                emphasis,
+                lambda text, style: Span(text, emphasis) if style == "name" else text,
+                scored=scored,
+            )
+
+        facts = [msg("truth {label}", label=labels(self, TRUTH, scored=not baseline))]
+        if baseline:
+            facts += [
+                msg(
+                    "{name}: {value}",
+                    name=shortened(each.evaluation.context.name, 24),
+                    value=labels(each, PREDICTION),
+                )
+                for each in (baseline, self)
+            ]
+        else:
+            facts.append(msg("predicted {label}", label=labels(self, PREDICTION)))
+        return Example(self.item_title(row, *facts), self.input_line(row))

@@ -9,7 +9,7 @@ from reporter._core.text.rows import ranked
 from reporter._document.blocks import Block, Card, Example, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.marks import marks_key
-from reporter._document.views import View
+from reporter._document.views import Control, Facet
 from reporter._messages import (
     Text,
     decimal,
@@ -20,7 +20,7 @@ from reporter._messages import (
 from reporter._tasks.generation.report import bleu, overlap, phrases
 from reporter._tasks.generation.report.conventions import conventions
 from reporter._tasks.generation.report.examples import segment_lines
-from reporter._tasks.generation.report.views import length_view, ngram_view
+from reporter._tasks.generation.report.views import length_control
 from reporter._tasks.generation.score.evaluation import PREDICTION, GenerationEvaluation
 
 _LEAST_TO_CHART = 10
@@ -150,9 +150,11 @@ class GenerationComposer(Composer[GenerationEvaluation]):
     def conventions(self) -> Sequence[Text]:
         return conventions(self.evaluation)
 
-    def views(self) -> Sequence[View]:
-        views = [ngram_view(self.evaluation)] if self.evaluation.has_all_texts else []
-        return [*views, length_view(self.evaluation)] if self.evaluation.settings.has_bleu else views
+    def facets(self) -> Sequence[Facet]:
+        return [overlap.score_facet(self.evaluation), overlap.length_facet(self.evaluation)]
+
+    def controls(self) -> Sequence[Control]:
+        return [length_control(self.evaluation)] if self.evaluation.settings.has_bleu else ()
 
     @property
     def _bleu_leads(self) -> bool:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from reporter._core.arrays import offsets_of
 from reporter._core.text.tokens import Tokens
 from reporter._document.marks import Passage, remark
-from reporter._document.text import excerpt
+from reporter._document.text import excerpt, is_uncut
 from reporter._messages import (
     Span,
     Text,
@@ -37,13 +37,13 @@ def segment_lines(
         (labels[0] if len(texts) > 1 else msg("Reference"), references[0].covered_by(outputs[-1]))
     ]
     lines += [(labels[place], excerpt(references[place].text)) for place in range(1, len(texts))]
-    if (more := len(lines) - _SHOWN_REFERENCES) > 0:
+    if (more := len(lines) - _SHOWN_REFERENCES) > 0 and not is_uncut():
         lines[-more:] = [("", remark(msgn("{count} more reference", "{count} more references", more)))]
     for system, output in zip(systems, outputs, strict=True):
         lines.append(
             (shortened(system.context.name, 24) if baseline else msg("Output"), output.against(references))
         )
-    if baseline is None and "rougeL" in evaluation.settings.metrics:
+    if baseline is None and not is_uncut() and "rougeL" in evaluation.settings.metrics:
         lines += _subsequence_line(evaluation, row, texts)
     return lines
 

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from reporter._core.arrays import Ints, ratio
+from reporter._core.arrays import ratio
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Paragraph, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
+from reporter._document.selection import where
+from reporter._document.views import Facet
 from reporter._messages import (
     Text,
     capitalized,
@@ -122,26 +124,36 @@ def orders_chart(evaluation: GenerationEvaluation) -> Histogram:
     )
 
 
+def score_facet(evaluation: GenerationEvaluation) -> Facet:
+    measure, values = evaluation.item_quality()
+    bands = np.minimum(values * len(_SCORE_BANDS) + 1e-9, len(_SCORE_BANDS) - 1).astype(int)
+    return Facet("score", capitalized(measure), _SCORE_BANDS, bands, ordered=True)
+
+
+def length_facet(evaluation: GenerationEvaluation) -> Facet:
+    length, reference = evaluation.column("length"), evaluation.column("closest_length")
+    ratios = np.where(length == reference, 1, ratio(length, reference, np.inf))
+    bands = np.sum([ratios >= 0.5, ratios >= 0.8, ratios > 1.2, ratios > 2], axis=0)
+    return Facet("ratio", msg("Length ratio"), _LENGTH_BANDS, bands, ordered=True)
+
+
 def score_spread(evaluation: GenerationEvaluation) -> Histogram:
     key, (measure, values) = evaluation.headline[0], evaluation.item_quality()
-    bands = np.minimum(values * len(_SCORE_BANDS) + 1e-9, len(_SCORE_BANDS) - 1).astype(int)
     median = msg("The median segment scores {score}.", score=points(float(np.median(values))))
     pooled = msg(
         "Corpus {metric} pools counts, so it is not the mean of these.", metric=evaluation.metric(key).word
     )
     caption = median if key.startswith("rouge") else sentences(median, pooled)
     tone: tuple[Tone] = ("good",)
-    return _spread(Axis(capitalized(measure)), _SCORE_BANDS, bands, tone * len(_SCORE_BANDS), caption)
+    return _spread(Axis(capitalized(measure)), score_facet(evaluation), tone * len(_SCORE_BANDS), caption)
 
 
 def length_spread(evaluation: GenerationEvaluation) -> Histogram:
-    length, reference = evaluation.column("length"), evaluation.column("closest_length")
-    ratios = np.where(length == reference, 1, ratio(length, reference, np.inf))
-    bands = np.sum([ratios >= 0.5, ratios >= 0.8, ratios > 1.2, ratios > 2], axis=0)
-    near = percent(float((bands == 2).mean()))
+    facet = length_facet(evaluation)
+    near = percent(float((facet.codes == 2).mean()))
     caption = msg("{share} of the outputs are within a fifth of the reference’s length.", share=near)
     tones: tuple[Tone, ...] = ("bad", "neutral", "good", "neutral", "bad")
-    return _spread(LENGTH_AXIS, _LENGTH_BANDS, bands, tones, caption)
+    return _spread(LENGTH_AXIS, facet, tones, caption)
 
 
 def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Table:
@@ -167,9 +179,8 @@ def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) 
     return Table(columns, tuple(rows), caption if shown else "", sortable=False)
 
 
-def _spread(
-    axis: Axis, labels: tuple[Text, ...], bands: Ints, tones: tuple[Tone, ...], caption: Text
-) -> Histogram:
-    counts = np.bincount(bands, minlength=len(labels)).tolist()
-    series = HistogramSeries(tuple(counts), tuple(f"{count:,}" for count in counts), tones)
-    return Histogram(axis, Axis(msg("Segments")), labels, (series,), caption)
+def _spread(axis: Axis, facet: Facet, tones: tuple[Tone, ...], caption: Text) -> Histogram:
+    counts = np.bincount(facet.codes, minlength=len(facet.labels)).tolist()
+    opens = tuple(where(facet.key, code) if count else None for code, count in enumerate(counts))
+    series = HistogramSeries(tuple(counts), tuple(f"{count:,}" for count in counts), tones, opens=opens)
+    return Histogram(axis, Axis(msg("Segments")), tuple(facet.labels), (series,), caption)

@@ -1,6 +1,7 @@
 """The n-grams that the output most often misses and adds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from reporter._core.text.scripts import closed_up
 from reporter._document import cells
 from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Table
 from reporter._document.composer import Layout
+from reporter._document.selection import Selection, subset
 from reporter._messages import (
     Span,
     Text,
     msg,
+    quoted,
     sentences,
     shortened,
 )
@@ -50,14 +53,33 @@ def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Sectio
         return Section(title, (_NO_TEXT,))
     rows = sample_rows(evaluation, _REPORT_TOKENS)
     corpus, limit = evaluation.take(rows).corpus(), min(_ROWS, layout.max_rows)
+    whole = cache(lambda: corpus if len(rows) == len(evaluation) else evaluation.corpus())
+
+    def missing(phrase: str) -> Selection:
+        return subset(
+            msg("Misses {phrase}", phrase=quoted(written(phrase))), lambda: whole().tally(phrase).missing > 0
+        )
+
+    def extra(phrase: str) -> Selection:
+        return subset(
+            msg("Adds {phrase}", phrase=quoted(written(phrase))), lambda: whole().tally(phrase).extra > 0
+        )
+
     blocks: list[Block] = []
     for order, (missed, added) in _TITLES.items():
         counts = corpus.ngram_counts(order)
         blocks += _side_by_side(
             _top(
-                counts, counts.missing, counts.reference, (missed, msg("Missed"), msg("In reference")), limit
+                counts,
+                counts.missing,
+                counts.reference,
+                (missed, msg("Missed"), msg("In reference")),
+                limit,
+                missing,
             ),
-            _top(counts, counts.extra, counts.predicted, (added, msg("Added"), msg("In output")), limit),
+            _top(
+                counts, counts.extra, counts.predicted, (added, msg("Added"), msg("In output")), limit, extra
+            ),
         )
     if not blocks:
         return Section(title, (Paragraph(msg("The output misses no token and adds none.")),))
@@ -78,6 +100,12 @@ def changed_tokens(
     old, new = old.align(new, fill_value=0)
     gains = (new - old).to_numpy()
 
+    corpora = cache(lambda: (baseline.corpus(), system.corpus()))
+
+    def changed(phrase: str) -> Selection:
+        label = msg("Matches of {phrase} changed", phrase=quoted(written(phrase)))
+        return subset(label, lambda: np.not_equal(*(corpus.tally(phrase).matches for corpus in corpora())))
+
     def table(title: Text, entries: Ints) -> Table:
         body = tuple(
             (
@@ -87,7 +115,11 @@ def changed_tokens(
             )
             for entry in entries
         )
-        return Table((cells.words(title), Column(msg("Matches")), Column(msg("Change"))), body)
+        return Table(
+            (cells.words(title), Column(msg("Matches")), Column(msg("Change"))),
+            body,
+            opens=tuple(map(changed, new.index[entries])),
+        )
 
     tables = _side_by_side(
         table(msg("Matched more"), most(gains, limit)), table(msg("Matched less"), most(-gains, limit))
@@ -96,13 +128,26 @@ def changed_tokens(
     return [Section(msg("Tokens gained and lost"), (*tables, note))] if tables else []
 
 
-def _top(counts: NgramCounts, values: Ints, totals: Ints, titles: tuple[Text, ...], limit: int) -> Table:
+def _top(
+    counts: NgramCounts,
+    values: Ints,
+    totals: Ints,
+    titles: tuple[Text, ...],
+    limit: int,
+    opens: Callable[[str], Selection],
+) -> Table:
     entries = most(values, limit)
+    phrases = counts.phrases(entries).to_pylist()
     rows = tuple(
         (_name(phrase), cells.count(values[entry]), cells.count(totals[entry]))
-        for entry, phrase in zip(entries, counts.phrases(entries).to_pylist(), strict=True)
+        for entry, phrase in zip(entries, phrases, strict=True)
     )
-    return Table((cells.words(titles[0]), *map(Column, titles[1:])), rows, sortable=False)
+    return Table(
+        (cells.words(titles[0]), *map(Column, titles[1:])),
+        rows,
+        sortable=False,
+        opens=tuple(map(opens, phrases)),
+    )
 
 
 def _name(phrase: str) -> Text:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -99,8 +99,8 @@ class Corpus:
         predicted = tally(gram, text < items)
         return NgramCounts(self, order, one_copy, predicted, reference, matches, reference - covered)
 
-    def shortfall(self, phrase: str) -> tuple[Ints, Ints]:
-        """For each segment: how often its best reference has this n-gram, and how many copies are missed."""
+    def tally(self, phrase: str) -> "Tally":
+        """How each segment fares on one n-gram."""
         wanted = (
             pc.index_in(pa.array(phrase.split(" "), pa.large_string()), self.words).fill_null(-1).to_pylist()
         )
@@ -110,5 +110,14 @@ class Corpus:
                 (self.ids[starts + shift] == word) & (self._text_at[starts + shift] == self._text_at[starts])
             ]
         copies = np.bincount(self._text_at[starts], minlength=len(self.lengths))
-        reference = copies[self.best + self.pairing.items]
-        return reference, np.maximum(reference - copies[: self.pairing.items], 0)
+        predicted, references = np.split(copies, [self.pairing.items])
+        matches = np.minimum(predicted, np.maximum.reduceat(references, self.pairing.first))
+        return Tally(matches, np.maximum(references[self.best] - predicted, 0), predicted - matches)
+
+
+class Tally(NamedTuple):
+    """For each segment, copies of one n-gram, counted as in `NgramCounts`."""
+
+    matches: Ints
+    missing: Ints
+    extra: Ints

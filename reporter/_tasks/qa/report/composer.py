@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Ints
+from reporter._core.arrays import Ints
 from reporter._core.text.rows import ranked
 from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.marks import Passage, marks_key, remark
-from reporter._document.views import Choice, Drawing, State, View
+from reporter._document.views import Facet
 from reporter._messages import (
     Text,
     decimal,
@@ -27,7 +27,6 @@ from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluatio
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.rules import RULES
 
-_OUTCOME = msg("Outcome")
 _WORD = re.compile(r"\S+")
 _CHINESE_WORD = re.compile(r"[\u4e00-\u9fa5]|[^\s\u4e00-\u9fa5]+")
 
@@ -130,19 +129,8 @@ class QAComposer(Composer[QAEvaluation]):
             )
         return notes
 
-    def views(self) -> Sequence[View]:
-        counts = np.bincount(self.evaluation.outcomes, minlength=len(Outcome))
-        mistakes_first = sorted(Outcome, key=lambda outcome: outcome <= Outcome.RIGHTLY_ABSTAINED)
-        options = [
-            (outcomes.described(outcome), int(outcome)) for outcome in mistakes_first if counts[outcome]
-        ]
-
-        def draw(state: State, mask: Bools) -> Drawing:
-            shown = self.evaluation if mask.all() else self.evaluation.bare.take(np.flatnonzero(mask))
-            rows = self._rows(state[_OUTCOME])
-            return Drawing((outcomes.outcome_table(shown),), rows[mask[rows]])
-
-        return [View(msg("Outcomes"), (Choice(_OUTCOME, lambda state: options),), draw)]
+    def facets(self) -> Sequence[Facet]:
+        return outcomes.facets(self.evaluation)
 
     def _rows(self, outcome: int) -> Ints:
         return np.flatnonzero(self.evaluation.outcomes == outcome)

@@ -4,10 +4,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from reporter._core.arrays import Ints
+from reporter._core.arrays import Floats, Ints
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
+from reporter._document.selection import Selection, where
+from reporter._document.views import Facet
 from reporter._messages import Message, Text, decimal, msg, msgn, percent, quoted, shortened
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
@@ -32,6 +34,9 @@ OUTCOMES = {
     Outcome.MISSING: (2, msg("no prediction")),
 }
 _QUESTIONS = Axis(msg("Questions"))
+_KINDS = (msg("Answerable"), msg("Unanswerable"))
+_REPLIES = (msg("Answered"), msg("Abstained"))
+_PARTIAL_F1 = msg("F1 of partial answers")
 _F1_BANDS = ("0–25", "25–50", "50–75", "75–100")
 
 
@@ -44,6 +49,22 @@ def grades(evaluation: QAEvaluation) -> Ints:
     return np.array([OUTCOMES[outcome][0] for outcome in Outcome])[evaluation.outcomes]
 
 
+def facets(evaluation: QAEvaluation) -> list[Facet]:
+    partial, abstained = np.flatnonzero(grades(evaluation) == 1), evaluation.column("abstained")
+    replied = np.flatnonzero(~evaluation.column("missing"))
+    return [
+        Facet("grade", msg("Answer"), _GRADES, grades(evaluation), ordered=True),
+        Facet("outcome", msg("Outcome"), [OUTCOMES[outcome][1] for outcome in Outcome], evaluation.outcomes),
+        Facet("kind", msg("Kind"), _KINDS, (~evaluation.answerable).astype(int), ordered=True, titled=False),
+        Facet("f1", _PARTIAL_F1, _F1_BANDS, _bands(evaluation.column("f1")[partial]), partial, listed=False),
+        Facet("reply", msg("Prediction"), _REPLIES, abstained[replied].astype(int), replied, listed=False),
+    ]
+
+
+def _bands(f1: Floats) -> Ints:
+    return np.minimum(f1 * 4 + 1e-9, 3).astype(int)
+
+
 def split_blocks(evaluation: QAEvaluation) -> list[Block]:
     grade, f1 = grades(evaluation), evaluation.column("f1")
     counts, partial = np.bincount(grade, minlength=3), f1[grade == 1]
@@ -51,13 +72,15 @@ def split_blocks(evaluation: QAEvaluation) -> list[Block]:
         name: percent(counts[place] / len(grade)) for place, name in enumerate(("exact", "partial", "wrong"))
     }
     caption = msg("{exact} exact, {partial} partial and {wrong} wrong.", **shares)
-    chart: Block = Histogram(Axis(msg("Answer")), _QUESTIONS, _GRADES, (_series(counts, _TONES),), caption)
+    chart: Block = Histogram(
+        Axis(msg("Answer")), _QUESTIONS, _GRADES, (_series(counts, _TONES, "grade"),), caption
+    )
     if len(partial):
-        bands = np.bincount(np.minimum(partial * 4 + 1e-9, 3).astype(int), minlength=4)
+        bands = np.bincount(_bands(partial), minlength=4)
         credit = decimal(100 * partial.sum() / len(f1), 1)
         caption = msg("Partial answers add {points} to F1 and nothing to exact match.", points=credit)
-        series = _series(bands, ("neutral",) * 4)
-        spread = Histogram(Axis(msg("F1 of partial answers")), _QUESTIONS, _F1_BANDS, (series,), caption)
+        series = _series(bands, ("neutral",) * 4, "f1")
+        spread = Histogram(Axis(_PARTIAL_F1), _QUESTIONS, _F1_BANDS, (series,), caption)
         chart = Row((chart, spread))
     return [chart, outcome_table(evaluation)]
 
@@ -81,7 +104,13 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
     # Translators: the points of exact match (EM) and of F1 that an outcome costs.
     titles = (msg("Questions"), msg("Share"), msg("EM lost"), msg("F1 lost"))
     columns = (cells.words(msg("Outcome")), *map(Column, titles))
-    return Table(columns, rows, msg("The points lost add up to 100 minus each score."), sortable=False)
+    return Table(
+        columns,
+        rows,
+        msg("The points lost add up to 100 minus each score."),
+        sortable=False,
+        opens=_outcomes(counts),
+    )
 
 
 def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
@@ -90,16 +119,20 @@ def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
     rows: _Rows = tuple(
         (
             title,
-            *(cells.count((among & which).sum()) for which in (among, answered, abstained)),
+            cells.count(among.sum(), where("kind", kind)),
+            *(
+                cells.count((among & which).sum(), where("kind", kind) & where("reply", reply))
+                for reply, which in enumerate((answered, abstained))
+            ),
             *(
                 cells.score(evaluation.metric(key), values[among].mean())
                 for key, values in evaluation.item_scores.items()
             ),
         )
-        for title, among in ((msg("Answerable"), answerable), (msg("Unanswerable"), ~answerable))
+        for kind, (title, among) in enumerate(zip(_KINDS, (answerable, ~answerable), strict=True))
         if among.any()
     )
-    titles: tuple[Text, ...] = (msg("Questions"), msg("Answered"), msg("Abstained"), msg("Exact match"), "F1")
+    titles: tuple[Text, ...] = (msg("Questions"), *_REPLIES, msg("Exact match"), "F1")
     score = decimal(100 * (~answerable).mean(), 1)
     caption = msg("A system that always abstained would score {score} overall.", score=score)
     return [Table((cells.words(msg("Kind")), *map(Column, titles)), rows, caption, sortable=False)]
@@ -126,6 +159,7 @@ def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
                     int(count),
                     f"{count:,}",
                     cells.tone_of(before - after) if count and before != after else None,
+                    opens=where("grade", before, baseline=True) & where("grade", after) if count else None,
                 )
                 for after, count in enumerate(row)
             ),
@@ -134,8 +168,8 @@ def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
     )
     columns = (cells.words(msg("Baseline")), *map(Column, _AFTER))
     series = (
-        _series(moves.sum(axis=1), ("neutral",) * 3, shortened(old, 30)),
-        _series(moves.sum(axis=0), ("good",) * 3, shortened(new, 30)),
+        _series(moves.sum(axis=1), ("neutral",) * 3, "grade", shortened(old, 30), baseline=True),
+        _series(moves.sum(axis=0), ("good",) * 3, "grade", shortened(new, 30)),
     )
     chart = Histogram(Axis(msg("Answer")), _QUESTIONS, _GRADES, series)
     matrix = Table(
@@ -148,8 +182,8 @@ def _outcome_changes(baseline: QAEvaluation, system: QAEvaluation) -> Table:
     rows: _Rows = tuple(
         (
             described(outcome),
-            cells.count(before),
-            cells.count(after),
+            cells.count(before, where("outcome", outcome, baseline=True)),
+            cells.count(after, where("outcome", outcome)),
             cells.number(after - before, 0, signed=True),
         )
         for outcome, before, after in zip(Outcome, _counts(baseline), _counts(system), strict=True)
@@ -165,5 +199,16 @@ def _counts(evaluation: QAEvaluation) -> Ints:
     return np.bincount(evaluation.outcomes, minlength=len(Outcome))
 
 
-def _series(counts: Ints, tones: tuple[Tone, ...], label: str = "") -> HistogramSeries:
-    return HistogramSeries(tuple(counts.tolist()), tuple(f"{count:,}" for count in counts), tones, label)
+def _outcomes(counts: Ints) -> tuple[Selection, ...]:
+    return tuple(where("outcome", outcome) for outcome in Outcome if counts[outcome])
+
+
+def _series(
+    counts: Ints, tones: tuple[Tone, ...], facet: str, label: str = "", *, baseline: bool = False
+) -> HistogramSeries:
+    opens = tuple(
+        where(facet, code, baseline=baseline) if count else None for code, count in enumerate(counts)
+    )
+    return HistogramSeries(
+        tuple(counts.tolist()), tuple(f"{count:,}" for count in counts), tones, label, opens
+    )

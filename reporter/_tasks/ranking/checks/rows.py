@@ -3,7 +3,6 @@
 import numpy as np
 
 from reporter._core.arrays import Floats, Ints
-from reporter._core.findings import EVIDENCE_LIMIT
 
 
 def largest_first(amounts: Floats) -> Ints:
@@ -12,4 +11,4 @@ def largest_first(amounts: Floats) -> Ints:
 
 
 def illustrating(rows: Ints) -> tuple[int, ...]:
-    return tuple(rows[:EVIDENCE_LIMIT].tolist())
+    return tuple(rows.tolist())

@@ -5,6 +5,7 @@ import numpy as np
 from reporter._core.arrays import Floats
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
+from reporter._document.selection import item
 from reporter._messages import (
     msg,
 )
@@ -82,4 +83,9 @@ def _largest_moves(
         shown=len(rows),
         queries=evaluation.unit.counted(np.count_nonzero(changes)),
     )
-    return Table((cells.words(msg("Query")), *map(Column, titles)), rows, caption)
+    return Table(
+        (cells.words(msg("Query")), *map(Column, titles)),
+        rows,
+        caption,
+        opens=tuple(map(item, [*losses, *gains])),
+    )

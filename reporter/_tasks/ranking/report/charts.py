@@ -1,9 +1,13 @@
 """The rank histogram, scores against the cut-off, and changes per query."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from reporter._core.arrays import Bools, Floats, Ints, ratio
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
+from reporter._document.selection import Selection, item
 from reporter._messages import (
     Text,
     decimal,
@@ -12,17 +16,18 @@ from reporter._messages import (
     shortened,
 )
 from reporter._tasks.ranking.report.buckets import Buckets
+from reporter._tasks.ranking.report.views import in_bucket, in_shared_bucket
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
 
 _MOST_POINTS = 120
 _MOST_MARKED = 20
 
 
-def rank_histogram(evaluation: RankingEvaluation, mask: Bools) -> Histogram:
+def rank_histogram(evaluation: RankingEvaluation) -> Histogram:
     buckets = Buckets.of(evaluation)
-    counts = buckets.counts(evaluation.hits.first_rank[mask])
+    counts = buckets.counts(evaluation.hits.first_rank)
     tones: list[Tone] = ["good" if code < len(buckets.tops) else "bad" for code in range(len(counts))]
-    first, mrr = int(counts[0]), float(evaluation.query_scores["mrr"][mask].mean())
+    first, mrr = int(counts[0]), float(evaluation.query_scores["mrr"].mean())
     caption = msg("No query has a relevant result at rank 1.")
     if first:
         caption = msgn(
@@ -32,15 +37,25 @@ def rank_histogram(evaluation: RankingEvaluation, mask: Bools) -> Histogram:
             share=decimal(first / counts.sum()),
             mrr=decimal(mrr),
         )
-    return _histogram(evaluation, buckets, (_bars(counts, tones),), caption)
+    return _histogram(evaluation, buckets, (_bars(counts, tones, in_bucket),), caption)
 
 
 def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation) -> Histogram:
     buckets = Buckets.of(baseline, evaluation)
     before, after = (buckets.counts(system.hits.first_rank) for system in (baseline, evaluation))
     series = (
-        _bars(before, ["neutral"] * len(before), shortened(baseline.context.name, 24)),
-        _bars(after, ["good"] * len(after), shortened(evaluation.context.name, 24)),
+        _bars(
+            before,
+            ["neutral"] * len(before),
+            partial(in_shared_bucket, baseline, buckets),
+            shortened(baseline.context.name, 24),
+        ),
+        _bars(
+            after,
+            ["good"] * len(after),
+            partial(in_shared_bucket, evaluation, buckets),
+            shortened(evaluation.context.name, 24),
+        ),
     )
     caption = msg(
         "Queries with a relevant result at rank 1: {before} before, {after} now.",
@@ -50,8 +65,8 @@ def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation)
     return _histogram(evaluation, buckets, series, caption)
 
 
-def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None = None) -> Plot:
-    hits, count, document = evaluation.hits, int(mask.sum()), evaluation.document.one
+def cutoff_plot(evaluation: RankingEvaluation) -> Plot:
+    hits, count, document = evaluation.hits, len(evaluation), evaluation.document.one
     depth = max(int(evaluation.retrieved.max()), 2)
     cutoffs = np.unique(np.geomspace(1, depth, _MOST_POINTS).round().astype(np.int64))
 
@@ -62,18 +77,16 @@ def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None =
             x, y, "guide" if guide else "marked line" if depth <= _MOST_MARKED else "line", tone, label
         )
 
-    series = [curve(np.bincount(hits.first_rank[mask])[1:] / count, msg("Success@k"), "good")]
+    series = [curve(np.bincount(hits.first_rank)[1:] / count, msg("Success@k"), "good")]
     caption = msg("With one relevant {document} each, recall equals success.", document=document)
     if evaluation.recall_differs:
         found = hits.relevant_found
-        worth = ratio(mask, hits.relevant)[found.queries]
+        worth = ratio(1, hits.relevant)[found.queries]
         series.append(curve(np.bincount(found.ranks, worth)[1:] / count, msg("Recall@k"), "bad"))
         caption = msg("Success needs one relevant {document}; recall needs all.", document=document)
-    if isinstance(evaluation, CandidatesEvaluation) and mask.all():
+    if isinstance(evaluation, CandidatesEvaluation):
         label = msg("Random success@k") if evaluation.recall_differs else msg("Random order")
         series.append(curve(evaluation.chance.first_rank_shares, label, "neutral", guide=True))
-    if marked is not None:
-        series.append(Series((marked, marked), (0.0, 1.0), "guide", "neutral"))
     return Plot(
         Axis(msg("Cut-off k"), log=depth > _MOST_MARKED),
         Axis(msg("Score"), (0.0, 1.0)),
@@ -83,7 +96,8 @@ def cutoff_plot(evaluation: RankingEvaluation, mask: Bools, marked: int | None =
 
 
 def change_plot(changes: Floats, measure: Text) -> Plot:
-    ordered = np.sort(changes)[::-1]
+    order = np.argsort(-changes, kind="stable")
+    ordered = changes[order]
     places = np.unique(np.linspace(0, len(ordered) - 1, _MOST_POINTS).round().astype(np.int64))
     series = [Series((0.5, len(ordered) + 0.5), (0.0, 0.0), "guide", "neutral")]
     groups: tuple[tuple[Bools, Tone, Text], ...] = (
@@ -94,7 +108,8 @@ def change_plot(changes: Floats, measure: Text) -> Plot:
     for chosen, tone, label in groups:
         if chosen.any():
             x, y = (places[chosen] + 1).tolist(), ordered[places[chosen]].tolist()
-            series.append(Series(tuple(x), tuple(y), "points", tone, label))
+            opens = tuple(map(item, order[places[chosen]]))
+            series.append(Series(tuple(x), tuple(y), "points", tone, label, opens))
     gained, lost = (
         float(part.sum()) / len(changes) for part in (changes[changes > 0], -changes[changes < 0])
     )
@@ -109,8 +124,12 @@ def change_plot(changes: Floats, measure: Text) -> Plot:
     )
 
 
-def _bars(counts: Ints, tones: list[Tone], label: str = "") -> HistogramSeries:
-    return HistogramSeries(tuple(counts.tolist()), tuple(map(_short, counts.tolist())), tuple(tones), label)
+def _bars(
+    counts: Ints, tones: list[Tone], opens: Callable[[int], Selection], label: str = ""
+) -> HistogramSeries:
+    values = tuple(counts.tolist())
+    links = tuple(opens(code) if count else None for code, count in enumerate(values))
+    return HistogramSeries(values, tuple(map(_short, values)), tuple(tones), label, links)
 
 
 def _short(count: int) -> str:

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import Self
 
-import numpy as np
-
-from reporter._core.arrays import Bools
 from reporter._document import cells
 from reporter._document.blocks import Block, Card, Example, Paragraph, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.views import View
+from reporter._document.views import Control, Facet
 from reporter._messages import (
     Text,
     decimal,
@@ -21,7 +18,7 @@ from reporter._messages import (
 from reporter._tasks.ranking.report import charts, tables
 from reporter._tasks.ranking.report.changes import change_sections
 from reporter._tasks.ranking.report.examples import QueryView, key_of
-from reporter._tasks.ranking.report.views import cutoff_view, ranks_view
+from reporter._tasks.ranking.report.views import cutoff_control, rank_facet
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 from reporter._tasks.ranking.score.hits import split_key
 
@@ -116,12 +113,11 @@ class RankingComposer(Composer[RankingEvaluation]):
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         return change_sections(baseline.evaluation, self.evaluation, self.layout.max_rows)
 
-    def views(self) -> Sequence[View]:
-        return [ranks_view(self.evaluation, self._one_query), cutoff_view(self.evaluation)]
+    def facets(self) -> Sequence[Facet]:
+        return [rank_facet(self.evaluation)]
 
-    @property
-    def _everything(self) -> Bools:
-        return np.ones(len(self.evaluation), dtype=bool)
+    def controls(self) -> Sequence[Control]:
+        return [cutoff_control(self.evaluation)]
 
     def _first_ranks(self) -> Section:
         evaluation = self.evaluation
@@ -137,12 +133,7 @@ class RankingComposer(Composer[RankingEvaluation]):
                 loss=decimal(unreached / len(evaluation)),
             )
             explanation = sentences(explanation, loss)
-        pictures = Row(
-            (
-                charts.rank_histogram(evaluation, self._everything),
-                charts.cutoff_plot(evaluation, self._everything),
-            )
-        )
+        pictures = Row((charts.rank_histogram(evaluation), charts.cutoff_plot(evaluation)))
         title = msg("Where the first relevant {document} lands", document=evaluation.document.one)
         return Section(title, (Paragraph(explanation), pictures))
 
@@ -167,23 +158,13 @@ class RankingComposer(Composer[RankingEvaluation]):
         cutoffs = self.evaluation.settings.k
         shown = cutoffs[: self.layout.max_rows]
         caption = cells.cut(len(shown), msgn("{count} cut-off", "{count} cut-offs", len(cutoffs)))
-        table = tables.at_cutoffs(self.evaluation, shown, self._everything, caption)
+        table = tables.at_cutoffs(self.evaluation, shown, caption)
         return Section(msg("Scores at each cut-off"), (table,))
 
     def _coverage(self, query: QueryView) -> Text:
         found = len(query.relevant_hits)
         coverage = msg("{found} of {relevant} relevant found", found=found, relevant=query.relevant)
         return coverage if found and query.relevant > 1 else ""
-
-    def _one_query(self, row: int) -> tuple[Block, ...]:
-        query = QueryView(self.evaluation, row)
-        heading = Example(self.outline(row), self.input_line(row, msg("Query")))
-        if query.kept:
-            return (heading, query.table())
-        absent = msg(
-            "This result does not keep the query’s {documents}.", documents=self.evaluation.document.many
-        )
-        return (heading, Paragraph(absent, muted=True))
 
     def _shared_conventions(self) -> list[Text]:
         settings, document = self.evaluation.settings, self.evaluation.document

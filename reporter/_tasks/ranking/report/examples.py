@@ -1,13 +1,11 @@
 """One query's ranking, as the lines of an example or as a table."""
 
-from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Table
 from reporter._document.marks import remark
-from reporter._document.text import excerpt
+from reporter._document.text import excerpt, is_uncut
 from reporter._messages import Message, Span, Text, capitalized, dotted, msg, shortened
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
 from reporter._tasks.ranking.score.hits import NOT_FOUND
-from reporter._tasks.ranking.score.summary import UNJUDGED
+from reporter._tasks.ranking.score.summary import TOP, UNJUDGED
 
 Lines = tuple[tuple[Text, Text], ...]
 
@@ -30,6 +28,8 @@ class QueryView:
         self.relevant_hits = [(rank, grade) for rank, grade in hits if grade >= level]
         self.relevant_names = evaluation.cell("relevant_documents", row) or []
         self.relevant = int(evaluation.hits.relevant[row])
+        # The explorer shows all that is kept.
+        self._in_a_line, self._on_own_lines = (TOP, TOP) if is_uncut() else (_IN_A_LINE, _ON_OWN_LINES)
 
     @property
     def outcome(self) -> Message:
@@ -52,56 +52,30 @@ class QueryView:
     def lines(self) -> Lines:
         lines: list[tuple[Text, Text]] = []
         if self.long_names:
-            for rank, entry in enumerate(self.top[:_ON_OWN_LINES], 1):
+            for rank, entry in enumerate(self.top[: self._on_own_lines], 1):
                 lines.append((msg("Rank {rank}", rank=rank), self._entry(*entry)))
-            for name, where in self._relevant_below(_ON_OWN_LINES)[:1]:
+            for name, where in self._relevant_below(self._on_own_lines)[: None if is_uncut() else 1]:
                 lines.append((capitalized(where), _remarked(name, msg("relevant"))))
             return tuple(lines)
         if self.top:
-            lines.append((msg("Top {k}", k=min(_IN_A_LINE, len(self.top))), self.top_line()))
-        if below := self._relevant_below(_IN_A_LINE):
+            lines.append((msg("Top {k}", k=min(self._in_a_line, len(self.top))), self.top_line()))
+        if below := self._relevant_below(self._in_a_line):
             lines.append((msg("Relevant"), dotted(*(_remarked(name, where) for name, where in below))))
         return tuple(lines)
 
     def top_line(self) -> Text:
         if not self.top:
             return Span(msg("not in the run"), "muted")
-        return dotted(*(self._entry(*entry) for entry in self.top[: 1 if self.long_names else _IN_A_LINE]))
+        return dotted(
+            *(self._entry(*entry) for entry in self.top[: 1 if self.long_names else self._in_a_line])
+        )
 
     def unseen_line(self, other: "QueryView") -> Lines:
         """A relevant document, if neither system's line shows one."""
-        shown = 1 if self.long_names else _IN_A_LINE
+        shown = 1 if self.long_names else self._in_a_line
         if any(view.relevant_hits and view.relevant_hits[0][0] <= shown for view in (self, other)):
             return ()
         return tuple((msg("Relevant"), name) for name, _ in self._relevant_below(shown)[:1])
-
-    def table(self) -> Table:
-        rows: list[tuple[Cell, ...]] = [
-            (
-                cells.count(rank),
-                self._name(name, grade),
-                msg("unjudged") if grade == UNJUDGED else cells.count(grade),
-            )
-            for rank, (name, grade) in enumerate(self.top, 1)
-        ]
-        for place, name in enumerate(self.relevant_names):
-            if place >= len(self.relevant_hits):
-                rows.append((msg("not retrieved"), Span(_shown(name), "missing"), msg("relevant")))
-            elif self.relevant_hits[place][0] > len(self.top):
-                rank, grade = self.relevant_hits[place]
-                rows.append((cells.count(rank), self._name(name, grade), cells.count(grade)))
-        document = self.evaluation.document
-        caption = (
-            msg("The top {k} of {documents}, then relevant ones.")
-            if len(rows) > len(self.top)
-            else msg("The top {k} of {documents}.")
-        ).given(k=len(self.top), documents=document.counted(self.evaluation.retrieved[self.row]))
-        return Table(
-            (Column(msg("Rank")), cells.words(capitalized(document.one)), Column(msg("Grade"))),
-            tuple(rows),
-            caption,
-            sortable=False,
-        )
 
     def _relevant_below(self, shown: int) -> list[tuple[Span, Message]]:
         """The relevant documents that the top does not show, each with where it is."""
@@ -135,7 +109,11 @@ def key_of(evaluation: RankingEvaluation) -> Text:
 def _shown(name: str | None) -> Text:
     if not name or name.isspace():
         return msg("(no text)")
-    return excerpt(name, _LONGEST_NAME) if " " in name or not name.isascii() else shortened(name, 64)
+    return (
+        excerpt(name, None if is_uncut() else _LONGEST_NAME)
+        if " " in name or not name.isascii()
+        else shortened(name, 64)
+    )
 
 
 def _remarked(name: Span, words: Text) -> Text:

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Ints
+from reporter._core.arrays import Ints
 from reporter._core.evaluation import TEXT
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
+from reporter._document.selection import item
 from reporter._messages import (
     Span,
     Text,
@@ -18,6 +20,7 @@ from reporter._messages import (
     shortened,
 )
 from reporter._tasks.ranking.report.buckets import Buckets
+from reporter._tasks.ranking.report.views import in_bucket
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
 from reporter._tasks.ranking.score.hits import NOT_FOUND
 from reporter._tasks.ranking.score.summary import TOP
@@ -50,7 +53,13 @@ def rank_move(baseline: RankingEvaluation, evaluation: RankingEvaluation, row: i
 
 
 def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
-    rows = evaluation.worst_first[: min(max_rows, FEW_QUERIES)]
+    table = _queries(evaluation, evaluation.worst_first[: min(max_rows, FEW_QUERIES)])
+    rest = np.setdiff1d(np.flatnonzero(evaluation.hits.relevant), evaluation.worst_first)
+    every = np.concatenate([evaluation.worst_first, rest])[: cells.MOST_ROWS]
+    return replace(table, longer=_queries(evaluation, every)) if len(every) > len(table.rows) else table
+
+
+def _queries(evaluation: RankingEvaluation, rows: Ints) -> Table:
     hits, key = evaluation.hits, f"ndcg@{evaluation.page_cutoff}"
 
     def counts(values: Ints) -> list[Cell]:
@@ -81,7 +90,9 @@ def worst_queries(evaluation: RankingEvaluation, max_rows: int) -> Table:
         cells.cut(len(rows), evaluation.unit.counted(len(evaluation))),
         "" if hits.relevant.all() else unlisted,
     )
-    return Table((cells.words(msg("Query")), *map(Column, columns)), tuple(body), caption)
+    return Table(
+        (cells.words(msg("Query")), *map(Column, columns)), tuple(body), caption, opens=tuple(map(item, rows))
+    )
 
 
 def mrr_shares(evaluation: RankingEvaluation) -> Table:
@@ -106,6 +117,7 @@ def mrr_shares(evaluation: RankingEvaluation) -> Table:
         (*rows, line(Span(msg("All"), "strong"), total, evaluation.scores["mrr"])),
         msg("Lost is what these queries would add with a relevant result at rank 1."),
         sortable=False,
+        opens=(*map(in_bucket, np.flatnonzero(counts).tolist()), None),
     )
 
 
@@ -137,9 +149,7 @@ def losses(evaluation: RankingEvaluation) -> Table:
     return Table(columns, tuple(rows), caption, sortable=False)
 
 
-def at_cutoffs(
-    evaluation: RankingEvaluation, cutoffs: Sequence[int], mask: Bools, caption: Text = ""
-) -> Table:
+def at_cutoffs(evaluation: RankingEvaluation, cutoffs: Sequence[int], caption: Text = "") -> Table:
     titles: dict[str, Text] = {
         "success": msg("Success@k"),
         "recall": msg("Recall@k"),
@@ -149,7 +159,7 @@ def at_cutoffs(
         "mrr": "MRR@k",
     }
     rows = tuple(
-        (cells.count(k), *(cells.number(evaluation.at(f"{name}@{k}")[mask].mean()) for name in titles))
+        (cells.count(k), *(cells.number(evaluation.at(f"{name}@{k}").mean()) for name in titles))
         for k in cutoffs
     )
     return Table(tuple(map(Column, ("k", *titles.values()))), rows, caption, sortable=False)

@@ -11,7 +11,7 @@ from reporter._document.classes import scores
 from reporter._document.classes.changes import class_changes
 from reporter._document.classes.confusions import confusion_section
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.views import View
+from reporter._document.views import Facet
 from reporter._messages import Span, Text, dotted, msg, msgn, shortened
 from reporter._tasks.tagging.report import errors
 from reporter._tasks.tagging.report.examples import (
@@ -22,7 +22,7 @@ from reporter._tasks.tagging.report.examples import (
     predicted_marks,
     true_marks,
 )
-from reporter._tasks.tagging.report.views import tagging_views
+from reporter._tasks.tagging.report.views import tagging_facets
 from reporter._tasks.tagging.score.evaluation import LENGTH, RIGHT_TOKENS, TOKENS, TaggingEvaluation
 
 
@@ -149,5 +149,5 @@ class TaggingComposer(Composer[TaggingEvaluation]):
         before, after = baseline.evaluation, self.evaluation
         return [class_changes(before, after, self.layout), *errors.cost_changes(before, after)]
 
-    def views(self) -> Sequence[View]:
-        return tagging_views(self.evaluation, self.layout)
+    def facets(self) -> Sequence[Facet]:
+        return tagging_facets(self.evaluation)

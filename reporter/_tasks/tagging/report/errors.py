@@ -1,10 +1,13 @@
 """The kinds of error with their cost, scores by entity length, and how both changed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reporter._document import cells
 from reporter._document.blocks import Column, Number, Section, Table
 from reporter._document.classes.scores import SCORE_COLUMNS, score_cells, size_column
+from reporter._document.selection import where
 from reporter._messages import Text, decimal, msg, shortened
 from reporter._tasks.tagging.score.evaluation import SHORTEST, TaggingEvaluation
 from reporter._tasks.tagging.score.matching import KINDS
@@ -51,7 +54,9 @@ def cost_table(evaluation: TaggingEvaluation) -> Table:
         "FN counts true entities and FP predicted ones. The costs add up to {lost}, which is 1 − micro F1.",
         lost=decimal(costs.sum()),
     )
-    return Table(columns, rows, caption)
+    return Table(
+        columns, rows, caption, opens=tuple(where("error", kind) for kind in costliest_first(evaluation))
+    )
 
 
 def cost_section(evaluation: TaggingEvaluation) -> list[Section]:
@@ -73,7 +78,9 @@ def length_table(evaluation: TaggingEvaluation) -> Table:
     )
     columns = (cells.words(msg("Tokens")), size_column(evaluation), *SCORE_COLUMNS)
     caption = msg("Precision goes by the predicted entity’s length, and recall by the true one’s.")
-    return Table(columns, rows, caption, sortable=False)
+    return Table(
+        columns, rows, caption, sortable=False, opens=tuple(where("tokens", group) for group in groups.codes)
+    )
 
 
 def length_section(evaluation: TaggingEvaluation) -> list[Section]:
@@ -86,8 +93,8 @@ def cost_changes(before: TaggingEvaluation, after: TaggingEvaluation) -> list[Se
     rows = tuple(
         (
             KIND_NAMES[kind],
-            cells.number(before.costs[kind]),
-            cells.number(after.costs[kind]),
+            replace(cells.number(before.costs[kind]), opens=where("error", kind, baseline=True)),
+            replace(cells.number(after.costs[kind]), opens=where("error", kind)),
             cells.change(METRICS["micro_f1"], gains[kind]),
         )
         for kind in sorted(range(len(KINDS)), key=lambda kind: gains[kind])

@@ -9,7 +9,7 @@ import pyarrow as pa
 from reporter._core.arrays import Bools, offsets_of
 from reporter._document.classes.scores import class_name
 from reporter._document.marks import remark
-from reporter._document.text import EXCERPT_LENGTH
+from reporter._document.text import excerpt_length
 from reporter._messages import Span, Style, Text, listed, msg, sentences, shortened
 from reporter._tasks.tagging.score.entities import Entities
 from reporter._tasks.tagging.score.evaluation import TOKENS, TaggingEvaluation
@@ -18,7 +18,7 @@ from reporter._tasks.tagging.score.words import separators
 
 ILL_FORMED = "†"
 _MOST_LISTED = 12
-_LEAD_IN = EXCERPT_LENGTH // 4  # characters before the first error, where a sentence is cut
+_LEAD_IN = 100  # characters before the first error, where a sentence is cut
 
 
 class Mark(NamedTuple):
@@ -62,9 +62,9 @@ def marked_lines(evaluation: TaggingEvaluation, row: int, sides: Sequence[Sequen
     gap = separators(pa.array([tokens], pa.large_list(pa.large_string())))[0].as_py()
     text, offsets = gap.join(tokens), offsets_of(np.array([len(token) + len(gap) for token in tokens]))
     errors = [offsets[mark.start] for marks in sides for mark in marks if mark.style != "matched"]
-    earliest = min(min(errors, default=0) - _LEAD_IN, len(text) - EXCERPT_LENGTH)
+    earliest = min(min(errors, default=0) - _LEAD_IN, len(text) - excerpt_length())
     low = int(offsets[np.searchsorted(offsets, earliest)])
-    shown = range(low, min(low + EXCERPT_LENGTH, len(text)))
+    shown = range(low, min(low + excerpt_length(), len(text)))
     return [
         _marked(
             text,

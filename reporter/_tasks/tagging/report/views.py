@@ -1,53 +1,24 @@
-"""The explorer's tabs for tagging."""
+"""Tagging in the explorer: sentences by the kinds of their errors and the lengths of their entities."""
 
 import numpy as np
 
-from reporter._core.arrays import Bools
-from reporter._document.classes.views import class_views
-from reporter._document.composer import Layout
-from reporter._document.views import Choice, Drawing, State, View
+from reporter._document.classes.views import class_facets
+from reporter._document.views import Facet
 from reporter._messages import msg
-from reporter._tasks.tagging.report.errors import (
-    KIND,
-    KIND_NAMES,
-    cost_table,
-    costliest_first,
-    length_name,
-    length_table,
-)
-from reporter._tasks.tagging.score.evaluation import TaggingEvaluation, length_groups
-
-_LENGTH = msg("Tokens in the wrong entity")
+from reporter._tasks.tagging.report.errors import KIND, KIND_NAMES, length_name
+from reporter._tasks.tagging.score.evaluation import SHORTEST, TaggingEvaluation, length_groups
 
 
-def tagging_views(evaluation: TaggingEvaluation, layout: Layout) -> list[View]:
-    views = [_error_view(evaluation)] if evaluation.costs.any() else []
-    views += class_views(evaluation, layout)
-    return [*views, _length_view(evaluation)] if len(evaluation.by_length) > 1 else views
-
-
-def _part(evaluation: TaggingEvaluation, mask: Bools) -> TaggingEvaluation:
-    return evaluation if mask.all() else evaluation.bare.take(np.flatnonzero(mask))
-
-
-def _error_view(evaluation: TaggingEvaluation) -> View:
-    options = [(KIND_NAMES[kind], kind) for kind in costliest_first(evaluation)]
-
-    def draw(state: State, mask: Bools) -> Drawing:
-        part, rows = _part(evaluation, mask), evaluation.outcomes.rows_with(state[KIND])
-        return Drawing((cost_table(part),) if part.costs.any() else (), rows[mask[rows]])
-
-    return View(msg("Errors"), (Choice(KIND, lambda state: options),), draw)
-
-
-def _length_view(evaluation: TaggingEvaluation) -> View:
+def tagging_facets(evaluation: TaggingEvaluation) -> list[Facet]:
     matching = evaluation.outcomes
-    options = [(length_name(group), int(group)) for group in evaluation.by_length.codes]
-    wrong = matching.true[~matching.found], matching.predicted[~matching.confirmed]
-
-    def draw(state: State, mask: Bools) -> Drawing:
-        part = _part(evaluation, mask)
-        rows = np.union1d(*(side.rows[length_groups(side) == state[_LENGTH]] for side in wrong))
-        return Drawing((length_table(part),) if len(part.by_length) else (), rows[mask[rows]])
-
-    return View(msg("Lengths"), (Choice(_LENGTH, lambda state: options),), draw)
+    sides = (matching.true, matching.predicted)
+    lengths = Facet(
+        "tokens",
+        msg("Tokens in an entity"),
+        [length_name(group) for group in range(len(SHORTEST))],
+        np.concatenate([length_groups(side) for side in sides]),
+        np.concatenate([side.rows for side in sides]),
+        ordered=True,
+    )
+    kinds = Facet("error", KIND, KIND_NAMES, matching.errors.kinds, matching.errors.rows)
+    return [kinds, *class_facets(evaluation), lengths]

@@ -69,6 +69,11 @@ class Matching(Outcomes):
         true, given = self.retyped
         return self.true.codes[true].astype(np.int64), self.predicted.codes[given]
 
+    def unpaired_rows(self, code: int, *, true: bool) -> Ints:
+        side = self.true if true else self.predicted
+        alone = np.setdiff1d(self._wrong[not true], self.retyped[not true])
+        return np.unique(side.rows[alone[side.codes[alone] == code]])
+
     def confused_rows(self, truth: int, prediction: int) -> Ints:
         true, given = self._confused_codes()
         return np.unique(self.true.rows[self.retyped.truth[(true == truth) & (given == prediction)]])

@@ -1,0 +1,1 @@
+"""The explorer: its data for the HTML file, and its server in a notebook."""

@@ -1,0 +1,174 @@
+// The panel of items. The only HTML that it inserts comes from Python, with users' text escaped.
+import { button, element, filled, saveCsv } from "./dom.js";
+import { conditions, Facets, slider } from "./facets.js";
+import { withFilter, within } from "./view.js";
+
+const TYPING_PAUSE = 120; // milliseconds
+
+export class Panel {
+  /** @type {View} */
+  view = { explorer: 0, filters: [], search: "", order: 0, page: 0 };
+  /** @type {Outline | undefined} */
+  outline;
+  /** @type {ReturnType<typeof slider>[]} */
+  sliders = [];
+  busy = false;
+
+  /**
+   * @param {Setup} setup
+   * @param {Source} source
+   * @param {(view: View, passing: boolean) => void} go Asks for a view. Back skips a passing one.
+   * @param {HTMLElement[]} actions
+   */
+  constructor(setup, source, go, actions) {
+    const { words, titles } = setup;
+    this.setup = setup;
+    this.source = source;
+    this.go = (/** @type {View} */ view, passing = false) => go(view, passing);
+
+    this.count = element("div", { className: "r-panel-count", role: "status", tabIndex: -1 });
+    const save = button("r-action", "csv", async () => saveCsv("items.csv", await source.csv(this.view)), words.save);
+    this.subject = element("select", { className: "r-subject", ariaLabel: words.subject, hidden: titles.length < 2 });
+    this.subject.append(...titles.map((title) => new Option(title)));
+    this.subject.onchange = () => this.go({ explorer: this.subject.selectedIndex, filters: [], search: "", order: 0, page: 0 });
+    this.chips = element("div", { className: "r-chips" });
+    this.search = element("input", { type: "search", className: "r-search", placeholder: words.search, ariaLabel: words.search });
+    let typing = 0;
+    this.search.oninput = () => {
+      clearTimeout(typing);
+      const searched = () => this.go({ ...this.view, page: 0, search: this.search.value.trim() }, Boolean(this.view.search));
+      typing = setTimeout(searched, TYPING_PAUSE);
+    };
+    this.facets = new Facets(words, this.go);
+    this.controls = element("div");
+    this.order = element("select", { className: "r-order", ariaLabel: words.order });
+    this.order.onchange = () => this.go({ ...this.view, page: 0, order: this.order.selectedIndex });
+    this.key = element("div");
+    this.note = element("div", { className: "r-panel-note" });
+    this.entries = element("div", { className: "r-entries" });
+    this.pager = element("div", { className: "r-pager" });
+    this.list = element("div", {}, element("div", { className: "r-list-head" }, this.order, this.key), this.entries, this.pager);
+    this.root = element(
+      "aside",
+      { className: "r-panel r-report", ariaLabel: words.explorer },
+      element("div", { className: "r-panel-head" }, this.count, save, ...actions),
+      ...[this.subject, this.chips, this.search, this.facets.root, this.controls, this.note, this.list],
+    );
+  }
+
+  /**
+   * Views that arrive while the source is busy are skipped, but for the last.
+   * @param {View} view
+   */
+  async show(view) {
+    this.view = view;
+    if (this.busy) return;
+    this.busy = true;
+    this.root.ariaBusy = "true";
+    try {
+      /** @type {View | undefined} */
+      let asked;
+      while (asked !== this.view) {
+        asked = this.view;
+        const explorer = asked.explorer < this.setup.titles.length ? asked.explorer : 0;
+        const outline = await this.source.outline(explorer);
+        const valid = within({ ...asked, explorer }, outline);
+        const answer = await this.source.answer(valid);
+        const advice = answer.held || answer.count ? [] : await this.advice(valid, outline);
+        if (asked !== this.view) continue;
+        const pastTheEnd = valid.page > 0 && !answer.entries.length;
+        if (pastTheEnd) this.view = { ...valid, page: 0 };
+        else this.draw((asked = this.view = valid), outline, answer, advice);
+      }
+    } catch (error) {
+      this.note.replaceChildren(filled(this.setup.words.failed, { reason: String(error) }));
+    } finally {
+      this.busy = false;
+      this.root.ariaBusy = null;
+    }
+  }
+
+  /**
+   * For an empty view, a button for each filter whose removal would bring items back.
+   * @param {View} view
+   * @param {Outline} outline
+   */
+  async advice(view, outline) {
+    const { words } = this.setup;
+    const ways = [];
+    for (const { label, without } of conditions(view, outline, words)) {
+      const { count, held } = await this.source.answer(without);
+      const text = filled(words.removeToSee, { filter: label, count: count ?? held });
+      if (count ?? held) ways.push(button("r-action", text, () => this.go(without), text));
+    }
+    const everything = { ...view, filters: [], search: "", page: 0 };
+    return ways.length ? ways : [button("r-action", "all", () => this.go(everything), words.removeAll)];
+  }
+
+  /**
+   * @param {View} view
+   * @param {Outline} outline
+   * @param {Answer} answer
+   * @param {HTMLElement[]} advice
+   */
+  draw(view, outline, answer, advice) {
+    const { words } = this.setup;
+    const focused = this.root.querySelector("button:focus")?.getAttribute("name");
+    if (outline !== this.outline) this.adopt(outline);
+    const { count, held } = answer;
+    this.count.textContent = filled(outline.words[count === null ? "found" : "count"], { count: count ?? held });
+    this.subject.selectedIndex = view.explorer;
+    this.order.selectedIndex = view.order;
+    if (this.search.value.trim() !== view.search && !this.search.matches(":focus")) this.search.value = view.search;
+    const chips = conditions(view, outline, words).map(({ label, without }) => {
+      const chip = button("r-chip", label, () => this.go(without), element("bdi", {}, label));
+      chip.ariaLabel = chip.title = filled(words.remove, { filter: label });
+      return chip;
+    });
+    this.chips.replaceChildren(...chips);
+    this.facets.draw(view, outline, answer);
+    for (const each of this.sliders) each.draw(view, answer);
+
+    const notes = count === null ? [words.uncounted] : held < count ? [filled(outline.words.partly, { count: held })] : [];
+    if (advice.length && count !== null) notes.push(words.empty);
+    this.note.replaceChildren(...notes.map((note) => element("div", {}, note)), ...advice);
+    this.list.hidden = !held;
+    this.entries.innerHTML = answer.entries.join("");
+    this.drawPager(view, held);
+
+    if (focused && !this.root.querySelector(":focus")) {
+      const same = [...this.root.querySelectorAll("button")].find((each) => each.name === focused && !each.disabled);
+      (same ?? this.count).focus({ preventScroll: true });
+    }
+  }
+
+  /** @param {Outline} outline */
+  adopt(outline) {
+    this.outline = outline;
+    this.order.replaceChildren(...outline.orders.map((title) => new Option(title)));
+    this.key.innerHTML = outline.key;
+    const controls = Object.entries(outline.facets).filter(([, facet]) => facet.kind === "control");
+    this.sliders = controls.map(([key, facet]) =>
+      slider(key, facet, (code) => this.go(withFilter(this.view, key, code), this.view.filters.some(([other]) => other === key))),
+    );
+    this.controls.replaceChildren(...this.sliders.map((each) => each.root));
+  }
+
+  /**
+   * @param {View} view
+   * @param {number} total
+   */
+  drawPager(view, total) {
+    const { words, pageSize } = this.setup;
+    const [start, end] = [view.page * pageSize + 1, Math.min((view.page + 1) * pageSize, total)];
+    const turn = (/** @type {string} */ name, /** @type {number} */ step, /** @type {boolean} */ disabled) => {
+      const turned = () => {
+        this.go({ ...view, page: view.page + step });
+        this.root.scrollTop = this.list.offsetTop;
+      };
+      return Object.assign(button("r-action", name, turned, words[name]), { disabled });
+    };
+    this.pager.hidden = total <= pageSize;
+    this.pager.replaceChildren(turn("previous", -1, !view.page), filled(words.range, { start, end, total }), turn("next", 1, end === total));
+  }
+}
