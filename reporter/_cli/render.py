@@ -24,7 +24,7 @@ def render(
     ] = False,
     review: Review,
 ) -> None:
-    """One report from saved results and comparisons of any tasks.
+    """One report from saved results, comparisons and studies of any tasks.
 
     Example: reporter render intents.result search.result --title "Weekly review" -o review.pdf
     """
@@ -48,20 +48,25 @@ def render(
         )
     if compare and study:
         raise InputError("--compare and --study each say what to make of the results. Pass one of them.")
-    if not review.name and not any(SYSTEM in each.values for each in runs) and _name_themselves(items, runs):
+    study = study or makes_study(runs)
+    if not review.name and _name_themselves(items, runs, study):
         names = [item.name for item in items]
     items = [_placed(*each) for each in zip(items, names, runs, strict=True)]
-    whole = studied(items, review) if study or makes_study(runs) else compared(items, names, review)
+    whole = studied(items, review) if study else compared(items, names, review)
     present([whole], review)
 
 
-def _name_themselves(results: Sequence[Any], runs: Sequence[Run]) -> bool:
-    """Whether the saved names, with each one's dataset, step and seed, tell the results apart."""
-    places = {
-        (result.name, *({**result.info, **run.info}.get(key) for key in (DATASET, STEP, SEED)))
-        for result, run in zip(results, runs, strict=True)
-    }
-    return all(result.name for result in results) and len(places) == len(results)
+def _name_themselves(results: Sequence[Any], runs: Sequence[Run], study: bool) -> bool:
+    """Whether the saved names can stand for the systems, which are otherwise named after their files."""
+    pairs = list(zip(results, runs, strict=True))
+    if any(SYSTEM in run.values or not result.name for result, run in pairs):
+        return False
+    # The files of one path are one system, whatever each was called.
+    if len({(run.system, result.name) for result, run in pairs}) > len({run.system for run in runs}):
+        return False
+    keys = (DATASET, STEP, SEED) if study else (SEED,)
+    places = {(result.name, *map({**result.info, **run.info}.get, keys)) for result, run in pairs}
+    return len(places) == len(results) and (study or len({result.name for result in results}) > 1)
 
 
 def _placed(result: Any, name: str, run: Run) -> Any:

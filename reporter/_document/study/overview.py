@@ -1,5 +1,6 @@
 """The sections that speak of a whole study, each in a form that can be cut down to fit one page."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -82,7 +83,7 @@ class Overview:
         if not any(each.has_runs for each in experiment.contrasts.values()):
             return []
         systems, cut = self._systems(most)
-        lines = [line for line in self.lines if line.dataset != MEAN]
+        lines = [line for line in self._by_gain(self.lines) if line.dataset != MEAN]
         if len(systems) > 1:
             # A dot for each run of many systems on many datasets would be no overview.
             found = (experiment.final(MEAN, system, self.lines[-1].key) for system in systems)
@@ -145,7 +146,7 @@ class Overview:
         experiment = self._experiment
         own = [line for line in self.lines if line.dataset != MEAN]
         if most is None or len(own) <= most:
-            return self.lines, ""
+            return self._by_gain(self.lines), ""
         outcomes = [each for system in self.ranked for each in experiment.by_dataset(system)]
         outcomes.sort(key=lambda each: -abs(each.gain))
         worse, better = datasets_of(outcomes, -1), datasets_of(outcomes, 1)
@@ -162,7 +163,18 @@ class Overview:
             return kept, cells.cut(most, msgn("{count} score", "{count} scores", len(own)))
         total = msgn("{count} dataset", "{count} datasets", len(own))
         cut = cells.cut(most, total, msg("These changed most clearly.") if outcomes else "")
-        return [line for line in self.lines if line in kept or line.dataset == MEAN], cut
+        return self._by_gain([line for line in self.lines if line in kept or line.dataset == MEAN]), cut
+
+    def _by_gain(self, lines: list[Line]) -> list[Line]:
+        """For two systems, the datasets from the largest gain to the largest loss."""
+        if len(self.ranked) != 1 or not self._several:
+            return lines
+
+        def order(line: Line) -> tuple[bool, float]:
+            outcome = self._experiment.outcomes.get((line.dataset, self.ranked[0], line.key))
+            return line.dataset == MEAN, -outcome.gain if outcome else math.inf
+
+        return sorted(lines, key=order)
 
 
 def _noted(table: Table, note: Text) -> Table:

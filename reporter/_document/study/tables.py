@@ -10,7 +10,7 @@ from reporter._core.stats.intervals import interval_of
 from reporter._core.study.experiment import Experiment, Outcome
 from reporter._core.study.grid import MEAN
 from reporter._core.study.measures import Measure
-from reporter._core.study.wording import datasets_of, score_name
+from reporter._core.study.wording import datasets_of, name, score_name
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
 from reporter._document.comparison import cells as changes
@@ -133,19 +133,31 @@ def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
 
 def _narrow(outcomes: Sequence[Outcome | None]) -> Text:
     """Why an interval may clear 0 without a verdict."""
-    count = sum(not each.verdict and each.change.low * each.change.high > 0 for each in outcomes if each)
+    narrow = [
+        each for each in outcomes if each and not each.verdict and each.change.low * each.change.high > 0
+    ]
+    if (
+        len(narrow) == 1
+        and narrow[0].dataset not in ("", MEAN)
+        and len({each.dataset for each in outcomes if each}) > 1
+    ):
+        return msg(
+            "Verdicts allow for the number of tests, so the narrow change on {dataset} does not count.",
+            dataset=name(narrow[0].dataset),
+        )
+    count = len(narrow)
     sentence = msgn(
-        "Verdicts allow for the number of tests, so {count} narrow lead or loss does not count.",
-        "Verdicts allow for the number of tests, so {count} narrow leads or losses do not count.",
+        "Verdicts allow for the number of tests, so {count} narrow change does not count.",
+        "Verdicts allow for the number of tests, so {count} narrow changes do not count.",
         count,
     )
     return sentence if count else ""
 
 
 def _system(experiment: Experiment, system: str, limit: int) -> Text:
-    name = shortened(system, limit)
+    shown = shortened(system, limit) or msg("Score")
     is_baseline = system == experiment.baseline_name and experiment.challengers
-    return (name, Span(msg(" (baseline)"), "muted")) if is_baseline else name
+    return (shown, Span(msg(" (baseline)"), "muted")) if is_baseline else shown
 
 
 def by_system(experiment: Experiment, line: Line, systems: Sequence[str], limit: int = 60) -> Table:
