@@ -46,17 +46,15 @@ def test_a_short_sentence_is_named_by_its_partition():
         reporter.evaluate_tagging(parts["gold"], parts["pred"])
 
 
-def test_folders_of_conll_files_are_paired_in_order(tmp_path, monkeypatch):
+def test_a_conll_truth_pairs_with_a_folder_of_predictions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame = sentences()
-    for side, middle in (("gold", 10), ("pred", 25)):
-        Path(side).mkdir()
-        blocks = [
-            "".join(map("{} {}\n".format, *row)) for row in zip(frame["tokens"], frame[side], strict=True)
-        ]
-        for number, part in enumerate([blocks[:middle], blocks[middle:]]):
-            Path(side, f"part-{number}.conll").write_text("\n".join(part))
+    rows = zip(frame["tokens"], frame["gold"], strict=True)
+    Path("gold.conll").write_text("\n".join("".join(map("{} {}\n".format, *row)) for row in rows))
+    Path("model").mkdir()
+    for number, part in enumerate([frame[:25], frame[25:]]):
+        part[["tokens", "pred"]].to_parquet(f"model/part-{number}.parquet", index=False)
     with pytest.raises(SystemExit, match="0"):
-        main(["tagging", "gold", "pred", "-o", "saved.result"])
+        main(["tagging", "gold.conll", "model", "-o", "saved.result"])
     local = reporter.evaluate_tagging(frame["gold"], frame["pred"], tokens=frame["tokens"])
     assert_same(reporter.load("saved.result"), local)
