@@ -1,5 +1,6 @@
 """The place of each harness log in an experiment. A log says which model and task it is for."""
 
+import glob
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -44,12 +45,14 @@ def runs_of_logs(paths: Sequence[str], names: Sequence[str] | None, info: Sequen
 
 
 def _logs_at(place: Path) -> dict[str, tuple[str, str]]:
-    """The model and task of the log at this path, or of each log under it."""
+    """The model and task of the log at this path, or of each log in this folder or glob."""
     from reporter._readers.layouts.harnesses import HARNESSES
 
-    files = (
-        sorted(place.rglob("[!.]*"), key=lambda path: natural_order(str(path))) if place.is_dir() else [place]
-    )
+    if place.is_dir():
+        files = list(place.rglob("[!.]*"))
+    else:
+        files = [place] if place.exists() else list(map(Path, glob.glob(str(place), recursive=True)))  # noqa: PTH207
+    files.sort(key=lambda path: natural_order(str(path)))
     found = (
         (file, harness.model_and_task(file)) for file in files if file.is_file() for harness in HARNESSES
     )

@@ -101,7 +101,7 @@ class SinglePart:
         return [self._score_table()]
 
     def _score_table(self) -> Table:
-        keys = self._evaluation.headline
+        keys = dict.fromkeys([*self._evaluation.headline, *self._evaluation.outside])
         rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)
         return Table(
             (cells.words(msg("Metric")), Column(msg("Score")), Column(cells.INTERVAL)), rows, sortable=False

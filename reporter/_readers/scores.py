@@ -8,7 +8,6 @@ from typing import Any
 from reporter._core.errors import InputError
 from reporter._messages import listed, msg, msgn, quoted
 from reporter._readers.cells.scores import holds_scores
-from reporter._readers.cells.values import is_text
 from reporter._readers.column import Column
 from reporter._readers.formats import parse_table
 from reporter._readers.layouts.harnesses import HARNESSES
@@ -74,16 +73,23 @@ def score_table(table: Table, options: FileOptions) -> ScoreTable:
     return ScoreTable(table, ids, _by_name(scores))
 
 
-def given_scores(values: Any, log: Log, texts: Collection[Role] = ()) -> ScoreTable:
-    """Read a frame, a dict of columns, records or one sequence. All but ids and `texts` are scores."""
+def named_table(values: Any, log: Log) -> Table:
+    """Read a frame, a dict of columns, records, or one sequence, which may have no name."""
     records = isinstance(values, list) and values and isinstance(values[0], Mapping)
     if is_frame(values) or isinstance(values, Mapping | Table) or records or getattr(values, "name", None):
-        table = table_of(values, "scores", log)
-    else:
-        table = table_of({UNNAMED: column_of(values, "scores", log).cells}, "scores", log)
+        return table_of(values, "scores", log)
+    return table_of({UNNAMED: column_of(values, "scores", log).cells}, "scores", log)
+
+
+def given_scores(values: Any, log: Log, texts: Collection[Role] = ()) -> ScoreTable:
+    """Take every column as a score, except ids and the texts that have one of these roles."""
+    table = named_table(values, log)
     ids = _ids(table, None, ())
-    shown = [column for role in texts for column in table.matches(role) if is_text(column.array.type)]
-    return ScoreTable(table, ids, _by_name(table.others([ids, *shown])))
+    shown = [each for role in texts for each in table.matches(role) if not holds_scores(each)]
+    scores = table.others([ids, *shown])
+    if not scores:
+        raise InputError(f"scores has no column of scores. {table.description} Add one with numbers.")
+    return ScoreTable(table, ids, _by_name(scores))
 
 
 def _ids(table: Table, wanted: str | None, flagged: Sequence[Column]) -> Column | None:

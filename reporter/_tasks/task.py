@@ -47,6 +47,8 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
     partition_by: ClassVar[Literal["row", "query"]]
     # The arguments of the truth and the predictions, if they may hold ids and then need not be in one order.
     keyed_arguments: ClassVar[tuple[str, ...]] = ()
+    table_arguments: ClassVar[tuple[str, ...]] = ("metadata",)  # those that may be a dict of columns
+    has_samples: ClassVar[bool] = False  # rows may share an id until `finish` merges them
 
     def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
         """Check the options and read any file that they name, once, before the input is read."""
@@ -80,7 +82,8 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
     def annotations_for(self, whole: Evaluation[Any], given: Arguments, log: Log) -> Annotations:
         """On Dask: read the `ANNOTATIONS` that cannot be partitioned with the input, such as dicts by id."""
         ids = contiguous(whole.items[ID_COLUMN]) if whole.has_ids else None
-        return annotations_in({**given, "ids": ids}, Column(pa.nulls(len(whole)), "the truth", log))
+        items = Column(pa.nulls(len(whole)), "the truth", log)
+        return annotations_in({**given, "ids": ids}, items, repeats_allowed=self.has_samples)
 
     @abstractmethod
     def checks(self, evaluation: Any) -> Sequence[Check[Any]]:
@@ -126,9 +129,11 @@ class RowTask(Task[Input, Options, Profile, Settings]):
         return self.read_pair(pair, further, options)
 
 
-def annotations_in(arguments: Arguments, items: Column) -> Annotations:
+def annotations_in(arguments: Arguments, items: Column, *, repeats_allowed: bool = False) -> Annotations:
     """The ids, texts, metadata and clusters among the arguments, with one entry for each of `items`."""
-    return annotations_of(items, **{name: arguments.get(name) for name in ANNOTATIONS})
+    return annotations_of(
+        items, repeats_allowed=repeats_allowed, **{name: arguments.get(name) for name in ANNOTATIONS}
+    )
 
 
 AnyTask: TypeAlias = Task[Any, Any, Any, Any]

@@ -111,6 +111,12 @@ def _tagging(fixed, rng, count, skill, shared):
     return reporter.evaluate_tagging(truth, guesses, tokens=tokens, **shared)
 
 
+def _scores(fixed, rng, count, skill, shared):
+    scores = {"correct": rng.random(count) < skill, "loglik": rng.normal(-20 + 10 * skill, 3, count)}
+    scores["latency"] = rng.lognormal(6 - skill, 0.4, count)
+    return reporter.evaluate_scores(scores, lower_is_better=["latency"], **shared)
+
+
 _BUILDERS = {
     "classification": _classification,
     "binary": _binary,
@@ -120,6 +126,7 @@ _BUILDERS = {
     "generation": _generation,
     "qa": _qa,
     "similarity": _similarity,
+    "scores": _scores,
     "tagging": _tagging,
 }
 KINDS = tuple(_BUILDERS)

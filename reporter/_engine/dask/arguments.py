@@ -99,11 +99,11 @@ def _is_keyed(name: str, values: Any) -> bool:
 def _sources(task: AnyTask, arguments: Arguments, log: Log) -> dict[str, Source]:
     sources = {}
     for name, values in arguments.items():
-        if name == "metadata" and isinstance(values, Mapping):
+        if name in task.table_arguments and isinstance(values, Mapping):
             # Each column may be partitioned in its own way.
             for header, column in values.items():
-                key = f"metadata[{header!r}]"
-                sources[key] = collection_source(column, key, partial(_metadata_column, header), log)
+                key = f"{name}[{header!r}]"
+                sources[key] = collection_source(column, key, partial(_named_column, header), log)
         elif name in ANNOTATIONS:
             sources[name] = collection_source(
                 values, name, table_of if name == "metadata" else _as_table, log
@@ -118,8 +118,8 @@ def _as_table(values: Any, name: str, log: Log) -> Table:
     return Table(name, columns_of(values, name, log), log)
 
 
-def _metadata_column(header: Any, values: Any, name: str, log: Log) -> Table:
-    return table_of({header: values}, "metadata", log)
+def _named_column(header: Any, values: Any, name: str, log: Log) -> Table:
+    return table_of({header: values}, _argument(name), log)
 
 
 def _argument(key: str) -> str:
@@ -128,9 +128,8 @@ def _argument(key: str) -> str:
 
 def _read(task: AnyTask, names: tuple[str, ...], options: Any, tables: Mapping[str, Table], log: Log) -> Any:
     arguments = {name: tables.get(name) for name in names}
-    columns = [
-        each for key, table in tables.items() if _argument(key) == "metadata" for each in table.columns
-    ]
-    if columns:
-        arguments["metadata"] = Table("metadata", tuple(columns), log)
+    for name in task.table_arguments:
+        columns = [each for key, table in tables.items() if _argument(key) == name for each in table.columns]
+        if columns:
+            arguments[name] = Table(name, tuple(columns), log)
     return task.read_arguments(arguments, options, log)

@@ -108,7 +108,7 @@ def score_pieces(
     if any(number not in again or again[number].rows != parts[number].rows for number in others):
         raise changed(name)
     scored = list((parts | again).values())
-    whole, sizes = _stack(scored, repeated_ids)
+    whole, sizes = _stack(scored, None if work.task.has_samples else repeated_ids)
     for note in (*merged_notes([part.notes for part in scored], sizes, predicted), *choices.notes):
         log.note(note)
     return whole, sum(part.rows for part in scored)
@@ -156,7 +156,7 @@ def _score(work: Work, settings: Any, quota: tuple[int, int], piece: Piece) -> _
     return _Scored(name, len(piece), has_predictions, profile, settings, outcome, notes, log.deferred)
 
 
-def _stack(parts: Sequence[_Scored], repeated_ids: RepeatedIds) -> tuple[Evaluation[Any], list[int]]:
+def _stack(parts: Sequence[_Scored], repeated_ids: RepeatedIds | None) -> tuple[Evaluation[Any], list[int]]:
     evaluations = []
     for part in parts:
         if isinstance(part.outcome, InputError):
@@ -173,7 +173,7 @@ def _stack(parts: Sequence[_Scored], repeated_ids: RepeatedIds) -> tuple[Evaluat
     whole = replace(evaluations[0], items=items, context=Context())
     if whole.has_ids and repeated_ids == "refuse":
         _refuse_duplicates(whole, [part.name for part in parts], sizes)
-    elif whole.has_ids and pc.count_distinct(items[ID]).as_py() < len(whole):
+    elif whole.has_ids and repeated_ids and pc.count_distinct(items[ID]).as_py() < len(whole):
         numbered = whole.with_columns({ID: np.arange(1, len(whole) + 1)})
         whole = numbered if repeated_ids == "number" else replace(whole, items=items.drop_columns([ID]))
     return whole, sizes

@@ -37,14 +37,20 @@ _PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"
 
 
 def annotations_of(
-    items: Column, *, ids: Any = None, texts: Any = None, metadata: Any = None, clusters: Any = None
+    items: Column,
+    *,
+    ids: Any = None,
+    texts: Any = None,
+    metadata: Any = None,
+    clusters: Any = None,
+    repeats_allowed: bool = False,
 ) -> Annotations:
     """Read ids, texts, metadata and clusters, with an entry for each of `items` or as dicts keyed by id."""
     log = items.log
     id_column = None if ids is None else column_of(ids, "ids", log)
     if id_column is not None:
         check_same_length(items, id_column)
-    keys = None if id_column is None else unique_identifiers(id_column)
+    keys = None if id_column is None else (identifiers if repeats_allowed else unique_identifiers)(id_column)
     text_array = None
     if keys is not None and isinstance(texts, Mapping):
         text_array = keyed_annotations(keys, log, texts=texts).texts

@@ -1,7 +1,6 @@
 """Rows of scores with their ids, texts and metadata."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +9,8 @@ from reporter._core.arrays import to_numpy
 from reporter._core.context import Annotations
 from reporter._readers.cells.ids import identifiers
 from reporter._readers.cells.scores import score_values
-from reporter._readers.column import Column, check_same_length
-from reporter._readers.join.annotations import item_texts, keyed_annotations, metadata_arrays
+from reporter._readers.column import Column
+from reporter._readers.join.annotations import item_texts, metadata_arrays
 from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
 from reporter._readers.names import GENERATED, TEXT
@@ -19,7 +18,7 @@ from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
 from reporter._readers.roles.texts import slice_columns, text_columns
 from reporter._readers.scores import ITEM_ID, ScoreTable, given_scores, read_scores
-from reporter._readers.tables.memory import check_indexes, column_of
+from reporter._readers.tables.memory import check_indexes
 from reporter._tasks.scores.score import ScoresInput
 from reporter._tasks.task import Arguments, annotations_in
 
@@ -32,22 +31,13 @@ def from_arguments(arguments: Arguments, log: Log) -> ScoresInput:
         found = read_scores(InputPath(scores), flags, log)
     else:
         found = given_scores(scores, log, (TEXT, GENERATED))
-    rows = found.table.columns[0]
-    if arguments.get("ids") is not None:
-        found = replace(found, ids=column_of(arguments["ids"], "ids", log))
-    ids = _ids(found)
-    given = {name: arguments.get(name) for name in ("texts", "metadata")}
-    keyed = {name: value for name, value in given.items() if ids is not None and _is_keyed(name, value)}
-    side = annotations_in({**arguments, "ids": None, **dict.fromkeys(keyed)}, rows)
-    if keyed:
-        by_id = keyed_annotations(ids, log, **keyed)
-        texts = by_id.texts if "texts" in keyed else side.texts
-        side = Annotations(None, texts, {**side.metadata, **by_id.metadata})
-    return _input(found, flags, replace(side, ids=ids))
+    ids = found.ids if arguments.get("ids") is None else arguments["ids"]
+    annotations = annotations_in({**arguments, "ids": ids}, found.table.columns[0], repeats_allowed=True)
+    return _input(found, flags, annotations)
 
 
 def from_table(found: ScoreTable, flags: FileOptions) -> ScoresInput:
-    ids = _ids(found)
+    ids = None if found.ids is None else identifiers(found.ids)
     if ids is None:
         side = side_annotations(flags, found.table.log, len(found.table), None, ITEM_ID)
     else:
@@ -57,21 +47,6 @@ def from_table(found: ScoreTable, flags: FileOptions) -> ScoresInput:
         side = side.take(to_numpy(coded.indices).astype(np.int64))
     metadata = {**side.metadata, **metadata_arrays(slice_columns(found.table, flags, side.metadata))}
     return _input(found, flags, Annotations(ids, side.texts, metadata))
-
-
-def _ids(found: ScoreTable) -> pa.Array | None:
-    if found.ids is None:
-        return None
-    check_same_length(found.table.columns[0], found.ids)
-    return identifiers(found.ids)
-
-
-def _is_keyed(name: str, value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and bool(value)
-        and (name == "texts" or all(isinstance(each, dict) for each in value.values()))
-    )
 
 
 def _input(found: ScoreTable, flags: FileOptions, annotations: Annotations) -> ScoresInput:

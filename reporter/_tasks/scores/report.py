@@ -13,7 +13,7 @@ from reporter._tasks.scores.score import RESPONSE, SAMPLES, TARGET, ScoresEvalua
 
 
 class ScoresComposer(Composer[ScoresEvaluation]):
-    task_name = msg("Scores")
+    task_name = msg("Per-item score")
 
     def facts(self) -> Sequence[Text]:
         fewest, most = int(self.evaluation.column(SAMPLES).min()), self.evaluation.most_samples
@@ -60,7 +60,7 @@ class ScoresComposer(Composer[ScoresEvaluation]):
             notes.append(
                 msg(
                     "Rows that share an id are samples of one item and are averaged first. Examples show "
-                    "the first sample."
+                    "one sample."
                 )
             )
         return notes

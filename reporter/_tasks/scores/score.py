@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Floats, Ints, contiguous, to_numpy
+from reporter._core.arrays import Floats, Ints, contiguous, offsets_of, to_numpy
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._core.evaluation import ID, POSITION, Evaluation
+from reporter._core.evaluation import ID, Evaluation
 from reporter._core.metric import Metric
 from reporter._core.outside.adding import averaged, directed, item_totals
 from reporter._core.outside.sharing import on_shared_items
@@ -22,7 +22,6 @@ from reporter._messages import Text, listed, msg, msgn, quoted
 
 TARGET, RESPONSE = "target", "response"
 SAMPLES = "samples"  # how many rows the item had
-_SAMPLE_OF = "sample_of"  # a row's id, until the rows of one item are merged
 _MOST_HEADLINE_SCORES = 6
 
 
@@ -92,6 +91,8 @@ class ScoresEvaluation(Evaluation[ScoresSettings]):
         return int(self.column(SAMPLES).max())
 
     def item_quality(self) -> tuple[Text, Floats]:
+        if not self.outside:  # a partition that has only gaps
+            return "", np.zeros(len(self))
         key = self.headline[0]
         return key, self.outside[key].quality
 
@@ -106,26 +107,16 @@ class ScoresEvaluation(Evaluation[ScoresSettings]):
 
 def evaluate_rows(data: ScoresInput, settings: ScoresSettings) -> ScoresEvaluation:
     """Treat each row as an item for now, since an item's other samples may be in another partition."""
-    ids = data.annotations.ids
     columns = {TARGET: data.targets, RESPONSE: data.responses, SAMPLES: np.ones(len(data.targets), np.int64)}
-    rows = ScoresEvaluation(settings, pa.table(columns if ids is None else columns | {_SAMPLE_OF: ids}))
     lower = (*settings.lower_is_better, *data.lower_is_better)
     scores = [OutsideScore(name, values, "any", name in lower) for name, values in data.scores.items()]
-    return rows.annotated(replace(data.annotations, ids=None)).with_outside(scores)
+    return ScoresEvaluation(settings, pa.table(columns)).annotated(data.annotations).with_outside(scores)
 
 
 def merged(rows: ScoresEvaluation) -> ScoresEvaluation:
-    """Make one item of the rows that share an id. It has the first row's texts and metadata."""
-    items, item = rows, np.arange(len(rows))
-    if _SAMPLE_OF in rows.items.column_names:
-        coded = contiguous(rows.items[_SAMPLE_OF]).dictionary_encode()
-        item = to_numpy(coded.indices).astype(np.int64)
-        table = rows.items.drop_columns(
-            [name for name in (_SAMPLE_OF, POSITION) if name in rows.items.column_names]
-        )
-        if len(coded.dictionary) < len(rows):
-            table = table.take(np.unique(item, return_index=True)[1])
-        items = replace(rows, items=table).with_columns({ID: coded.dictionary, SAMPLES: np.bincount(item)})
+    """Make one item of the rows that share an id."""
+    item = _codes(rows.items[ID]) if rows.has_ids else np.arange(len(rows))
+    items = rows if item.max() == len(rows) - 1 else _one_row_each(rows, item)
     scores = [
         replace(averaged(name, score.values, item, len(items)), lower_is_better=score.lower_is_better)
         for name, score in rows.outside.items()
@@ -134,6 +125,24 @@ def merged(rows: ScoresEvaluation) -> ScoresEvaluation:
     scores += [_pass_at(k, rows.outside[passing], item, len(items)) for k in rows.settings.k]
     whole = directed(items.with_outside(scores), rows.settings.lower_is_better)
     return replace(whole, settings=ScoresSettings(rows.settings.k, passing=passing))
+
+
+def _codes(column: pa.ChunkedArray | pa.Array) -> Ints:
+    return to_numpy(contiguous(column).dictionary_encode(null_encoding="encode").indices).astype(np.int64)
+
+
+def _one_row_each(rows: ScoresEvaluation, item: Ints) -> ScoresEvaluation:
+    """Each item's first row or, since Dask keeps few texts, its first with text."""
+    counts = np.bincount(item)
+    first = np.lexsort((~rows.text_kept, item))[offsets_of(counts)[:-1]]
+    for name, column in rows.metadata.items():
+        codes = _codes(column)
+        if len(differing := np.flatnonzero(codes != codes[first][item])):
+            raise InputError(
+                f"The rows with the id {quoted(rows.item_name(differing[0]))} are samples of one item, but "
+                f"they differ in {quoted(name)}. Give them different ids, or leave that column out."
+            )
+    return rows.take(first).with_columns({SAMPLES: counts})
 
 
 def _passing(rows: ScoresEvaluation) -> str:

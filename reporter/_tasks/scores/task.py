@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
+from typing import Any
 
 from reporter._core.errors import InputError
 from reporter._core.findings import Check
@@ -9,7 +10,7 @@ from reporter._readers.formats import Content
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.scores import ITEM_ID, read_scores, score_table
+from reporter._readers.scores import ITEM_ID, named_table, read_scores, score_table
 from reporter._readers.table import Table
 from reporter._tasks.scores.options import ScoresOptions
 from reporter._tasks.scores.read import from_arguments, from_table
@@ -22,6 +23,8 @@ class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
     options = ScoresOptions
     evaluation = ScoresEvaluation
     composer = ScoresComposer
+    table_arguments = ("metadata", "scores")
+    has_samples = True
 
     def prepare(self, options: ScoresOptions, files: FileOptions, log: Log) -> ScoresOptions:
         k, lower = options.k, options.lower_is_better
@@ -34,6 +37,9 @@ class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
 
     def read_arguments(self, arguments: Arguments, options: ScoresOptions, log: Log) -> ScoresInput:
         return from_arguments(arguments, log)
+
+    def argument_table(self, values: Any, name: str, log: Log) -> Table:
+        return named_table(values, log)
 
     def read_files(self, job: Job, options: ScoresOptions, log: Log) -> ScoresInput:
         return from_table(read_scores(job.truth, job.files, log), job.files)

@@ -30,7 +30,7 @@ def test_an_added_score_goes_wherever_the_result_goes(kind, tmp_path):
     reporter.concat([result.select(news), result.select(~news)]).save(tmp_path / "a.result")
     loaded = reporter.load(tmp_path / "a.result")
     assert loaded.per_item()["judge_f1"].sort_index().to_numpy() == pytest.approx(values, nan_ok=True)
-    page = loaded.to_markdown(examples=0)
+    page = loaded.to_html(examples=0)
     assert "Worst 5% from" in page
     assert "Lower is better." in page
     assert SECRET not in page
@@ -44,7 +44,7 @@ def test_an_added_score_decides_only_if_it_is_primary(kind):
     comparison = reporter.compare(results, primary="judge_f1")
     evidence = finding(comparison, "regression").evidence
     assert (evidence["wins"], evidence["ties"], evidence["losses"]) == (0, 0, 59)
-    assert "Wins and losses" in comparison.to_markdown()
+    assert "Wins and losses" in comparison.to_html(examples=0)
 
 
 def pairs(ids=None):

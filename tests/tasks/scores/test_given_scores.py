@@ -59,6 +59,7 @@ def test_an_item_with_too_few_samples_is_a_gap_in_pass_at_k():
         ({"a": [1, 0]}, {"ids": [1]}, "has 2 items but ids has 1"),
         ({"a": pd.Series([1, 0]), "b": pd.Series([1, 0], [1, 0])}, {}, "different indexes"),
         ({"id": [1, 2], "text": ["a", "b"]}, {}, "no column of scores"),
+        ({"a": [1, 0]}, {"ids": [1, 1], "metadata": {"part": ["x", "y"]}}, "they differ in “part”"),
         ({}, {}, "empty"),
     ],
 )
@@ -116,7 +117,7 @@ def test_a_weak_slice_is_found_among_gaps():
     result = evaluate_scores({"judge": judge}, metadata={"part": list("abc") * 100})
     assert [each["slice"] for each in finding(result, "weak-slice").evidence["slices"]] == ["c"]
     assert result.by("part")["judge"].isna().tolist() == [True, False, False]
-    assert "n/a" in result.to_markdown()
+    assert "n/a" in result.to_markdown(by="part")
 
 
 def test_a_cost_without_a_direction_gets_a_warning():
@@ -175,7 +176,7 @@ def test_parts_of_different_ranges_join():
         ("s.txt", "8\n5\n", {"score": 6.5}),
         ("s.tsv", "a\t8\nb\t5\n", {"score": 6.5}),
         ("s.json", '{"a": 8, "b": null, "c": 5}', {"score": 6.5}),
-        ("s.json", '{"comet": [8, 5], "bleurt": [1, 2]}', {"comet": 6.5, "bleurt": 1.5}),
+        ("s.json", '{"id": [1, 2], "comet": [8, 5]}', {"comet": 6.5}),
         ("s.jsonl", '{"id": 1, "judge": 8}\n{"id": 2}\n{"id": 3, "judge": "5"}\n', {"judge": 6.5}),
     ],
 )

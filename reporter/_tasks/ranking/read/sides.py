@@ -12,6 +12,7 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._readers.column import Column
 from reporter._readers.formats import is_json, parse_table
+from reporter._readers.layouts.harnesses import refuse_log
 from reporter._readers.layouts.trec import Trec
 from reporter._readers.layouts.trec_file import TrecFile
 from reporter._readers.log import Log
@@ -128,6 +129,7 @@ def side_of_file(
     path: InputPath, options: FileOptions, flags: ColumnFlags, log: Log, *, judged: bool
 ) -> Side:
     file = read_file(path, "truth" if judged else "predictions", options, log)
+    refuse_log(file)
     listing = _from_json(file, flags, judged) if is_json(file) else _from_trec(file, options, flags, judged)
     if listing:
         side = Side(listing)
