@@ -22,23 +22,21 @@ def by_scores(runs: Sequence[Confidence]) -> Disputed:
     assert isinstance(chances, np.ndarray)
     if runs[0].independent:
         own = np.where(truth, chances, 1 - chances)
-        present, absent = (
-            ratio((own * side).sum(axis=0), side.sum(axis=0), np.inf) for side in (truth, ~truth)
-        )
-        flipped = (own < 0.5) & (1 - own >= np.where(truth, absent, present))
-        own = np.where(flipped, own, 1).min(axis=1)
-        suggested, confidence, disputed = truth ^ flipped, 1 - own, flipped.any(axis=1)
+        present, absent = (ratio((own * side).sum(axis=0), side.sum(axis=0), np.inf) for side in (truth, ~truth))
+        passes = (own < 0.5) & (1 - own >= np.where(truth, absent, present))
+        sure = ((chances >= present) | (1 - chances >= absent)).mean()
+        own, worst = own.min(axis=1), own == own.min(axis=1, keepdims=True)
+        suggested, confidence = truth ^ (passes | worst), 1 - own
     else:
-        own = (chances * truth).sum(axis=1)
-        usual = ratio((chances * truth).sum(axis=0), truth.sum(axis=0), np.inf)
-        passing = np.where((chances >= usual) & (chances > own[:, None]), chances, 0)
-        suggested, confidence = (
-            np.arange(truth.shape[1]) == passing.argmax(axis=1)[:, None],
-            passing.max(axis=1),
-        )
-        disputed = (confidence > 0) & truth.any(axis=1)
-    rows = np.flatnonzero(disputed)
+        own, confidence = (chances * truth).sum(axis=1), chances.max(axis=1) * truth.any(axis=1)
+        usual = chances >= ratio((chances * truth).sum(axis=0), truth.sum(axis=0), np.inf)
+        passes, sure = usual & (chances > own[:, None]), usual.any(axis=1).mean()
+        suggested = np.arange(truth.shape[1]) == chances.argmax(axis=1)[:, None]
+    rows = np.flatnonzero(confidence > own)
     rows = rows[np.argsort(own[rows], kind="stable")]
+    # Only a share of all items reach a class's mean score, so only that share of the wrong labels do.
+    passing = passes.any(axis=1)[rows]
+    rows = rows[passing | (np.arange(len(rows)) < round(float(ratio(passing.sum(), sure))))]
     return Disputed(rows, suggested[rows], confidence[rows])
 
 
