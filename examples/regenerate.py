@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from models import entities, intents, reading, replies, search, similarity, study, translation
+from models import arithmetic, entities, intents, reading, replies, search, similarity, study, translation
 
 SETS: dict[str, Callable[[Path], None]] = {
     "intents": intents.regenerate,
     "search": search.regenerate,
     "replies": replies.regenerate,
     "reading": reading.regenerate,
+    "arithmetic": arithmetic.regenerate,
     "translation": translation.regenerate,
     "similarity": similarity.regenerate,
     "study": study.regenerate,

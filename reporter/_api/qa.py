@@ -13,6 +13,7 @@ def evaluate_qa(
     answers: Any,
     predictions: Any,
     rules: str = QAOptions.rules,
+    extract: str | None = None,
     name: str | None = None,
     preset: str | None = None,
     texts: Any = None,
@@ -27,7 +28,10 @@ def evaluate_qa(
         answers: For each question a string, a list of strings (empty if it is unanswerable) or a dict such
             as {"text": [...]}. As a sequence, a dict keyed by id, or the path of a file such as SQuAD's.
         predictions: A string per question, in any of the same forms. "" abstains; a missing one scores 0.
-        rules: "squad-v1", "squad-v2", "mlqa-zh" or "cmrc". "auto" goes by the answers.
+        rules: "squad-v1", "squad-v2", "coqa", "ms-marco", "cmrc", or "mlqa-" and one of en, de, es, ar, hi,
+            vi and zh. "auto" goes by the answers.
+        extract: How to take the answer out of a free-text prediction: "number" for the last number, "label"
+            for the one answer of the test set that it names, or a regular expression with a group.
         name: The system's name in reports.
         preset: "reading-comprehension". It chooses the headline scores and changes no number.
         texts: The questions, as a sequence or a dict keyed by id.

@@ -17,6 +17,9 @@ class Flag:
     may_be_file: bool = False  # which no output may then overwrite
 
 
+EXTRACT = Flag("Take the answer out of free text: number, label or a regular expression.", "HOW")
+
+
 def flags_of(options: Any) -> dict[str, Flag]:
     """The flags of a dataclass of options, by field."""
     return {

@@ -13,6 +13,7 @@ from reporter._tasks.classification.read.columns import profile
 from reporter._tasks.classification.read.files import classification_from_files
 from reporter._tasks.classification.read.layout import arranged, choose_layout
 from reporter._tasks.generation.read import generation_from_files
+from reporter._tasks.qa.options import QAOptions
 from reporter._tasks.qa.read import qa_from_tables, qa_pair
 from reporter._tasks.similarity.read import similarity_from_files
 
@@ -55,7 +56,7 @@ class Folder:
         return generation_from_files(paired(*self._tables(files, Content.SEGMENTS, flags), blanks_count=True))
 
     def qa(self, files, **flags):
-        return qa_from_tables(qa_pair(*self._tables(files, Content.ANSWERS, flags)))
+        return qa_from_tables(qa_pair(*self._tables(files, Content.ANSWERS, flags)), QAOptions())
 
     def _tables(self, files, kind, flags):
         self.log = Log()

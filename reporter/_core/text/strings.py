@@ -92,6 +92,12 @@ def rewritten(texts: pa.Array, rows: Bools, rewrite: Callable[[str], str]) -> pa
     return pc.replace_with_mask(texts, pa.array(rows), changed)
 
 
+def mapped(texts: pa.Array, function: Callable[[str], str]) -> pa.Array:
+    """Apply a Python function to each distinct text."""
+    distinct = texts.dictionary_encode()
+    return pa.array(map(function, distinct.dictionary.to_pylist()), pa.large_string()).take(distinct.indices)
+
+
 def lowercased(texts: pa.Array) -> pa.Array:
     lowered, (encoded, _) = pc.ascii_lower(texts), utf8_bytes(texts)
     rest = str(encoded[encoded >= 0x80].data, "utf-8")

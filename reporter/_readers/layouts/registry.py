@@ -6,7 +6,7 @@ kind of input, such as TREC's, are called by the task that reads it.
 
 from collections.abc import Callable
 
-from reporter._readers.layouts import conll, mrqa, savetxt, squad, write_table
+from reporter._readers.layouts import conll, coqa, mrqa, savetxt, squad, write_table
 from reporter._readers.source.files import File
 from reporter._readers.table import Table
 from reporter._readers.tables.headers import Hints
@@ -15,4 +15,4 @@ from reporter._readers.tables.headers import Hints
 TEXT_LAYOUTS: tuple[Callable[[File, Hints], Table | None], ...] = (conll.read, savetxt.read, write_table.read)
 
 # These reshape the table that the general rules made of JSON or JSON Lines.
-JSON_LAYOUTS: tuple[Callable[[File, Table], Table | None], ...] = (mrqa.unnest, squad.unnest)
+JSON_LAYOUTS: tuple[Callable[[File, Table], Table | None], ...] = (mrqa.unnest, squad.unnest, coqa.unnest)

@@ -9,7 +9,9 @@ from reporter._readers.source.text import HEAD_ROWS
 from reporter._readers.table import Table
 from reporter._readers.tables.building import file_table
 
-_HEADERS = ("id", "question", "answers", "title")
+CMRC_CONTEXT = "cmrc_context"  # the header by which a table is known to be of CMRC's first release
+
+_HEADERS = ("id", "question", "answers", "title", CMRC_CONTEXT)
 
 
 def unnest(file: File, table: Table) -> Table | None:
@@ -30,6 +32,7 @@ def question_table(file: File, articles: Iterable[dict[str, Any]]) -> Table:
                 _first(entry, "question", "query_text"),
                 [] if entry.get("is_impossible") is True else entry.get("answers"),
                 article.get("title"),
+                paragraph.get("context_id") if "context_text" in paragraph else None,
             )
             for article in articles
             for paragraph in article.get("paragraphs", [article])
@@ -39,7 +42,9 @@ def question_table(file: File, articles: Iterable[dict[str, Any]]) -> Table:
         raise InputError(
             f"{file.name} looks like SQuAD, but an entry lacks its “paragraphs” or “qas” list. Mend the file."
         ) from None
-    return file_table(file, list(map(list, zip(*rows, strict=True))), _HEADERS, unit="item")
+    columns = list(map(list, zip(*rows, strict=True)))
+    width = len(_HEADERS) if rows and rows[0][-1] is not None else len(_HEADERS) - 1
+    return file_table(file, columns[:width], _HEADERS[:width], unit="item")
 
 
 def _first(entry: dict[str, Any], *keys: str) -> Any:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence, Sized
 from functools import cache
 from typing import Any
 
+import pyarrow.compute as pc
+
 from reporter._readers.cells.values import is_list, is_text
 from reporter._readers.column import Column
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID, folded
@@ -39,12 +41,13 @@ def record_fields(column: Column, ids: Column | None = None) -> list[Column]:
     return [*given, *table.others(own_ids if given else ())]
 
 
-def without_records(column: Column, keys: Sequence[str]) -> Column:
-    """The texts inside {"text": [...]} and [{"text": ...}]."""
+def without_records(column: Column, keys: Sequence[str], *, keep_floats: bool = False) -> Column:
+    """The texts inside {"text": [...]} and [{"text": ...}]. With `keep_floats`, 147.0 is not "147"."""
     kind = None if column.typed is None else column.array.type
     if kind is not None and is_text(kind.value_type if is_list(kind) else kind):
         return column
     fold = cache(folded)
+    spell = spelled if keep_floats and not column.in_arrow else _spelled_answer
 
     def texts(value: Any, row: int) -> Any:
         if isinstance(value, Mapping):
@@ -59,13 +62,17 @@ def without_records(column: Column, keys: Sequence[str]) -> Column:
                 return [main, *(alias for alias in aliases if alias != main)]
             return found
         value = plain(value)
-        return (
-            [texts(member, row) for member in value]
-            if isinstance(value, COLLECTIONS)
-            else _spelled_answer(value)
-        )
+        return [texts(member, row) for member in value] if isinstance(value, COLLECTIONS) else spell(value)
 
     return column.holding([texts(cell, row) for row, cell in enumerate(column.objects)])
+
+
+def without_empty_lists(predictions: Column) -> Column:
+    """MS MARCO gives each prediction as a list, which is empty where the system abstains."""
+    array = predictions.array
+    if not is_list(array.type) or pc.min(array.value_lengths()).as_py() != 0:
+        return predictions
+    return predictions.holding([[""] if cell == [] else cell for cell in array.to_pylist()])
 
 
 def _spelled_answer(value: Any) -> str | None:

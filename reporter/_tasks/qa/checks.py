@@ -4,16 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from reporter._core.findings import Found, check
+from reporter._core.findings import Check, Found, check
+from reporter._core.text.extraction import LABEL, NUMBER
 from reporter._core.text.rows import leading, named, portion, ranked
-from reporter._messages import decimal, listed, msg, msgn, sentences
-from reporter._tasks.qa.score.evaluation import QAEvaluation
+from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
+from reporter._core.unparsed import unparsed_answers
+from reporter._messages import Message, decimal, listed, msg, msgn, sentences
+from reporter._tasks.qa.score.evaluation import GAIN_IF_COMPOSED, QAEvaluation
+from reporter._tasks.qa.score.number_faults import ENDS_IN_ANSWER, NUMBERS_DIFFER
 from reporter._tasks.qa.score.outcomes import Outcome
+from reporter._tasks.qa.score.rules import RULES
 
 _NEAR_F1 = 0.5
 _NEAR_SHARE = 0.05  # of the questions
 _LEAST_OVERLAP = 0.1  # shuffled SQuAD predictions reach 0.02
 _FEWEST_ANSWERED = 20
+_PROSE_TOKENS = 4  # so many tokens beyond the answer make a sentence, not a loose span
+_BURIED_SHARE = 0.2  # of the questions
 
 
 @check("missing-predictions", "warning", msg("every question has a prediction"))
@@ -67,7 +74,7 @@ def empty_after_normalization(evaluation: QAEvaluation) -> Found | None:
     rows = np.flatnonzero(answers | credited)
     if not len(rows):
         return None
-    if evaluation.settings.rules == "squad-v2":
+    if RULES[evaluation.settings.rules].empty_f1:
         effect = msg(
             "An answer or prediction of only articles or punctuation, such as the option A, is deleted "
             "whole, and any two such texts match exactly."
@@ -91,7 +98,8 @@ def empty_after_normalization(evaluation: QAEvaluation) -> Found | None:
 
 @check("little-overlap", "warning", msg("enough predictions share a token with their answer"))
 def little_overlap(evaluation: QAEvaluation) -> Found | None:
-    answered = evaluation.answerable & ~evaluation.column("abstained") & ~evaluation.column("missing")
+    given = ~evaluation.column("abstained") & (evaluation.outcomes < Outcome.MISSING)
+    answered = evaluation.answerable & given
     rows = np.flatnonzero(answered & (evaluation.column("f1") == 0))
     total = int(answered.sum())
     if total < _FEWEST_ANSWERED or total - len(rows) >= _LEAST_OVERLAP * total:
@@ -111,7 +119,9 @@ def little_overlap(evaluation: QAEvaluation) -> Found | None:
 @check("near-misses", "info", msg("near misses are rare"))
 def near_misses(evaluation: QAEvaluation) -> Found | None:
     f1, outcomes = evaluation.column("f1"), evaluation.outcomes
-    near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | (outcomes == Outcome.TOO_LONG))
+    right_number = evaluation.optional_column(ENDS_IN_ANSWER) > 0
+    too_long = outcomes == Outcome.TOO_LONG
+    near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | too_long | right_number)
     rows = ranked(near, f1)
     if len(rows) < max(_NEAR_SHARE * len(evaluation), 2):
         return None
@@ -133,6 +143,16 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
     step = msg("Check the span boundaries, and whether the answers list every fair wording.")
     if long > 0.75 * len(rows):
         step = msg("Check whether the system can be made to give the bare answer.")
+    in_prose = too_long & (evaluation.column("length") - evaluation.column("best_length") >= _PROSE_TOKENS)
+    buried = int((in_prose | right_number).sum())
+    # MS MARCO's answers are sentences themselves.
+    needs_extract = (
+        evaluation.settings.extract is None
+        and not evaluation.is_ms_marco
+        and (buried >= _BURIED_SHARE * len(evaluation) or (in_prose & right_number).sum() > len(rows) / 4)
+    )
+    if needs_extract:
+        step = _extract_step(int(right_number.sum()))
     return Found(
         msg(
             "Near misses cost {points} points of exact match.",
@@ -142,7 +162,68 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
         {"count": len(rows), "too_long": long, "too_short": short, "overlapping": other},
         share,
         leading(rows),
+        "warning" if needs_extract else None,
     )
 
 
-CHECKS = (missing_predictions, empty_predictions, empty_after_normalization, little_overlap, near_misses)
+def _extract_step(right_numbers: int) -> Message:
+    if not right_numbers:
+        return msg(
+            "If the answers are buried in longer outputs, take them out with extract (--extract): label, or "
+            "a regular expression."
+        )
+    return msgn(
+        "In {count} of them the last number is the answer. To score that, set extract (--extract) to number.",
+        "In {count} of them the last number is the answer. To score that, set extract (--extract) to number.",
+        right_numbers,
+    )
+
+
+@check("numbers-differ", "warning", msg("no exact match rests on a dropped sign or decimal point"))
+def numbers_differ(evaluation: QAEvaluation) -> Found | None:
+    rows = np.flatnonzero(evaluation.optional_column(NUMBERS_DIFFER))
+    if not len(rows):
+        return None
+    metric, score = evaluation.metric("exact_match"), evaluation.scores["exact_match"]
+    added = float(evaluation.item_scores["exact_match"][rows].sum()) / len(evaluation)
+    return Found(
+        msgn(
+            "{count} exact match gives another number.",
+            "{count} exact matches give another number.",
+            len(rows),
+        ),
+        sentences(
+            msg(
+                "Normalization drops signs and decimal points, so -10 equals 10 and 3.6 equals 36. Without "
+                "{questions}, exact match would be {without}, not {score}.",
+                questions=named(evaluation, rows),
+                without=metric.show(max(score - added, 0)),
+                score=metric.show(score),
+            ),
+            msg("If all answers are numbers, compare them by value: set extract (--extract) to number."),
+        ),
+        {"count": len(rows), "exact_match_without": max(score - added, 0)},
+        added,
+        leading(rows),
+    )
+
+
+@check("unicode-forms", "warning", SAME_FORMS)
+def unicode_forms(evaluation: QAEvaluation) -> Found | None:
+    for key in evaluation.headline:
+        gains = evaluation.optional_column(GAIN_IF_COMPOSED + key)
+        if gains.sum() > 0:
+            fixed = evaluation.scores[key] + float(gains.sum()) / evaluation.sample_size(key)
+            return forms_differ(evaluation, ranked(gains > 0, gains), key, fixed)
+    return None
+
+
+def applicable_checks(evaluation: QAEvaluation) -> list[Check[QAEvaluation]]:
+    checks = [missing_predictions, empty_predictions]
+    # Extracted numbers and labels are right or wrong, and are not normalized.
+    if evaluation.settings.extract in (NUMBER, LABEL):
+        return [*checks, unparsed_answers]
+    checks += [empty_after_normalization, little_overlap, near_misses]
+    if NUMBERS_DIFFER in evaluation.items.column_names:  # format 1 has no columns for these
+        checks += [numbers_differ, unicode_forms]
+    return checks if evaluation.settings.extract is None else [*checks, unparsed_answers]

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from reporter._core.flags import Flag
+from reporter._core.flags import EXTRACT, Flag
+
+_RULES = "squad-v1, squad-v2, coqa, ms-marco, cmrc, or mlqa- and one of en, de, es, ar, hi, vi and zh."
 
 
 @dataclass(frozen=True)
 class QAOptions:
-    rules: Annotated[str, Flag("squad-v1, squad-v2, mlqa-zh or cmrc.", "NAME")] = "auto"
+    rules: Annotated[str, Flag(_RULES, "NAME")] = "auto"
+    extract: Annotated[str | None, EXTRACT] = None

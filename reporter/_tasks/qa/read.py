@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Bools, Ints, kept_lists, list_column, owners, to_numpy, unnested
-from reporter._core.context import Annotations
+from reporter._core.arrays import Bools, kept_lists, list_column, owners, to_numpy, unnested
 from reporter._core.errors import InputError
+from reporter._core.text.extraction import NUMBER
 from reporter._core.text.strings import is_blank
 from reporter._messages import msg, msgn
 from reporter._readers.cells.segments import segment_lists, segments
@@ -20,6 +21,7 @@ from reporter._readers.formats import Content, read_table
 from reporter._readers.join.annotations import annotations_of, at_rows
 from reporter._readers.join.pairing import Pair, paired
 from reporter._readers.join.texts import expected_texts, one_prediction
+from reporter._readers.layouts.coqa import keyed_by_turn
 from reporter._readers.log import Log
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
 from reporter._readers.options import FileOptions
@@ -32,24 +34,32 @@ from reporter._tasks.qa.answer_records import (
     PREDICTION_KEYS,
     is_keyed,
     record_fields,
+    without_empty_lists,
     without_records,
 )
+from reporter._tasks.qa.benchmarks import is_coqa, with_benchmark
+from reporter._tasks.qa.options import QAOptions
 from reporter._tasks.qa.score.inputs import QAInput
+from reporter._tasks.qa.score.settings import answerable
 
 _FLOAT = r"^(-?\d+\.\d+)?$"
 _WHOLE_FLOAT = r"^(-?\d+)\.0$"
 
 
-def qa_input(
-    answers: Sequence[Column], predictions: Column, annotations: Annotations, rows: Ints | None = None
-) -> QAInput:
-    """`rows` gives each question's row among the predictions, or -1, when some are missing."""
-    check_same_length(*answers, *([predictions] if rows is None else []))
-    plain_answers = [without_records(column, ANSWER_KEYS) for column in answers]
+def qa_from_tables(pair: Pair, options: QAOptions) -> QAInput:
+    found = expected_texts(pair, ANSWER, PREDICTED_ANSWER)
+    predictions = one_prediction(pair, PREDICTED_ANSWER, found)
+    answers = as_lists(found, predictions, records=True)
+    annotations = pair.annotations([*found, predictions])
+    check_same_length(*answers, *([predictions] if pair.rows is None else []))
+    # CMRC's files hold answers such as 147.0, which its script compares as they are written.
+    plain = partial(without_records, keep_floats=options.rules == "cmrc")
+    plain_answers = [plain(column, ANSWER_KEYS) for column in answers]
     lists = segment_lists(plain_answers)
     _check_absent(plain_answers, lists)
-    lists = _without_padding(lists, answers)
-    texts = segments(without_records(predictions, PREDICTION_KEYS))
+    if not is_coqa(pair):  # there, each annotator counts
+        lists = _without_padding(lists, answers)
+    texts = segments(without_empty_lists(plain(predictions, PREDICTION_KEYS)))
     floats = next(filter(_was_written_as_floats, [*answers, predictions]), None)
     if floats is not None:
         floats.log.assume(
@@ -61,22 +71,27 @@ def qa_input(
         )
         members, lengths = unnested(lists)
         lists, texts = list_column(_as_whole(members), lengths), _as_whole(texts)
-    return QAInput(lists, texts if rows is None else at_rows(texts, rows), annotations)
+    data = QAInput(lists, texts if pair.rows is None else at_rows(texts, pair.rows), annotations)
+    data = with_benchmark(data, pair, options.rules)
+    if options.extract == NUMBER:
+        _check_numbers(data.answers, answers[0])
+    return data
 
 
 def qa_pair(truth: Table, predictions: Table, options: FileOptions) -> Pair:
     return paired(truth, predictions, options, QUESTION_ID, blanks_count=True, missing_allowed=True)
 
 
-def qa_from_tables(pair: Pair) -> QAInput:
-    answers = expected_texts(pair, ANSWER, PREDICTED_ANSWER)
-    prediction = one_prediction(pair, PREDICTED_ANSWER, answers)
-    lists = as_lists(answers, prediction, records=True)
-    return qa_input(lists, prediction, pair.annotations([*answers, prediction]), pair.rows)
-
-
 def qa_from_memory(
-    answers: Any, predictions: Any, log: Log, *, ids: Any, texts: Any, metadata: Any, clusters: Any = None
+    answers: Any,
+    predictions: Any,
+    log: Log,
+    options: QAOptions,
+    *,
+    ids: Any,
+    texts: Any,
+    metadata: Any,
+    clusters: Any = None,
 ) -> QAInput:
     """Each side is a sequence, a dict keyed by id, a table of records or a path."""
     truth, predicted = answer_table(answers, "answers", log), answer_table(predictions, "predictions", log)
@@ -99,7 +114,7 @@ def qa_from_memory(
         raise InputError(
             "predictions is keyed by id, but answers has no ids. Pass ids, or key answers by id too."
         )
-    data = qa_from_tables(qa_pair(truth, predicted, FileOptions()))
+    data = qa_from_tables(qa_pair(truth, predicted, FileOptions()), options)
     items = Column(data.answers, "answers", log)
     given = annotations_of(items, ids=data.annotations.ids, texts=texts, metadata=metadata, clusters=clusters)
     return replace(
@@ -124,11 +139,29 @@ def answer_table(values: Any, name: str, log: Log) -> Table:
     if is_keyed(values):
         ids, column = Column(list(values), name, log, "id"), Column(list(values.values()), name, log)
     elif is_frame(values) or isinstance(values, Mapping):
-        return table_of(values, name, log)
+        return _with_turn_ids(table_of(values, name, log))
     else:
         ids, column = None, column_of(values, name, log)
     check_same_length(ids or column)
-    return (Table if ids is None else _KeyedTable)(name, tuple(record_fields(column, ids)), log)
+    return _with_turn_ids(
+        (Table if ids is None else _KeyedTable)(name, tuple(record_fields(column, ids)), log)
+    )
+
+
+def _with_turn_ids(table: Table) -> Table:
+    return keyed_by_turn(table) or table
+
+
+def _check_numbers(lists: pa.Array, column: Column) -> None:
+    members, lengths = unnested(lists)
+    rows = owners(lengths)[to_numpy(pc.match_substring_regex(members, r"\p{Nd}"))]
+    first = first_true(answerable(lists) & (np.bincount(rows, minlength=len(lengths)) == 0))
+    if first is not None:
+        raise column.error(
+            first,
+            "this answer holds no number, but extract (--extract) is number. Write it in digits, or extract "
+            "with a regular expression.",
+        )
 
 
 def _without_padding(lists: pa.Array, columns: Sequence[Column]) -> pa.Array:

@@ -7,6 +7,8 @@ import pyarrow as pa
 import pytest
 
 from reporter import InputError, concat, evaluate_qa
+from reporter._tasks.qa.options import QAOptions
+from reporter._tasks.qa.score.inputs import QAInput
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.questions import KINDS, question_kinds
 from reporter._tasks.qa.score.settings import QASettings, profile, resolve
@@ -101,16 +103,20 @@ def test_every_outcome():
     }
     answers = {outcome.name: case[0] for outcome, case in cases.items()} | {"MISSING": ["fox"]}
     result = qa(answers, {outcome.name: case[1] for outcome, case in cases.items()})
-    assert result._evaluation.outcomes.tolist() == list(Outcome)
+    assert result._evaluation.outcomes.tolist() == [*cases, Outcome.MISSING]
 
 
 def test_automatic_rules_from_profiles_that_add_up():
     def part(*answers):
-        return profile(pa.array(answers, pa.large_list(pa.large_string())))
+        lists = pa.array(answers, pa.large_list(pa.large_string()))
+        return profile(QAInput(lists, pa.nulls(len(lists))), QAOptions())
 
-    assert resolve("auto", part(["cat"])) == QASettings("squad-v1", False)
-    assert resolve("auto", part(["cat"]) + part([])) == QASettings("squad-v2", True)
-    assert resolve("auto", part(["cat"]) + part(["北京"], [])) == QASettings("mlqa-zh", True)
+    def settings(whole):
+        return resolve(QAOptions(), whole).settings
+
+    assert settings(part(["cat"])) == QASettings("squad-v1", False)
+    assert settings(part(["cat"]) + part([])) == QASettings("squad-v2", True)
+    assert settings(part(["cat"]) + part(["北京"], [])) == QASettings("mlqa-zh", True)
 
 
 def test_rules_that_cannot_apply_are_refused():

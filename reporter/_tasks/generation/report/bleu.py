@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reporter._core.text.brevity import brevity_penalty
 from reporter._document.blocks import Block, Column, Number, Paragraph, Table
 from reporter._document.cells import tone_of, words
 from reporter._document.charts import Axis, Bar, Bars, Plot, Series, Tone
@@ -19,7 +20,7 @@ from reporter._messages import (
     sentences,
     shortened,
 )
-from reporter._tasks.generation.score.bleu import Bleu, brevity_penalty, split_change
+from reporter._tasks.generation.score.bleu import Bleu, split_change
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.metrics import ngrams_of
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from reporter._core.arrays import Bools
+from reporter._core.text.brevity import brevity_penalty
 from reporter._document.blocks import Card, Scorecard
 from reporter._document.views import Control
 from reporter._messages import decimal, msg
 from reporter._tasks.generation.report.bleu import length_ratio, points
-from reporter._tasks.generation.score.bleu import brevity_penalty
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 
 _PERCENTS = range(50, 151, 2)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from reporter._core.arrays import Floats, Ints, ratio
+from reporter._core.text.brevity import brevity_penalty
 from reporter._tasks.generation.score.settings import GenerationSettings
 
 _FLOOR = 0.1
@@ -66,10 +67,6 @@ class Bleu:
     def scores(self) -> dict[str, Floats]:
         length_ratio = ratio(self.length, self.reference_length, np.nan)
         return {"bleu": self.score, "brevity_penalty": self.penalty, "length_ratio": length_ratio}
-
-
-def brevity_penalty(length_ratio: Floats) -> Floats:
-    return np.exp(np.minimum(1 - ratio(1, length_ratio, np.inf), 0))
 
 
 def split_change(old: Bleu, new: Bleu, weights: tuple[float, ...]) -> tuple[float, dict[int, float]] | None:

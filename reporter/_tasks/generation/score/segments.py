@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, offsets_of, ratio, to_numpy
 from reporter._core.text.batches import Batch, Pairing
+from reporter._core.text.brevity import closest_lengths
 from reporter._core.text.ngrams import matches_per_reference, ngram_totals, overlaps
 from reporter._core.text.scripts import Letters
 from reporter._core.text.sketches import repeats, sketches
@@ -44,13 +45,11 @@ def segment_columns(batch: Batch, settings: GenerationSettings) -> dict[str, Any
 
 def _word_columns(lengths: Ints, matches: Ints, pairing: Pairing) -> dict[str, Any]:
     predicted, reference = pairing.sides(lengths)
-    # The brevity penalty takes the reference closest in length, the shorter of two.
-    closest = pairing.best(-2 * np.abs(reference - predicted) - (reference > predicted))
     ngrams = ngram_totals(predicted, len(matches)) + ngram_totals(reference, len(matches))
     best = pairing.best(ratio(matches.sum(axis=0), ngrams.sum(axis=0)))
     columns = {
         "length": lengths[: pairing.items],
-        "closest_length": reference[closest],
+        "closest_length": closest_lengths(lengths, pairing),
         "first_length": reference[pairing.first],
         "reference_count": pairing.reference_counts,
         "best_reference": best - pairing.first,

@@ -7,23 +7,20 @@ from typing import Self
 import numpy as np
 
 from reporter._core.arrays import Ints
+from reporter._core.text.extraction import LABEL, NUMBER
+from reporter._core.text.numbers import last_number
 from reporter._core.text.rows import ranked
+from reporter._core.unparsed import extraction_convention
 from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.composer import Composer, ExampleGroup
+from reporter._document.extraction import NOTHING_EXTRACTED, excerpt_of_end, extraction_facts, output_line
 from reporter._document.marks import Passage, marks_key, remark
 from reporter._document.views import Facet
-from reporter._messages import (
-    Text,
-    decimal,
-    listed,
-    msg,
-    percent,
-    quoted,
-    sentences,
-    shortened,
-)
+from reporter._messages import Text, decimal, listed, msg, percent, quoted, sentences, shortened
 from reporter._tasks.qa.report import outcomes
 from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
+from reporter._tasks.qa.score.extraction import compared_whole
+from reporter._tasks.qa.score.ms_marco import bleu_factors, bleu_statistics
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.rules import RULES
 
@@ -37,7 +34,8 @@ class QAComposer(Composer[QAEvaluation]):
     def facts(self) -> Sequence[Text]:
         unanswerable = int((~self.evaluation.answerable).sum())
         rules = msg("{benchmark} rules", benchmark=RULES[self.evaluation.settings.rules].title)
-        return [msg("{count} unanswerable", count=unanswerable), rules] if unanswerable else [rules]
+        facts = [msg("{count} unanswerable", count=unanswerable), rules] if unanswerable else [rules]
+        return [*facts, *extraction_facts(self.evaluation.settings.extract)]
 
     def context_cards(self) -> Sequence[Card]:
         evaluation = self.evaluation
@@ -87,20 +85,25 @@ class QAComposer(Composer[QAEvaluation]):
         answer = self._passage(best)
         prediction = self._passage(evaluation.cell(PREDICTION, row) or "")
         lines.append((msg("Answer"), answer.covered_by(prediction) if best else remark(msg("unanswerable"))))
+        if best and evaluation.settings.extract == NUMBER and last_number(best) != best:
+            number = self._passage(last_number(best) or best).covered_by(prediction)
+            lines[-1:] = [(msg("Full answer"), excerpt_of_end(best)), (msg("Answer"), number)]
         if others := [quoted(text) for text in dict.fromkeys(texts) if text != best and text.strip()]:
             lines.append((msg("Also right"), listed(others)))
         for system in (baseline, self):
             if system and system.evaluation.text_kept[row]:
                 label = shortened(system.evaluation.context.name, 24) if baseline else msg("Prediction")
-                lines.append((label, system._prediction(row)))
+                lines += [(label, system._prediction(row)), *output_line(system.evaluation, row)]
         return Example(self.outline(row, baseline), tuple(lines))
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
-        score: Text = decimal(100 * self.evaluation.cell("f1", row), 0)
+        by_rouge = self.evaluation.is_ms_marco and self.evaluation.answerable[row]
+        key, name = ("rougeL", "ROUGE-L") if by_rouge else ("f1", "F1")
+        score: Text = decimal(100 * self.evaluation.cell(key, row), 0)
         if baseline:
-            score = (decimal(100 * baseline.evaluation.cell("f1", row), 0), " → ", score)
+            score = (decimal(100 * baseline.evaluation.cell(key, row), 0), " → ", score)
         description = outcomes.OUTCOMES[Outcome(self.evaluation.outcomes[row])][1]
-        return self.item_title(row, msg("{metric} {score}", metric="F1", score=score), description)
+        return self.item_title(row, msg("{metric} {score}", metric=name, score=score), description)
 
     def example_key(self) -> Sequence[Block]:
         key = marks_key(
@@ -109,20 +112,38 @@ class QAComposer(Composer[QAEvaluation]):
         return (key,) if self.evaluation.text_kept.any() else ()
 
     def worked(self, key: str) -> Text:
-        size = self.evaluation.sample_size(key)
-        total = decimal(self.evaluation.scores[key] * size, 1 if key.endswith("f1") else 0)
+        evaluation = self.evaluation
+        if key == "bleu1":
+            counts = bleu_statistics(evaluation.column, evaluation.answerable).columns
+            totals = np.array([[column.sum() for column in counts]])
+            return (f"{totals[0, 0]:,} ÷ {totals[0, 1]:,} × ", decimal(bleu_factors(totals)[1][0]))
+        size = evaluation.sample_size(key)
+        is_count = key.endswith("exact_match") and not RULES[evaluation.settings.rules].leave_one_out
+        total = decimal(evaluation.scores[key] * size, 0 if is_count else 1)
         return (total, f" ÷ {size:,}") if size else ""
 
     def conventions(self) -> Sequence[Text]:
         settings = self.evaluation.settings
         rules = RULES[settings.rules]
-        notes = [
-            sentences(msg("Scores follow the {benchmark} script.", benchmark=rules.title), rules.description),
+        notes = [] if settings.extract is None else [extraction_convention(settings.extract)]
+        if settings.extract in (NUMBER, LABEL):
+            notes.append(
+                msg("Extracted answers are compared whole, without normalization, so F1 equals exact match.")
+            )
+        else:
+            follows = msg("Scores follow the {benchmark} script.", benchmark=rules.title)
+            notes.append(sentences(follows, rules.description))
+        notes.append(
             msg(
+                "With several answers, each is left out in turn and the best of the rest counts; a question "
+                "scores the mean. A missing prediction scores 0."
+            )
+            if rules.leave_one_out
+            else msg(
                 "Exact match and F1 each take the best of a question’s answers. A missing prediction "
                 "scores 0."
-            ),
-        ]
+            )
+        )
         if settings.unanswerable:
             notes.append(
                 msg("An empty prediction is an abstention, and scores 1 on an unanswerable question.")
@@ -138,13 +159,19 @@ class QAComposer(Composer[QAEvaluation]):
     def _prediction(self, row: int) -> Text:
         evaluation = self.evaluation
         text, answers = evaluation.cell(PREDICTION, row), evaluation.cell(ANSWERS, row) or [""]
-        if not (text or "").strip():
+        if evaluation.outcomes[row] == Outcome.UNPARSED:
+            return remark(NOTHING_EXTRACTED)
+        if text is None or (
+            evaluation.cell("abstained", row) and not evaluation.cell("prediction_vanished", row)
+        ):
             return remark(msg("missing") if text is None else msg("abstained"))
         return self._passage(text).against([self._passage(answers[evaluation.cell("best_answer", row)])])
 
     def _passage(self, text: str) -> Passage:
         """Words that normalization removes are left unmarked."""
-        name = self.evaluation.settings.rules
-        pieces = (_WORD if name.startswith("squad") else _CHINESE_WORD).finditer(text)
+        name, extract = self.evaluation.settings.rules, self.evaluation.settings.extract
+        if extract in (NUMBER, LABEL):
+            return Passage(text, [(0, len(text))], [compared_whole(text, extract)])
+        pieces = (_CHINESE_WORD if name in ("mlqa-zh", "cmrc") else _WORD).finditer(text)
         words = {piece.span(): word for piece in pieces if (word := RULES[name].normalize(piece.group()))}
         return Passage(text, list(words), list(words.values()))

@@ -10,9 +10,10 @@ from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Ro
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.selection import Selection, where
 from reporter._document.views import Facet
-from reporter._messages import Message, Text, decimal, msg, msgn, percent, quoted, shortened
+from reporter._messages import Message, Text, decimal, msg, msgn, percent, quoted, sentences, shortened
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
+from reporter._tasks.qa.score.rules import RULES
 
 _Rows: TypeAlias = tuple[tuple[Cell, ...], ...]
 
@@ -32,6 +33,7 @@ OUTCOMES = {
     Outcome.WRONGLY_ABSTAINED: (2, msg("abstained, though there is an answer")),
     Outcome.WRONGLY_ANSWERED: (2, msg("answered an unanswerable question")),
     Outcome.MISSING: (2, msg("no prediction")),
+    Outcome.UNPARSED: (2, msg("no answer could be extracted")),
 }
 _QUESTIONS = Axis(msg("Questions"))
 _KINDS = (msg("Answerable"), msg("Unanswerable"))
@@ -104,13 +106,10 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
     # Translators: the points of exact match (EM) and of F1 that an outcome costs.
     titles = (msg("Questions"), msg("Share"), msg("EM lost"), msg("F1 lost"))
     columns = (cells.words(msg("Outcome")), *map(Column, titles))
-    return Table(
-        columns,
-        rows,
-        msg("The points lost add up to 100 minus each score."),
-        sortable=False,
-        opens=_outcomes(counts),
-    )
+    caption: Text = msg("The points lost add up to 100 minus each score.")
+    if RULES[evaluation.settings.rules].leave_one_out:
+        caption = sentences(caption, msg("An exact answer loses points if only one annotator gave it."))
+    return Table(columns, rows, caption, sortable=False, opens=_outcomes(counts))
 
 
 def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:

@@ -1,6 +1,5 @@
 """Score answers to questions."""
 
-from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
@@ -9,48 +8,96 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, list_column, offsets_of, to_numpy, unnested
+from reporter._core.arrays import Bools, Floats, Ints, list_column, offsets_of, owners, to_numpy, unnested
 from reporter._core.context import Context
 from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation
 from reporter._core.text.batches import Batch, Pairing, score_batches
+from reporter._core.text.extraction import extracted
 from reporter._core.text.ngrams import matches_per_reference, precision_recall_f
-from reporter._core.text.strings import is_blank
+from reporter._core.text.strings import is_blank, mapped
 from reporter._core.text.tokenizers import tokenize_whitespace
 from reporter._core.text.tokens import Tokens
+from reporter._core.text.unicode_forms import composed, not_composed
+from reporter._core.unparsed import extraction_columns
 from reporter._messages import msg, msgn
-from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
+from reporter._tasks.qa.score.evaluation import (
+    ANSWERS,
+    GAIN_IF_COMPOSED,
+    PREDICTION,
+    SLICE,
+    QAEvaluation,
+    item_score_columns,
+)
+from reporter._tasks.qa.score.extraction import comparable
 from reporter._tasks.qa.score.inputs import QAInput
-from reporter._tasks.qa.score.rules import RULES
-from reporter._tasks.qa.score.settings import QASettings, answerable
+from reporter._tasks.qa.score.ms_marco import overlap_columns
+from reporter._tasks.qa.score.number_faults import number_columns
+from reporter._tasks.qa.score.rules import NO_ANSWER, RULES, Rules
+from reporter._tasks.qa.score.settings import QAPlan, QASettings, answerable
 
 
-def score(data: QAInput, settings: QASettings) -> QAEvaluation:
+def score(data: QAInput, plan: QAPlan) -> QAEvaluation:
     """Score a test set, or one partition of it, with settings that are already resolved."""
-    texts, counts = unnested(data.answers)
-    has_answer, missing = answerable(data.answers), to_numpy(data.predictions.is_null())
-    # The right answer to an unanswerable question is the empty one.
-    rows = np.insert(np.arange(len(texts)), offsets_of(counts)[:-1][counts == 0], -1)
-    padded = list_column(texts.take(pa.array(rows, mask=rows < 0)).fill_null(""), np.maximum(counts, 1))
-    scored = score_batches(
-        partial(_question_columns, name=settings.rules), padded, data.predictions.fill_null("")
-    )
-    for name in ("exact", "f1", "abstained"):
-        scored[name] = pa.array(to_numpy(scored[name]) * ~missing)
+    settings, has_answer = plan.settings, answerable(data.answers)
+    missing = unscored = to_numpy(data.predictions.is_null())
     columns = {
         ANSWERS: data.answers,
         PREDICTION: data.predictions,
         "answerable": has_answer,
         "missing": missing,
     }
-    context = Context(notes=_blank_answer_notes(int((~has_answer & (counts > 0)).sum())))
-    return QAEvaluation(settings, pa.table(columns | scored), context).annotated(data.annotations)
+    predictions = data.predictions
+    if settings.rules == "ms-marco":
+        predictions = pc.if_else(
+            pc.equal(predictions, NO_ANSWER), pa.scalar("", predictions.type), predictions
+        )
+    if settings.extract is not None:
+        found = extracted(predictions, settings.extract, {label: label for label in plan.labels})
+        blank = is_blank(predictions)
+        unparsed = to_numpy(found.answers.is_null()) & ~blank
+        predictions = pc.if_else(blank, predictions, found.answers)
+        columns |= {PREDICTION: predictions, **extraction_columns(data.predictions, found, unparsed)}
+        unscored = missing | unparsed
+    columns |= _compared(data.answers, predictions.fill_null(""), unscored, settings)
+    columns |= {SLICE + name: values for name, values in data.slices.items()}
+    blank_answers = int((~has_answer & (to_numpy(data.answers.value_lengths()) > 0)).sum())
+    evaluation = QAEvaluation(settings, pa.table(columns), Context(notes=_blank_answer_notes(blank_answers)))
+    evaluation = evaluation.annotated(data.annotations)
+    return evaluation if data.stories is None else evaluation.with_clusters("story", data.stories)
 
 
-def _question_columns(batch: Batch, name: str) -> dict[str, Any]:
-    rules, pairing = RULES[name], batch.pairing
+def _compared(
+    answers: pa.Array, predictions: pa.Array, unscored: Bools, settings: QASettings
+) -> dict[str, Any]:
+    """The row of numbers that stands for each question. Those in `unscored` earn nothing."""
+    answers, rules = comparable(answers, RULES[settings.rules], settings.extract)
+    texts, counts = unnested(answers)
+    # The right answer to an unanswerable question is the empty one.
+    rows = np.insert(np.arange(len(texts)), offsets_of(counts)[:-1][counts == 0], -1)
+    texts, counts = texts.take(pa.array(rows, mask=rows < 0)).fill_null(""), np.maximum(counts, 1)
+    compare = partial(_question_columns, rules=rules, with_overlap=settings.rules == "ms-marco")
+    columns: dict[str, Any] = score_batches(compare, list_column(texts, counts), predictions)
+    score_columns = item_score_columns(settings)
+    for name in {"exact", "abstained", *score_columns.values()}:
+        columns[name] = to_numpy(columns[name]) * ~unscored
+
+    uncomposed = not_composed(predictions)
+    uncomposed[owners(counts)[not_composed(texts)]] = True
+    uncomposed &= ~unscored
+    gains = {name: np.zeros(len(counts)) for name in score_columns.values()}
+    if uncomposed.any():
+        lists = list_column(composed(texts), counts).filter(uncomposed)
+        again = score_batches(compare, lists, composed(predictions.filter(uncomposed)))
+        for name, gain in gains.items():
+            gain[uncomposed] = to_numpy(again[name]).astype(float) - columns[name][uncomposed]
+    return columns | {GAIN_IF_COMPOSED + key: gains[name] for key, name in score_columns.items()}
+
+
+def _question_columns(batch: Batch, rules: Rules, with_overlap: bool) -> dict[str, Any]:
+    pairing = batch.pairing
     items, owner = pairing.items, pairing.owner
-    normalized = _mapped(batch.texts, rules.normalize)
-    tokens = tokenize_whitespace(_mapped(normalized, rules.segment) if rules.segment else normalized)
+    normalized = mapped(batch.texts, rules.normalize)
+    tokens = tokenize_whitespace(mapped(normalized, rules.segment) if rules.segment else normalized)
     exact = to_numpy(pc.equal(normalized.take(owner), normalized[items:]))
     shared = matches_per_reference(tokens.ids, tokens.lengths, pairing, 1)[0]
     if rules.contiguous:
@@ -61,9 +108,9 @@ def _question_columns(batch: Batch, name: str) -> dict[str, Any]:
     blank = is_blank(batch.texts)
     unanswerable = np.logical_and.reduceat(blank[items:], pairing.first)
     all_empty = np.logical_and.reduceat(expected == 0, pairing.first)
-    if name == "squad-v2":
+    if rules.drops_empty:
         exact = exact & ((expected > 0) | all_empty[owner])
-    f1[exact & (unanswerable[owner] | (name == "squad-v2"))] = 1
+    f1[exact & (unanswerable[owner] | rules.empty_f1)] = 1
     best = pairing.best(f1 + exact)
     vanished = (tokens.lengths == 0) & ~blank
     counts = {
@@ -73,7 +120,7 @@ def _question_columns(batch: Batch, name: str) -> dict[str, Any]:
         "best_length": expected[best],
         "first_length": expected[pairing.first],
     }
-    return {name: values.astype(np.int32) for name, values in counts.items()} | {
+    columns = {name: values.astype(np.int32) for name, values in counts.items()} | {
         "exact": np.logical_or.reduceat(exact, pairing.first),
         "f1": np.maximum.reduceat(f1, pairing.first),
         "abstained": tokens.lengths[:items] == 0,
@@ -81,11 +128,19 @@ def _question_columns(batch: Batch, name: str) -> dict[str, Any]:
         "all_answers_vanished": all_empty & ~unanswerable,
         "prediction_vanished": vanished[:items],
     }
+    if rules.leave_one_out:
+        columns["exact_credit"] = _leaving_one_out(exact.astype(float), pairing)
+        columns["f1"] = _leaving_one_out(f1, pairing)
+    columns |= number_columns(batch, exact, rules.decimal_comma)
+    return columns | overlap_columns(batch) if with_overlap else columns
 
 
-def _mapped(texts: pa.Array, function: Callable[[str], str]) -> pa.Array:
-    distinct = texts.dictionary_encode()
-    return pa.array(map(function, distinct.dictionary.to_pylist()), pa.large_string()).take(distinct.indices)
+def _leaving_one_out(scores: Floats, pairing: Pairing) -> Floats:
+    """The best answer decides unless it is the one left out, when the second best does."""
+    best, counts, others = pairing.best(scores), pairing.reference_counts, scores.copy()
+    others[best[counts > 1]] = 0
+    second = np.maximum.reduceat(others, pairing.first)
+    return np.asarray(scores[best] - (scores[best] - second) / counts)
 
 
 def _longest_runs(tokens: Tokens, pairing: Pairing, shared: Ints, answers: Ints) -> Ints:

@@ -1,13 +1,14 @@
 """The results of a question answering system."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Bools, Floats, Ints, contiguous
+from reporter._core.arrays import Bools, Floats, Ints, contiguous, to_numpy
 from reporter._core.context import Annotations
 from reporter._core.evaluation import Evaluation
 from reporter._core.metric import Metric
@@ -15,14 +16,19 @@ from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.text.strings import as_lists
 from reporter._core.unit import Unit
+from reporter._core.unparsed import OUTPUT, UNPARSED
 from reporter._messages import msg, msgn
+from reporter._tasks.qa.score.ms_marco import bleu_statistics
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.questions import KIND_WORDS, KINDS, question_kinds
+from reporter._tasks.qa.score.rules import RULES
 from reporter._tasks.qa.score.settings import QASettings
 
 ANSWERS = "truth"
 PREDICTION = "prediction"
 QUESTION_KIND = "question_kind"
+SLICE = "slice:"  # then the name of a benchmark's own slice
+GAIN_IF_COMPOSED = "gain_if_composed:"  # then a score key
 
 _METRICS = {
     "exact_match": Metric(
@@ -55,8 +61,25 @@ _METRICS = {
         msg("right abstentions ÷ unanswerable questions"),
         in_points=True,
     ),
+    "rougeL": Metric(
+        "ROUGE-L",
+        msg("The longest common subsequence of prediction and answer, on the answerable questions."),
+        msg("mean of 2.44 × precision × recall ÷ (1.44 × precision + recall)"),
+        in_points=True,
+    ),
+    "bleu1": Metric(
+        "BLEU-1",
+        msg("The share of predicted tokens that an answer has, on the answerable questions."),
+        msg("matched tokens ÷ predicted tokens × brevity penalty"),
+        in_points=True,
+    ),
 }
 _SLICE_WORDS = {
+    # Translators: the collection that a story comes from.
+    "source": msg("source"),
+    # Translators: a question's place in a conversation.
+    "turn": msg("turn"),
+    "query_type": msg("query type"),
     "answerable": msg("answerable"),
     "no": msg("no"),
     "yes": msg("yes"),
@@ -72,6 +95,12 @@ _PRESETS = {
 }
 
 
+def item_score_columns(settings: QASettings) -> dict[str, str]:
+    """The column of each score that a question has of its own."""
+    columns = {"exact_match": "exact_credit" if RULES[settings.rules].leave_one_out else "exact", "f1": "f1"}
+    return columns | {"rougeL": "rougeL"} if settings.rules == "ms-marco" else columns
+
+
 class QAEvaluation(Evaluation[QASettings]):
     task = "qa"
     unit = Unit(
@@ -83,41 +112,61 @@ class QAEvaluation(Evaluation[QASettings]):
     presets = _PRESETS
     settings_type = QASettings
     truth_columns = (ANSWERS,)
-    text_columns = (ANSWERS, PREDICTION)
+    text_columns = (ANSWERS, PREDICTION, OUTPUT)
     slice_words = _SLICE_WORDS
     untested_slices = ("answerable", "answer_length")  # they change what it takes to be right
 
     def statistics(self) -> Sequence[Statistics]:
         scores = self.item_scores
-        if not self.settings.unanswerable:
-            return [means(scores)]
-        return [
-            means(scores),
-            means({f"has_answer_{key}": values for key, values in scores.items()}, self.answerable),
-            means({"no_answer_exact_match": scores["exact_match"]}, ~self.answerable),
-        ]
+        parts = [means(scores)]
+        if self.settings.unanswerable:
+            parts += [
+                means({f"has_answer_{key}": values for key, values in scores.items()}, self.answerable),
+                means({"no_answer_exact_match": scores["exact_match"]}, ~self.answerable),
+            ]
+        if self.is_ms_marco:
+            rouge = means({"rougeL": self.column("rougeL")}, self.answerable)
+            parts += [rouge, bleu_statistics(self.column, self.answerable)]
+        return parts
 
     def own_metric(self, key: str) -> Metric:
         return _METRICS[key]
 
     def default_headline(self) -> tuple[str, ...]:
-        return ("exact_match", "f1")
+        return ("rougeL", "bleu1") if self.is_ms_marco else ("exact_match", "f1")
 
     def item_columns(self) -> Mapping[str, Any]:
         texts = {ANSWERS: as_lists(self.items[ANSWERS]), PREDICTION: self.items[PREDICTION].to_pandas()}
-        return texts | self.item_scores
+        if self.settings.extract is not None:
+            texts[OUTPUT] = self.items[OUTPUT].to_pandas()
+        overlap = (
+            {"rougeL": np.where(self.answerable, self.column("rougeL"), np.nan)} if self.is_ms_marco else {}
+        )
+        return texts | self.item_scores | overlap
 
     def item_quality(self) -> tuple[str, Floats]:
+        if self.is_ms_marco:
+            return "ROUGE-L", np.where(self.answerable, self.column("rougeL"), self.column("f1"))
         return "F1", self.column("f1")
 
     def true_classes(self) -> Bools:
         return ~self.answerable
 
+    def headline_contributions(self) -> Floats:
+        if self.headline[0] != "rougeL":
+            return self.column("f1")
+        return np.where(self.answerable, self.column("rougeL"), self.scores["rougeL"])
+
     def described_settings(self) -> Mapping[str, str]:
-        return {"rules": self.settings.rules}
+        rules, extract = {"rules": self.settings.rules}, self.settings.extract
+        return rules if extract is None else rules | {"extract": extract}
+
+    def layout(self) -> str:
+        return "whole predictions" if self.settings.extract is None else "extracted answers"
 
     def natural_slices(self) -> Mapping[str, pa.Array]:
-        slices = {}
+        names = [name for name in self.items.column_names if name.startswith(SLICE)]
+        slices = {name.removeprefix(SLICE): contiguous(self.items[name]) for name in names}
         if self.settings.unanswerable:
             slices["answerable"] = pa.array(["no", "yes"]).take(self.answerable.astype(np.int8))
         slices["answer_length"] = contiguous(self.items["first_length"])
@@ -132,12 +181,24 @@ class QAEvaluation(Evaluation[QASettings]):
     @classmethod
     def made_stackable(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
         found = any(each.settings.unanswerable for each in evaluations)
-        return [cls(QASettings(each.settings.rules, found), each.items, each.context) for each in evaluations]
+        return [
+            cls(replace(each.settings, unanswerable=found), each.items, each.context) for each in evaluations
+        ]
 
     def own_sample_size(self, key: str) -> float:
         if key.startswith(("has_answer", "no_answer")):
             return int((self.answerable == key.startswith("has_answer")).sum())
-        return len(self)
+        return int(self.answerable.sum()) if key in ("rougeL", "bleu1") else len(self)
+
+    @property
+    def is_ms_marco(self) -> bool:
+        return self.settings.rules == "ms-marco"
+
+    def optional_column(self, name: str) -> Floats:
+        """0 for questions that were scored without this column, as those of a format 1 file were."""
+        if name not in self.items.column_names:
+            return np.zeros(len(self))
+        return to_numpy(self.items[name].cast(pa.float64()).fill_null(0))
 
     @cached_property
     def answerable(self) -> Bools:
@@ -145,7 +206,10 @@ class QAEvaluation(Evaluation[QASettings]):
 
     @cached_property
     def item_scores(self) -> dict[str, Floats]:
-        return {"exact_match": self.column("exact").astype(float), "f1": self.column("f1")}
+        return {
+            "exact_match": self.column(item_score_columns(self.settings)["exact_match"]).astype(float),
+            "f1": self.column("f1"),
+        }
 
     @cached_property
     def outcomes(self) -> Ints:
@@ -153,6 +217,7 @@ class QAEvaluation(Evaluation[QASettings]):
         covers, fits = shared == self.column("best_length"), shared == self.column("length")
         first_that_holds = {
             Outcome.MISSING: self.column("missing"),
+            Outcome.UNPARSED: self.optional_column(UNPARSED) > 0,
             Outcome.EXACT: exact & self.answerable,
             Outcome.RIGHTLY_ABSTAINED: exact,
             Outcome.WRONGLY_ANSWERED: ~self.answerable,

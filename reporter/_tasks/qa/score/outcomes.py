@@ -13,3 +13,4 @@ class Outcome(IntEnum):
     WRONGLY_ABSTAINED = 6
     WRONGLY_ANSWERED = 7
     MISSING = 8
+    UNPARSED = 9

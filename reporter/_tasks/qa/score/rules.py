@@ -5,9 +5,11 @@ import string
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
-from reporter._messages import Text, msg
+from reporter._messages import Text, msg, sentences
+
+NO_ANSWER = "No Answer Present."  # MS MARCO's words, on either side
 
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 _HAN = re.compile("([\u4e00-\u9fa5])")
@@ -22,16 +24,31 @@ class Rules:
     normalize: Callable[[str], str]  # exact match compares these strings
     segment: Callable[[str], str] | None = None  # puts spaces between tokens, where `normalize` has not
     contiguous: bool = False  # F1 counts the longest common run of tokens, not all shared tokens
+    empty_f1: bool = False  # two texts that normalize to nothing have F1 1
+    drops_empty: bool = False  # an answer that normalizes to nothing does not count beside another
+    leave_one_out: bool = False  # the mean, over the ways to leave one answer out, of the best of the rest
+    decimal_comma: bool = False  # the language writes 3,5 and 1.000
 
 
 def _squad(text: str) -> str:
     return " ".join(_ARTICLES.sub(" ", text.lower().translate(_NO_ASCII_PUNCTUATION)).split())
 
 
-def _mlqa_chinese(text: str) -> str:
+def _mlqa(text: str, articles: re.Pattern[str] | None = None) -> str:
     bare = text.lower().translate(_NO_ASCII_PUNCTUATION)
     kept = "".join(character for character in bare if unicodedata.category(character)[0] != "P")
-    return " ".join(" ".join(_HAN.split(kept)).split())
+    return " ".join((articles.sub(" ", kept) if articles else kept).split())
+
+
+def _mlqa_chinese(text: str) -> str:
+    return " ".join(" ".join(_HAN.split(_mlqa(text))).split())
+
+
+def _mlqa_rules(title: Text, articles: str, decimal_comma: bool = False) -> Rules:
+    description = msg("Answers are lowercased and lose all punctuation and the language’s articles.")
+    return Rules(
+        title, description, partial(_mlqa, articles=re.compile(articles)), decimal_comma=decimal_comma
+    )
 
 
 def _cmrc(text: str) -> str:
@@ -63,7 +80,27 @@ _SQUAD = msg(
 )
 RULES = {
     "squad-v1": Rules("SQuAD v1.1", _SQUAD, _squad),
-    "squad-v2": Rules("SQuAD v2.0", _SQUAD, _squad),
+    "squad-v2": Rules("SQuAD v2.0", _SQUAD, _squad, empty_f1=True, drops_empty=True),
+    "coqa": Rules("CoQA", _SQUAD, _squad, empty_f1=True, leave_one_out=True),
+    "ms-marco": Rules(
+        "MS MARCO",
+        sentences(
+            msg(
+                "ROUGE-L and BLEU-1 are of lowercased text, and leave out unanswerable questions. The script "
+                "splits words with spaCy; 13a, used here, comes within 0.1 points on its test set."
+            ),
+            msg("Exact match and F1 are not the script’s: they follow SQuAD v2.0."),
+        ),
+        _squad,
+        empty_f1=True,
+        drops_empty=True,
+    ),
+    "mlqa-en": _mlqa_rules(msg("MLQA English"), _ARTICLES.pattern),
+    "mlqa-de": _mlqa_rules(msg("MLQA German"), r"\b(?:ein(?:e[mnrs]?)?|d(?:e[mnrs]|ie|as))\b", True),
+    "mlqa-es": _mlqa_rules(msg("MLQA Spanish"), r"\b(?:un(?:a|as|os)?|el|l(?:a|as|os))\b", True),
+    "mlqa-ar": _mlqa_rules(msg("MLQA Arabic"), "\u0627\u0644"),  # even inside a word, as in the script
+    "mlqa-hi": Rules(msg("MLQA Hindi"), msg("Answers are lowercased and lose all punctuation."), _mlqa),
+    "mlqa-vi": _mlqa_rules(msg("MLQA Vietnamese"), r"\b(?:cái|chiếc|của|là|những)\b", True),
     "mlqa-zh": Rules(
         msg("MLQA Chinese"),
         msg("Answers are lowercased and lose all punctuation. Each Chinese character is a token."),

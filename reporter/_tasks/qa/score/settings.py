@@ -9,17 +9,29 @@ import pyarrow as pa
 from reporter._core.arrays import Bools, owners, unnested
 from reporter._core.errors import InputError
 from reporter._core.text.batches import count_letters
+from reporter._core.text.extraction import LABEL, folded_name
 from reporter._core.text.options import checked_choice
 from reporter._core.text.scripts import Letters
 from reporter._core.text.strings import is_blank
 from reporter._core.wording import counted
+from reporter._tasks.qa.options import QAOptions
+from reporter._tasks.qa.score.inputs import QAInput
 from reporter._tasks.qa.score.rules import RULES
+
+_MOST_LABELS = 1000
 
 
 @dataclass(frozen=True)
 class QASettings:
     rules: str
     unanswerable: bool  # the whole test set has such questions, so every slice has their score keys
+    extract: str | None = None
+
+
+@dataclass(frozen=True)
+class QAPlan:
+    settings: QASettings
+    labels: frozenset[str]  # what extract="label" looks for. They are item text, which settings must not hold
 
 
 @dataclass(frozen=True)
@@ -27,10 +39,19 @@ class QAProfile:
     """What the automatic choice needs to know of the truth. The profiles of partitions add up."""
 
     letters: Letters
+    answerable: int
     unanswerable: int
+    is_coqa: bool
+    labels: frozenset[str]
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(self.letters + other.letters, self.unanswerable + other.unanswerable)
+        return type(self)(
+            self.letters + other.letters,
+            self.answerable + other.answerable,
+            self.unanswerable + other.unanswerable,
+            self.is_coqa or other.is_coqa,
+            self.labels | other.labels,
+        )
 
 
 def answerable(answers: pa.Array) -> Bools:
@@ -38,16 +59,37 @@ def answerable(answers: pa.Array) -> Bools:
     return np.bincount(owners(counts)[~is_blank(texts)], minlength=len(counts)) > 0
 
 
-def profile(answers: pa.Array) -> QAProfile:
-    return QAProfile(count_letters(answers.flatten()), int((~answerable(answers)).sum()))
+def profile(data: QAInput, options: QAOptions) -> QAProfile:
+    texts, count = data.answers.flatten(), int(answerable(data.answers).sum())
+    labels = frozenset(map(folded_name, texts.unique().to_pylist() if options.extract == LABEL else ()))
+    return QAProfile(
+        count_letters(texts), count, len(data.answers) - count, data.stories is not None, labels - {""}
+    )
 
 
-def resolve(rules: str, truth: QAProfile) -> QASettings:
-    if checked_choice("rules", rules, ("auto", *RULES)) == "auto":
-        rules = "mlqa-zh" if truth.letters.han[0] > 0.3 else "squad-v2" if truth.unanswerable else "squad-v1"
+def resolve(options: QAOptions, truth: QAProfile) -> QAPlan:
+    rules = checked_choice("rules", options.rules, ("auto", *RULES))
+    if rules == "auto":
+        rules = _suited_rules(truth)
+    if len(truth.labels) > _MOST_LABELS:
+        raise InputError(
+            f"extract (--extract) is label, but there are {len(truth.labels):,} different answers, and the "
+            f"limit is {_MOST_LABELS:,}. For open questions give a regular expression, or number."
+        )
     if rules == "squad-v1" and truth.unanswerable:
         raise InputError(
             f"{counted(truth.unanswerable, 'question')} {'has' if truth.unanswerable == 1 else 'have'} no "
             "answer, which the squad-v1 rules cannot score. Set rules (--rules) to squad-v2."
         )
-    return QASettings(rules, truth.unanswerable > 0)
+    if rules == "ms-marco" and not truth.answerable:
+        raise InputError(
+            "No question has an answer, so the ms-marco rules have nothing to score. Check the file of "
+            "answers, or set rules (--rules) to squad-v2."
+        )
+    return QAPlan(QASettings(rules, truth.unanswerable > 0, options.extract), truth.labels)
+
+
+def _suited_rules(truth: QAProfile) -> str:
+    if truth.is_coqa:
+        return "coqa"
+    return "mlqa-zh" if truth.letters.han[0] > 0.3 else "squad-v2" if truth.unanswerable else "squad-v1"

@@ -1,0 +1,63 @@
+"""What a result keeps of `extract`, and the finding on outputs that gave no answer."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reporter._core.arrays import Bools
+from reporter._core.evaluation import Evaluation
+from reporter._core.findings import Found, check
+from reporter._core.text.extraction import LABEL, NUMBER, Extracted
+from reporter._core.text.rows import leading, named, portion
+from reporter._messages import Message, msg, msgn, quoted, sentences
+
+OUTPUT = "output"  # the raw output, which is item text
+UNPARSED = "unparsed"
+_SEVERAL = "names_several"
+
+
+def extraction_columns(outputs: pa.Array, found: Extracted, unparsed: Bools) -> dict[str, Any]:
+    return {OUTPUT: outputs, UNPARSED: unparsed, _SEVERAL: found.several}
+
+
+def extraction_convention(extract: str) -> Message:
+    if extract == NUMBER:
+        how = msg("The last number of each output is compared, by value, with the last number of the truth.")
+    elif extract == LABEL:
+        how = msg("Each prediction is the one label that the output names.")
+    else:
+        how = msg("Each prediction is taken from the last match of {pattern}.", pattern=quoted(extract))
+    return sentences(how, msg("An output that yields no answer is wrong."))
+
+
+@check("unparsed-answers", "warning", msg("every output yields an answer"))
+def unparsed_answers(evaluation: Evaluation[Any]) -> Found | None:
+    unparsed = evaluation.column(UNPARSED)
+    rows, several = np.flatnonzero(unparsed), int(evaluation.column(_SEVERAL).sum())
+    if not len(rows):
+        return None
+    key = evaluation.headline[0]
+    metric, score = evaluation.metric(key), evaluation.scores[key]
+    evidence: dict[str, Any] = {"count": len(rows), "several": several, "metric": key}
+    cost = msg("Every output therefore counts as wrong.")
+    if not unparsed.all():
+        without = evidence["score_without"] = evaluation.bare.take(np.flatnonzero(~unparsed)).scores[key]
+        cost = msg(
+            "Such outputs count as wrong: {metric} is {score} with them and {without} on the others.",
+            metric=metric.word,
+            score=metric.show(score),
+            without=metric.show(without),
+        )
+    ambiguous = msgn("{count} names several labels.", "{count} name several labels.", several)
+    step = msg(
+        "Read {items}, then change extract (--extract) or ask the model for a fixed format.",
+        items=named(evaluation, rows),
+    )
+    return Found(
+        msg("No answer could be extracted for {portion}.", portion=portion(evaluation, len(rows))),
+        sentences(cost, ambiguous if several else "", step),
+        evidence,
+        len(rows) / len(evaluation),
+        leading(rows),
+    )

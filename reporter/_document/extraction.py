@@ -1,0 +1,36 @@
+"""An extracted answer beside the output that it was taken from."""
+
+from typing import Any
+
+from reporter._core.evaluation import Evaluation
+from reporter._core.text.extraction import LABEL, NUMBER
+from reporter._core.unparsed import OUTPUT
+from reporter._document.marks import remark
+from reporter._document.text import EXCERPT_LENGTH
+from reporter._messages import Span, Text, msg, msgn
+
+NOTHING_EXTRACTED = msg("nothing extracted")
+
+
+def extraction_facts(extract: str | None) -> list[Text]:
+    if extract is None:
+        return []
+    facts = {NUMBER: msg("last number extracted"), LABEL: msg("label extracted")}
+    return [facts.get(extract, msg("answer extracted by pattern"))]
+
+
+def output_line(evaluation: Evaluation[Any], row: int) -> list[tuple[Text, Text]]:
+    """The example's line for the raw output, or no line."""
+    output = evaluation.cell(OUTPUT, row)
+    if output is None:
+        return []
+    return [(msg("Output"), excerpt_of_end(output) if output.strip() else remark(msg("empty")))]
+
+
+def excerpt_of_end(text: str) -> Text:
+    """The answer is usually at the end of a long output."""
+    cut = len(text) - EXCERPT_LENGTH
+    if cut <= 30:
+        return text
+    note = msgn("[{count} character before] …", "[{count} characters before] …", cut)
+    return (Span(note, "muted"), text[cut:])

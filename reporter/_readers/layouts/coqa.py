@@ -1,0 +1,66 @@
+"""CoQA: stories hold numbered turns, and a prediction names its story and its turn."""
+
+from dataclasses import replace
+from typing import Any
+
+from reporter._core.errors import InputError
+from reporter._messages import quoted
+from reporter._readers.cells.ids import identifiers
+from reporter._readers.source.files import File
+from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
+
+STORY = "coqa_story"  # the header by which a table is known to be CoQA's
+
+_HEADERS = ("id", "question", "answers", "source", "turn", STORY)
+
+
+def unnest(file: File, table: Table) -> Table | None:
+    match table.records(1):
+        case [{"questions": [{"turn_id": _}, *_], "answers": [{"input_text": _}, *_]}]:
+            rows = [
+                row for place, story in enumerate(table.records(), 1) for row in _turns(file, place, story)
+            ]
+            return file_table(file, list(map(list, zip(*rows, strict=True))), _HEADERS, unit="item")
+    return keyed_by_turn(table)
+
+
+def keyed_by_turn(table: Table) -> Table | None:
+    """Give predictions the ids that their questions have. None if `id` is not a story's."""
+    if not {"id", "turn_id", "answer"} <= {column.header for column in table.columns}:
+        return None
+    stories, turns = table.pick("id", "--id-col"), table.pick("turn_id", "--id-col")
+    if len(set(map(str, stories.objects))) == len(table) and any(turn != 1 for turn in turns.objects):
+        return None
+    ids = list(map(_question_id, identifiers(stories).to_pylist(), identifiers(turns).to_pylist()))
+    return replace(
+        table, columns=tuple(each.holding(ids) if each is stories else each for each in table.columns)
+    )
+
+
+def _question_id(story: object, turn: object) -> str:
+    return f"{story}_{turn}"
+
+
+def _turns(file: File, place: int, story: dict[str, Any]) -> list[tuple[Any, ...]]:
+    try:
+        name, answers = story["id"], dict[Any, list[Any]]()
+        for annotator in filter(None, [story["answers"], *story.get("additional_answers", {}).values()]):
+            for answer in annotator:
+                answers.setdefault(answer["turn_id"], []).append(answer["input_text"])
+        questions = [(question["turn_id"], question["input_text"]) for question in story["questions"]]
+        unanswered = [turn for turn, _ in questions if turn not in answers]
+    except (AttributeError, KeyError, TypeError):
+        raise InputError(
+            f"{file.name} looks like CoQA, but story {place} lacks its “id”, “questions” or “answers”, or "
+            "one of its turns lacks “turn_id” or “input_text”. Mend the file."
+        ) from None
+    if unanswered:
+        raise InputError(
+            f"{file.name}: turn {unanswered[0]} of story {quoted(name)} has no answer. Add it, or remove "
+            "the question."
+        )
+    return [
+        (_question_id(name, turn), text, answers[turn], story.get("source"), turn, str(name))
+        for turn, text in questions
+    ]
