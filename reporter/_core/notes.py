@@ -49,15 +49,19 @@ def _total(group: Sequence[tuple[Observation, int]], items: int) -> Observation:
     return replace(notes[0], lead=lead, detail=detail, evidence=evidence, stake=stake)
 
 
-def _is_summed(message: Message, name: str) -> bool:
-    """The count of a list that was cut short ("and 4 more") is not a count of items."""
-    return name == COUNT and "members" not in message.args
+def _is_summed(message: Message) -> bool:
+    """A count that only picks the plural, or ends a list ("and 4 more"), is not a count of items."""
+    return "{count}" in (message.plural or message.template) and "members" not in message.args
+
+
+def _may_differ(message: Message, name: str) -> bool:
+    return name.startswith("first") or (name == COUNT and "members" not in message.args)
 
 
 def _wording(text: Any) -> Hashable:
     """The templates and every value that must be equal for two notes to merge."""
     if isinstance(text, Message):
-        names = [name for name in text.args if not (name.startswith("first") or _is_summed(text, name))]
+        names = [name for name in text.args if not _may_differ(text, name)]
         return text.template, *((name, _wording(text.args[name])) for name in names)
     if is_dataclass(text):
         return tuple(_wording(getattr(text, each.name)) for each in fields(text))
@@ -67,12 +71,9 @@ def _wording(text: Any) -> Hashable:
 def _added(text: Any, other: Any) -> Any:
     """The first of two texts with the same wording, with the counts of both."""
     if isinstance(text, Message):
-        args = {
-            name: text.count + other.count if _is_summed(text, name) else _added(value, other.args[name])
-            for name, value in text.args.items()
-            if not name.startswith("first")
-        }
-        return text.given(**args)
+        names = [name for name in text.args if not _may_differ(text, name)]
+        total = {COUNT: text.count + other.count} if _is_summed(text) else {}
+        return text.given(**total, **{name: _added(text.args[name], other.args[name]) for name in names})
     if is_dataclass(text) and not isinstance(text, type):
         names = [each.name for each in fields(text)]
         return replace(text, **{name: _added(getattr(text, name), getattr(other, name)) for name in names})

@@ -2,7 +2,7 @@
 
 The engine runs read → profile → resolve → score. On one machine the whole input is one partition. On Dask
 it adds up the partitions' profiles, resolves them once, and stacks the partitions' evaluations. It compares
-settings with ==. A task that leaves out rows gives the others their place in the column `POSITION`.
+settings by their repr. A task that leaves out rows gives the others their place in the column `POSITION`.
 """
 
 from abc import ABC, abstractmethod
@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import contiguous
 from reporter._core.context import Annotations
+from reporter._core.errors import InputError
 from reporter._core.evaluation import ID as ID_COLUMN
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Check
@@ -38,6 +39,12 @@ Arguments: TypeAlias = Mapping[str, Any]
 ANNOTATIONS = ("ids", "texts", "metadata", "clusters")  # the arguments that every task has
 
 TRUTH, PREDICTIONS = "truth", "predictions"  # the tables of a partition of files
+
+
+class ProfileAgain(InputError):
+    """`resolve` needs something that the partitions could not foresee. These options ask them for it."""
+
+    options: Any = None
 
 
 class Task(ABC, Generic[Input, Options, Profile, Settings]):

@@ -34,6 +34,13 @@ def test_the_rest_of_a_shortened_list_is_not_added_up():
     assert merged_notes([[note], [note], []], [1, 1, 1]) == (note,)
 
 
+def test_a_count_that_only_picks_the_plural_is_not_added_up():
+    note = INPUT_ASSUMPTION.observed(
+        Found(msgn("Column {names} is unused.", "Columns {names} are unused.", 1, names="a"))
+    )
+    assert merged_notes([[note], [note]], [1, 1]) == (note,)
+
+
 def test_a_note_about_all_rows_needs_every_partition_with_predictions():
     note = replace(INPUT_ASSUMPTION.observed(Found(msg("It is sorted."))), of_all_rows=True)
     assert merged_notes([[note], [note], []], [1, 1, 1], predicted=2) == (note,)

@@ -183,6 +183,18 @@ def test_many_partitions_of_scores_under_headers():
     )
 
 
+def test_entity_types_and_the_samples_of_a_problem_may_be_in_any_partition():
+    tags = [["B-PER", "O"]] * 4 + [["B-LOC", "I-LOC"]] * 4
+    frame = pd.DataFrame(
+        {"tags": tags, "guess": tags[1:] + tags[:1], "id": [*"abcd"] * 2, "passed": [1, 0, 0] * 2 + [0, 1]}
+    )
+    for run in (
+        lambda rows: reporter.evaluate_tagging(rows["tags"], rows["guess"]),
+        lambda rows: reporter.evaluate_scores(rows[["id", "passed"]], k=2),
+    ):
+        assert_same(run(cut(frame, 2, 5)), run(frame))
+
+
 def test_the_tokenizer_is_chosen_once():
     frame = pd.DataFrame({"reference": ["the cat sat down"] * 2 + ["今天天气很好我们出去玩"] * 8})
     frame["output"] = frame["reference"].str[:-2]

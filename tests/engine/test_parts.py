@@ -182,6 +182,13 @@ def test_columns_of_scores_are_found_by_the_classes_of_the_whole_set(agree):
     assert "roc_auc" in agree("classification binary{}").scores
 
 
+def test_columns_of_scores_are_told_from_other_numbers_though_no_part_has_every_class(agree):
+    frame = items().sort_values("label")[["id", "label", "guess"]].rename(columns={"guess": "prediction"})
+    cat, dog, fox, latency = np.random.default_rng(0).dirichlet(np.ones(4), 90).T
+    write("both", frame.assign(cat=cat, dog=dog, fox=fox + latency, latency=latency), 10, 45)
+    assert "log_loss" in agree("classification both{}").scores
+
+
 def test_side_files_and_further_references_follow_their_rows(agree):
     frame = items()
     frame[["domain"]].to_csv("meta.csv", index=False)

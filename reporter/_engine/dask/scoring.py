@@ -29,7 +29,7 @@ from reporter._readers.cells.values import first_true, is_number
 from reporter._readers.log import Log
 from reporter._readers.table import Table
 from reporter._tasks.query_task import RepeatedIds
-from reporter._tasks.task import AnyTask
+from reporter._tasks.task import AnyTask, ProfileAgain
 
 # How many items keep their text in all, however many pieces there are.
 WORST_KEPT = 200
@@ -100,10 +100,15 @@ def score_pieces(
     if deferred and all(part.deferred for part in parts.values() if part.has_predictions):
         raise deferred[0]
     profiles, choices = [part.profile for part in parts.values()], Log()
-    settings = work.task.resolve(
-        work.options, None if profiles[0] is None else reduce(add, profiles), choices
-    )
-    others = [number for number, part in parts.items() if part.settings != settings]
+    profile = None if profiles[0] is None else reduce(add, profiles)
+    try:
+        settings = work.task.resolve(work.options, profile, choices)
+    except ProfileAgain as request:
+        if request.options == work.options:
+            raise
+        return score_pieces(replace(work, options=request.options), name, pieces, log, repeated_ids)
+    # Python takes the classes 1, 1.0 and True for equal, but a report spells them differently.
+    others = [number for number, part in parts.items() if repr(part.settings) != repr(settings)]
     again = attempts(others, settings)
     if any(number not in again or again[number].rows != parts[number].rows for number in others):
         raise changed(name)

@@ -30,6 +30,11 @@ Matrix = tuple[Floats, tuple[Label, ...] | None]
 
 
 @dataclass(frozen=True)
+class WithScoreChoices(ClassificationOptions):
+    choices: tuple[ScoreChoice, ...] = ()  # the columns that the whole set may take for scores
+
+
+@dataclass(frozen=True)
 class FileFacts:
     """What files leave open, where arguments do not."""
 
@@ -121,7 +126,8 @@ def profile(data: ClassificationColumns, options: ClassificationOptions) -> Clas
     ranges: dict[ScoreChoice, ScoreRange | InputError] = {}
     if data.files and not data.given_scores:
         classes = true_profile.columns or true_profile.kept_labels
-        choices += possible_choices(data.spare, classes, options, with_prediction=prediction is not None)
+        foreseen = possible_choices(data.spare, classes, options, with_prediction=prediction is not None)
+        choices += [*foreseen, *(options.choices if isinstance(options, WithScoreChoices) else ())]
         if prediction and predicted_profile:
             if prediction.is_flat and not prediction.fractions:
                 ranges = _range_of_labels(prediction.columns[0], predicted_profile.kept_labels)

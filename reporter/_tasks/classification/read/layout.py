@@ -118,8 +118,10 @@ def _labels_seen(truth: SideProfile, prediction: SideProfile | None) -> tuple[La
 def _are_fractional_classes(truth: SideProfile, prediction: SideProfile | None) -> bool:
     """Codes such as 1.5 are classes if the predictions mostly use the same ones."""
     assert truth.counts is not None
-    if prediction is None or prediction.counts is None:
+    if prediction is None or not prediction.is_one_column:
         return len(truth.counts) <= max(2, truth.counts.total() // 2)
+    if prediction.counts is None or prediction.columns is not None:
+        return False
     classes = {identity(label) for label in truth.labels}
     known = sum(count for (_, label), count in prediction.counts.items() if identity(label) in classes)
     return 2 * known >= prediction.counts.total()

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from reporter._readers.log import Log
 from reporter._tasks.classification.options import ClassificationOptions
-from reporter._tasks.classification.read.columns import ClassificationProfile
+from reporter._tasks.classification.read.columns import ClassificationProfile, WithScoreChoices
 from reporter._tasks.classification.read.layout import Layout, choose_layout
+from reporter._tasks.classification.read.score_columns import possible_choices
 from reporter._tasks.classification.score.resolve import resolve
 from reporter._tasks.classification.score.settings import ClassificationSettings
+from reporter._tasks.task import ProfileAgain
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,14 @@ class Plan:
 
 
 def make_plan(options: ClassificationOptions, profile: ClassificationProfile, log: Log) -> Plan:
-    layout, seen = choose_layout(profile, options, log)
+    try:
+        layout, seen = choose_layout(profile, options, log)
+    except ProfileAgain as request:
+        # Partitions that lack a class cannot tell its column of scores from other numbers.
+        labels = profile.truth.columns or profile.truth.kept_labels
+        choices = possible_choices(profile.spare, labels, options, with_prediction=bool(profile.prediction))
+        request.options = WithScoreChoices(**{**vars(options), "choices": tuple(choices)})
+        raise
     settings, vocabulary, notes = resolve(seen, options)
     for note in notes:
         log.note(note)

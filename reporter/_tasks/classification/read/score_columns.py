@@ -25,6 +25,7 @@ from reporter._tasks.classification.read.labels import holds_lists
 from reporter._tasks.classification.score.inputs import LabelColumn
 from reporter._tasks.classification.score.labels import identity, truth_value
 from reporter._tasks.classification.score.profile import LabelsSeen, ScoreRange
+from reporter._tasks.task import ProfileAgain
 
 _KIND = "p|probs?|proba|probability|scores?|logits?|class|label|pred"
 _AFFIX = re.compile(rf"(?i)^(?:{_KIND})(?:[ _:.-]|(?=\d))|[ _:.-](?:{_KIND})$")
@@ -104,16 +105,13 @@ Spares: TypeAlias = Sequence[Spare | SpareProfile]
 
 
 def possible_choices(
-    spare: Sequence[Spare], labels: Sequence[Label], options: ClassificationOptions, *, with_prediction: bool
+    spare: Spares, labels: Sequence[Label], options: ClassificationOptions, *, with_prediction: bool
 ) -> Iterator[ScoreChoice]:
-    """What `found_scores` may choose for a whole set, of whose true labels a partition has only these."""
+    """The columns whose range `found_scores` may need, given these true labels."""
     numeric = tuple(index for index, each in enumerate(spare) if each.numeric)
     for without_affix in (False, True):
         own, wider = _class_columns(spare, _classes(labels, options), options, without_affix)
-        affixed = tuple(index for index in numeric if _AFFIX.search(spare[index].header))
-        for indexes in (own, wider, affixed if without_affix else numeric) if own else ():
-            if len(indexes) > 1:
-                yield ScoreChoice(SPARE, indexes, without_affix)
+        yield from (ScoreChoice(SPARE, each, without_affix) for each in (own, wider) if own and len(each) > 1)
     if named := _named_score(spare):
         yield named
     elif not with_prediction and len(numeric) == len(spare) > 1:
@@ -123,7 +121,7 @@ def possible_choices(
 
 
 def range_of(choice: ScoreChoice, ranges: ScoreRanges) -> ScoreRange:
-    found = ranges.get(choice) or InputError(
+    found = ranges.get(choice) or ProfileAgain(
         "The partitions hold different classes or values, so the columns of scores cannot be told from the "
         "others. Name them with --score-col."
     )
