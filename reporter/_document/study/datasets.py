@@ -16,10 +16,11 @@ from reporter._document.part import callout
 from reporter._document.selection import Selection
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves
-from reporter._messages import dotted, listed, msg, msgn, shortened
+from reporter._messages import Text, dotted, listed, msg, msgn, sentences, shortened
 
 _UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
 _MOST_FINDINGS = 2
+_MOST_SYSTEMS = 6
 
 
 class Datasets:
@@ -76,12 +77,32 @@ class Datasets:
             for each, datasets in self._findings
             if len(datasets) > 1 and not _is_alarm(each)
         ]
-        sections = [
-            Section(shortened(dataset, 80) if self._several else msg("In detail"), tuple(blocks))
-            for dataset, blocks in found.items()
-            if blocks
+        if not self._several:
+            return [Section(msg("In detail"), tuple(blocks)) for blocks in found.values() if blocks]
+        # The tables are alike, so one key serves them all.
+        key = sentences(
+            self._systems[1],
+            tables.matrix_key(
+                self._experiment,
+                [line for dataset in found for line in self._lines(dataset)],
+                self._systems[0],
+            ),
+        )
+        each = [Section(shortened(dataset, 80), tuple(blocks)) for dataset, blocks in found.items()]
+        return [
+            Section(msg("Each dataset"), (*[Paragraph(key, muted=True)] * bool(key), *each)),
+            *[Section(msg("Findings on several datasets"), tuple(shared))] * bool(shared),
         ]
-        return [*sections, *[Section(msg("Findings on several datasets"), tuple(shared))] * bool(shared)]
+
+    @cached_property
+    def _systems(self) -> tuple[list[str], Text]:
+        return tables.best_and_worst(self._ranked, None if self._layout.detail == "full" else _MOST_SYSTEMS)
+
+    def _lines(self, dataset: str) -> list[tables.Line]:
+        contrast = self._experiment.contrasts[dataset]
+        return tables.score_lines(
+            self._experiment, dataset, contrast.keys if self._layout.detail == "full" else contrast.headline
+        )
 
     @cached_property
     def _findings(self) -> list[tuple[Observation, list[str]]]:
@@ -106,9 +127,11 @@ class Datasets:
             blocks.append(
                 Paragraph(dotted(composer.task_name, size, *composer.facts()), muted=True, links=links)
             )
-        lines = tables.score_lines(experiment, dataset, contrast.keys if full else contrast.headline)
+        lines = self._lines(dataset)
         if self._several or full or (self._ranked and len(lines) > len(contrast.distinct(contrast.primary))):
-            blocks += tables.matrices(experiment, lines, self._ranked)
+            *first, last = tables.matrices(experiment, lines, self._systems[0])
+            caption = "" if self._several else sentences(self._systems[1], last.caption)
+            blocks += [*(replace(table, caption="") for table in first), replace(last, caption=caption)]
         if self._several and (plot := learning_curves(experiment, dataset, self._ranked, explained=False)):
             blocks.append(plot)
         own = [each for each, datasets in self._findings if datasets == [dataset] and not _is_alarm(each)]

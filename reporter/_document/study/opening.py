@@ -136,9 +136,10 @@ def _on_several(experiment: Experiment) -> Callout:
     )
     if not judged:
         lead = msgn(
-            "{count} system is better than {baseline} on some dataset.",
-            "{count} systems are better than {baseline} on some dataset.",
+            "{systems} is better than {baseline} on at least one dataset.",
+            "{systems} are better than {baseline} on at least one dataset.",
             len(gain),
+            systems=_few(gain),
         )
         lead = lead if gain else msg("No system is clearly better than {baseline} on any dataset.")
         why = no_mean(experiment) or msg("A score is missing, so there is no overall verdict.")
@@ -173,12 +174,19 @@ def _on_several(experiment: Experiment) -> Callout:
     return Callout(lead.given(**fields), sentences(*details), "good" if better else "neutral")
 
 
+def _few(systems: Sequence[str]) -> Text:
+    """One or two by name, or else their number."""
+    if len(systems) > 2:
+        return msgn("{count} system", "{count} systems", len(systems))
+    return listed([name(each) for each in systems])
+
+
 def _losers(systems: Sequence[str]) -> Text:
     sentence = msgn(
         "{systems} is worse on at least one dataset.",
         "{systems} are worse on at least one dataset.",
         len(systems),
-        systems=listed([name(each) for each in systems], 1 if len(systems) > 2 else 2),
+        systems=_few(systems),
     )
     return sentence if systems else ""
 

@@ -1,9 +1,7 @@
 """The sections that speak of a whole study, each in a form that can be cut down to fit one page."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN
@@ -15,22 +13,11 @@ from reporter._document.comparison.runs import dot_panel, every_run, what_differ
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves, step_table
 from reporter._document.study.opening import ranked
-from reporter._document.study.tables import Line
+from reporter._document.study.tables import Line, best_and_worst
 from reporter._messages import Text, capitalized, msg, msgn, sentences
-
-Member = TypeVar("Member")
 
 _PANELS_ACROSS = 4
 _BRIEF_NAME = 30
-
-
-def _ends(members: Sequence[Member], most: int) -> list[Member]:
-    """The first and last members, `most` in all."""
-    return (
-        list(members)
-        if len(members) <= most
-        else [*members[: most - most // 2], *members[len(members) - most // 2 :]]
-    )
 
 
 class Overview:
@@ -53,7 +40,7 @@ class Overview:
             return [Section(self._by_dataset if self._several else msg("Scores"), (table,))]
         if self._whole is None:
             return self._matrix(most)
-        systems, cut = self._systems(most)
+        systems, cut = best_and_worst(self.ranked, most)
         lines = [self._whole] if self._several or most else self.lines
         drawn = (tables.by_system(experiment, line, systems, _BRIEF_NAME if most else 60) for line in lines)
         return [Section(msg("Changes from the baseline"), tuple(_noted(table, cut) for table in drawn))]
@@ -71,7 +58,7 @@ class Overview:
         """The curves, for outputs without pictures."""
         if self._whole is None:
             return []
-        systems = [self._experiment.baseline_name, *_ends(self.ranked, _PANELS_ACROSS)]
+        systems = [self._experiment.baseline_name, *best_and_worst(self.ranked, _PANELS_ACROSS)[0]]
         table = step_table(self._experiment, self._whole.dataset, systems, most)
         title = msg(
             "{metric} by step", metric=capitalized(score_name(self._whole.dataset, self._whole.metric))
@@ -82,7 +69,7 @@ class Overview:
         experiment = self._experiment
         if not any(each.has_runs for each in experiment.contrasts.values()):
             return []
-        systems, cut = self._systems(most)
+        systems, cut = best_and_worst(self.ranked, most)
         lines = [line for line in self._by_gain(self.lines) if line.dataset != MEAN]
         if len(systems) > 1:
             # A dot for each run of many systems on many datasets would be no overview.
@@ -132,14 +119,9 @@ class Overview:
             return [
                 Section(self._by_dataset, tuple(tables.matrices(self._experiment, self.lines, self.ranked)))
             ]
-        (systems, fewer), (lines, narrower) = self._systems(most), self._lines(_PANELS_ACROSS)
+        (systems, fewer), (lines, narrower) = best_and_worst(self.ranked, most), self._lines(_PANELS_ACROSS)
         table = tables.matrix(self._experiment, lines, systems, _BRIEF_NAME)
         return [Section(self._by_dataset, (_noted(table, sentences(fewer, narrower)),))]
-
-    def _systems(self, most: int | None) -> tuple[list[str], Text]:
-        shown = _ends(self.ranked, most or len(self.ranked))
-        total = msgn("{count} system", "{count} systems", len(self.ranked) + 1)
-        return shown, cells.cut(len(shown) + 1, total, msg("These are the best and the worst."))
 
     def _lines(self, most: int | None) -> tuple[list[Line], Text]:
         """Datasets with a verdict come before those without, and large changes before small ones."""

@@ -19,7 +19,7 @@ from reporter._messages import Span, Text, capitalized, commas, msg, msgn, sente
 _MISSING = (Span(msg("missing"), "muted"),)
 _SYSTEM = cells.words(msg("System"))
 MOST_COLUMNS = 6
-_NAME = 28
+_NAME = 24
 _MARKS = {1: "↑", -1: "↓", 0: ""}
 _CHANGE_COLUMNS = (changes.CHANGE, changes.INTERVAL, changes.VERDICT)
 
@@ -192,15 +192,27 @@ def matrix(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]
     rows = tuple(
         (_system(experiment, system, limit), *row) for system, *row in zip(everyone, *columns, strict=True)
     )
-    marked = any(isinstance(cell, Number) and cell.mark for column in columns for cell in column)
-    caption = sentences(
+    return Table(
+        (_SYSTEM, *(Column(line.label) for line in lines)), rows, matrix_key(experiment, lines, systems)
+    )
+
+
+def matrix_key(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> Text:
+    marked = any(_standing(experiment, line, system) for line in lines for system in systems)
+    return sentences(
         _key(experiment, lines),
         msg("The best of each column is bold.") if systems else "",
-        msg("↑ is better and ↓ is worse than the baseline (p < 0.05 after Holm’s correction).")
-        if marked
-        else "",
+        msg("↑ is better and ↓ is worse than the baseline (Holm-corrected p < 0.05).") if marked else "",
     )
-    return Table((_SYSTEM, *(Column(line.label) for line in lines)), rows, caption)
+
+
+def best_and_worst(ranked: Sequence[str], most: int | None) -> tuple[list[str], Text]:
+    """At most so many challengers, and the words for that cut."""
+    if most is None or len(ranked) <= most:
+        return list(ranked), ""
+    total = msgn("{count} system", "{count} systems", len(ranked) + 1)
+    cut = cells.cut(most + 1, total, msg("These are the baseline, the best and the worst."))
+    return [*ranked[: most - most // 2], *ranked[len(ranked) - most // 2 :]], cut
 
 
 def _column(experiment: Experiment, line: Line, systems: Sequence[str]) -> list[Cell]:
