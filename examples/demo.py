@@ -1,10 +1,11 @@
-"""Write a report for each task, a review of all the comparisons, and a notebook.
+"""Write a study, a report for each task, a review of all the comparisons, and a notebook.
 
 Usage: python examples/demo.py FOLDER
 """
 
 import sys
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,33 @@ predictions are real model output.
 
 def lines(path: str) -> list[str]:
     return (HERE / path).read_text(encoding="utf-8").splitlines()
+
+
+def study() -> reporter.Study:
+    """Do character n-grams help? Five seeds of each system on three datasets."""
+    character_ngrams = {"words": "none", "words+chars": "2–4"}
+    results = []
+    for dataset in ("intent", "channel", "topic"):
+        test = pd.read_csv(HERE / f"study/{dataset}/test.csv")
+        for system, seed in product(character_ngrams, range(5)):
+            output = pd.read_csv(HERE / f"study/{dataset}/{system}/seed{seed}.csv")
+            info = {
+                "dataset": dataset,
+                "seed": seed,
+                "char_ngrams": character_ngrams[system],
+                "hidden_units": 32,
+            }
+            results.append(
+                reporter.evaluate_classification(
+                    test["label"],
+                    output["prediction"],
+                    ids=test["id"],
+                    texts=test["text"],
+                    name=system,
+                    info=info,
+                )
+            )
+    return reporter.study(results, primary="macro_f1")
 
 
 def intents(system: str) -> reporter.Result:
@@ -110,7 +138,7 @@ TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    reports, comparisons = {}, {}
+    reports, comparisons = {"study": reporter.Report(study())}, {}
     for task, (evaluate, *systems) in TASKS.items():
         job = evaluate.__name__.capitalize()
         results = [evaluate(system) for system in systems]
