@@ -10,11 +10,12 @@ demo: $(VENV)/.installed pango
 test: lint pango
 	$(BIN)/pytest -n auto
 
-lint: $(VENV)/.installed-test
+lint: $(VENV)/.installed-test node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run --silent lint
 
 bench: $(VENV)/.installed-bench pango
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -25,6 +26,9 @@ messages: $(VENV)/.installed
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(BIN)/python
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --ignore-scripts
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -12,4 +12,5 @@ venv/bin/reporter classification "$examples/intents/test.csv" "$examples/intents
     -o report.pdf -o report.html >/dev/null
 head -c 5 report.pdf | grep -q '%PDF-'
 grep -q 'Macro F1' report.html
+grep -q 'class Panel' report.html
 echo "$1 installs and writes reports."

@@ -1,26 +1,31 @@
 // Sorting, filtering and the reader's place in the contents. The page is complete without them.
 (() => {
   const FILTER_FROM_ROWS = 10;
-  const words = document.currentScript.dataset;
+  const words = /** @type {Record<string, string>} */ (document.currentScript?.dataset);
   const collator = new Intl.Collator(undefined, { numeric: true });
 
+  /**
+   * @param {HTMLTableElement} table
+   * @param {HTMLTableCellElement} header
+   */
   function sortBy(table, header) {
-    const cellOf = (row) => row.cells[header.cellIndex];
+    const cellOf = (/** @type {HTMLTableRowElement} */ row) => row.cells[header.cellIndex];
     const rows = [...table.tBodies[0].rows];
     const numeric = rows.some((row) => "value" in cellOf(row).dataset);
-    const valueOf = (row) => Number(cellOf(row).dataset.value?.replace("inf", "Infinity"));
+    const valueOf = (/** @type {HTMLTableRowElement} */ row) => Number(cellOf(row).dataset.value?.replace("inf", "Infinity"));
     const sign = header.ariaSort === "ascending" ? -1 : 1;
     rows.sort((a, b) => {
       if (!numeric) return sign * collator.compare(cellOf(a).textContent, cellOf(b).textContent);
       const [x, y] = [valueOf(a), valueOf(b)];
       // Cells without a value go last in both directions.
-      return isNaN(x) || isNaN(y) ? isNaN(x) - isNaN(y) : sign * ((x > y) - (x < y));
+      return isNaN(x) || isNaN(y) ? Number(isNaN(x)) - Number(isNaN(y)) : sign * (Number(x > y) - Number(x < y));
     });
-    for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
+    for (const other of table.rows[0].cells) other.removeAttribute("aria-sort");
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     table.tBodies[0].append(...rows);
   }
 
+  /** @param {HTMLTableElement} table */
   function addFilter(table) {
     const rows = [...table.tBodies[0].rows];
     const bar = Object.assign(document.createElement("div"), { className: "r-filter" });
@@ -31,14 +36,15 @@
       const wanted = input.value.trim().toLowerCase();
       for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
       const shown = rows.filter((row) => !row.hidden).length;
-      count.value = wanted ? words.count.replace("$1", shown).replace("$2", rows.length) : "";
+      count.value = wanted ? words.count.replace("$1", `${shown}`).replace("$2", `${rows.length}`) : "";
     });
     bar.append(count, input);
-    table.parentNode.before(bar);
+    table.parentElement?.before(bar);
   }
 
-  for (const table of document.querySelectorAll("table[data-sortable]")) {
-    for (const header of table.tHead.rows[0].cells) {
+  for (const table of document.querySelectorAll("table")) {
+    if (!("sortable" in table.dataset)) continue;
+    for (const header of table.rows[0].cells) {
       const button = Object.assign(document.createElement("button"), { className: "r-sort", title: words.sort });
       button.append(...header.childNodes);
       header.append(button);
@@ -47,12 +53,13 @@
     if (table.tBodies[0].rows.length >= FILTER_FROM_ROWS) addFilter(table);
   }
 
-  const links = [...document.querySelectorAll(".r-nav a")];
+  const nav = document.querySelector(".r-nav");
+  const links = [...(nav?.querySelectorAll("a") ?? [])];
   function markPlace() {
-    const top = (link) => document.getElementById(link.getAttribute("href").slice(1)).getBoundingClientRect().top;
+    const top = (/** @type {HTMLAnchorElement} */ link) => document.getElementById(link.hash.slice(1))?.getBoundingClientRect().top ?? Infinity;
     const current = links.findLast((link) => link.offsetParent && top(link) < 120) ?? links[0];
     for (const link of links) link.ariaCurrent = link === current ? "true" : null;
-    if (current) current.parentNode.scrollLeft = current.offsetLeft - 40;
+    if (nav && current) nav.scrollLeft = current.offsetLeft - 40;
   }
   addEventListener("scroll", markPlace, { passive: true });
   markPlace();
