@@ -15,7 +15,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Finding
 from reporter._core.frames import item_frame, slice_frame
 from reporter._core.info import Info
-from reporter._core.joining import joined
+from reporter._core.joining import concatenated
 from reporter._core.patterns.search import required_search
 from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
@@ -263,4 +263,4 @@ def concat(results: Iterable[AnyResult]) -> AnyResult:
     if not parts:
         raise InputError("concat has nothing to join. Pass a list of results.")
     check_results(parts, "concat")
-    return type(parts[0])(joined([part._evaluation for part in parts]))
+    return type(parts[0])(concatenated([part._evaluation for part in parts]))

@@ -40,7 +40,7 @@ def _check_same(settings: Sequence[Mapping[str, str]], names: Sequence[str], ver
                 )
 
 
-def joined(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
+def concatenated(evaluations: Sequence[Evaluation[Any]]) -> Evaluation[Any]:
     names = [f"result {number}" for number in range(1, len(evaluations) + 1)]
     parts = with_same_settings(evaluations, names, "join")
     first = parts[0]

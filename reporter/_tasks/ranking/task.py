@@ -116,9 +116,9 @@ class RankingTask(_RankedTask[RunInput, RankingOptions]):
     ) -> Grouping:
         flags, queries = column_flags(options, files or FileOptions()), {}
         for (name, head), judged in zip(heads.items(), (True, False), strict=True):
-            side = side_of_table(head, flags.of_side(judged), judged)
-            assert side.table is not None and side.queries is not None
-            queries[name] = side.table.columns.index(side.queries)
+            column = side_of_table(head, flags.of_side(judged), judged).queries
+            assert column is not None
+            queries[name] = (column.position or 1) - 1
         if not any(isinstance(head, ListingTable) for head in heads.values()):
             check_flags_found(flags, *heads.values())
         return Grouping(options, flags.query_key, queries, note_unmatched=unjudged_queries)
