@@ -185,7 +185,9 @@ def _bins(values: Floats, most: int) -> tuple[list[Text], Floats]:
     shown = [_short(edge, 10) for edge in edges]
     inner: list[Text] = [msg("{low} to {high}", low=first, high=second) for first, second in pairwise(shown)]
     # Rounded, so that a value of 0.3 is not below the edge 3 × 0.1.
-    return [("<", shown[0]), *inner, ("≥", shown[-1])], np.array([float(f"{edge:.10g}") for edge in edges])
+    return [msg("below {value}", value=shown[0]), *inner, msg("from {value}", value=shown[-1])], np.array(
+        [float(f"{edge:.10g}") for edge in edges]
+    )
 
 
 def _short(value: float, digits: int) -> Text:

@@ -48,8 +48,9 @@ def test_without_texts_everything_but_the_text_remains(kind, tmp_path):
     loaded = load(tmp_path / "x.result")
     assert loaded.to_dict() == original.to_dict()
     assert (compare({"a": loaded, "b": original}).table()["p_value"] == 1).all()
-    with pytest.raises(InputError, match="truth"):
-        compare({"a": loaded, "b": system(kind, test_set=1)})
+    if kind != "scores":  # which have no truth
+        with pytest.raises(InputError, match="truth"):
+            compare({"a": loaded, "b": system(kind, test_set=1)})
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The scores task, as the engine and the reports use it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -48,7 +49,9 @@ class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
         return RowFiles(Content.COLUMNS, ITEM_ID)
 
     def read_pair(self, pair: Pair, further: Sequence[Table], options: ScoresOptions) -> ScoresInput:
-        return from_table(score_table(pair.truth, pair.options), pair.options)
+        # A part takes the ids that were chosen for the whole.
+        flags = replace(pair.options, id_col="none" if pair.truth_ids is None else pair.truth_ids.header)
+        return from_table(score_table(pair.truth, flags), pair.options)
 
     def profile(self, data: ScoresInput, options: ScoresOptions) -> None:
         return None

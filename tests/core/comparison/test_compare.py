@@ -140,7 +140,7 @@ def test_unfair_comparisons_are_refused(other, words):
         compare({"old": evaluate_classification(list("abc"), list("abc")), "new": other()})
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "scores"])  # which have no truth
 def test_another_truth_is_refused_for_every_task(kind):
     with pytest.raises(InputError, match="truth"):
         compare({"a": system(kind), "b": system(kind, test_set=1)})

@@ -24,7 +24,7 @@ def test_intervals_hold_the_score_stay_in_range_and_have_width(kind, count, skil
     assert (
         (table["low"] <= table["score"]) & (table["score"] <= table["high"]) & (table["low"] < table["high"])
     ).all()
-    bounded = table.drop(["mse", "mae", "log_loss", "length_ratio"], errors="ignore")
+    bounded = table.drop(["mse", "mae", "log_loss", "length_ratio", "loglik", "latency"], errors="ignore")
     assert (bounded["low"] >= -1).all() and (bounded["high"] <= 1).all()
 
 
