@@ -29,21 +29,23 @@ def evaluate_generation(
     info: Info | None = None,
     clusters: Any = None,
 ) -> GenerationResult:
-    """Score translations, summaries or other generated text with BLEU, chrF and ROUGE.
+    """Score translations, summaries or transcripts with BLEU, chrF, ROUGE, WER and CER.
 
     Args:
         references: For each segment, a string or a list of strings.
         predictions: A string per segment.
-        metrics: Any of "bleu", "chrf", "chrf++", "rouge", "rougeL", "rougeLsum" and "rouge1", "rouge2", ...
+        metrics: Any of "bleu", "chrf", "chrf++", "rouge", "rougeL", "rougeLsum", "rouge1", "rouge2", ...,
+            "wer" and "cer".
         tokenize: BLEU's tokenizer: "13a", "intl", "zh", "char" or "none". "auto" goes by the references.
-        lowercase: Ignore case in BLEU and chrF. ROUGE always does.
-        punctuation: False drops BLEU's punctuation-only tokens.
+        lowercase: Ignore case in BLEU, chrF, WER and CER. ROUGE always does.
+        punctuation: False drops BLEU's punctuation-only tokens, and all punctuation in WER and CER.
         weights: BLEU's weight for each n-gram order.
         smooth: BLEU's smoothing: "exp", "floor", "add-k" or "none".
-        rouge_tokenize: "ascii" or "unicode". "auto" goes by the references.
+        rouge_tokenize: "ascii", "unicode" or "none". "auto" goes by the references.
         stem: Apply the Porter stemmer in ROUGE.
         name: The system's name in reports.
-        preset: "translation" or "summarization". It chooses the headline scores and changes no number.
+        preset: "translation", "summarization" or "transcription", which adds WER and CER. It chooses the
+            headline scores and changes no number.
         texts: Each segment's source, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
         ids: A unique id per segment.

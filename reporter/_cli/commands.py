@@ -94,7 +94,7 @@ def generation(
     inputs: Inputs,
     review: Review,
 ) -> None:
-    """Translation, summaries and other generated text: BLEU, chrF and ROUGE.
+    """Translations, summaries and transcripts: BLEU, chrF, ROUGE, WER and CER.
 
     Example: reporter generation ref.de old.de new.de --texts src.en -o review.pdf
     """

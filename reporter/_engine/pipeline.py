@@ -20,7 +20,7 @@ def evaluate_arguments(
 ) -> Evaluation[Any]:
     task.evaluation.check_preset(preset)
     log = Log()
-    options = task.prepare(options, FileOptions(), log)
+    options = task.prepare(task.for_preset(options, preset), FileOptions(), log)
     if holds_dask(*arguments.values()):
         from reporter._engine.dask.arguments import evaluate_collections
 
@@ -34,7 +34,7 @@ def evaluate_arguments(
 def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
     task.evaluation.check_preset(job.preset)
     log = Log()
-    options = task.prepare(options, job.files, log)
+    options = task.prepare(task.for_preset(options, job.preset), job.files, log)
     if job.files.distributed:
         from reporter._engine.dask.files import evaluate_parts
 

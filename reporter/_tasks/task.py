@@ -57,6 +57,10 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
     table_arguments: ClassVar[tuple[str, ...]] = ("metadata",)  # those that may be a dict of columns
     has_samples: ClassVar[bool] = False  # rows may share an id until `finish` merges them
 
+    def for_preset(self, options: Options, preset: str | None) -> Options:
+        """The options with any scores added that the preset leads with."""
+        return options
+
     def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
         """Check the options and read any file that they name, once, before the input is read."""
         return options

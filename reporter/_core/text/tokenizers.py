@@ -68,7 +68,7 @@ BLEU_TOKENIZERS: dict[str, Callable[[pa.Array], Tokens]] = {
     "char": tokenize_characters,
     "none": tokenize_whitespace,
 }
-ROUGE_TOKENIZERS = ("ascii", "unicode")
+ROUGE_TOKENIZERS = ("ascii", "unicode", "none")
 
 
 def bleu_tokens(texts: pa.Array, tokenizer: str, *, lowercase: bool, punctuation: bool) -> Tokens:
@@ -83,6 +83,8 @@ def rouge_tokens(texts: pa.Array, tokenizer: str, *, stem: bool) -> Tokens:
     source = spaced(lowercased(texts))
     if tokenizer == "ascii":
         tokens = cut(source, classify(source.codes, "[a-z0-9]").view(bool))
+    elif tokenizer == "none":
+        tokens = cut(source, classify(source.codes, WHITESPACE) == 0)
     else:
         kinds = classify(source.codes, f"[{_WORD_CHARACTER}&&{UNSPACED}]", _WORD_CHARACTER)
         tokens = cut(source, kinds == 2, kinds == 1)

@@ -1,6 +1,7 @@
 """Generation, as the engine and the reports use it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reporter._core.findings import Check
 from reporter._core.text.scripts import Letters
@@ -13,10 +14,11 @@ from reporter._tasks.generation.checks.selection import checks_for
 from reporter._tasks.generation.options import GenerationOptions
 from reporter._tasks.generation.read import generation_from_files, generation_input, reference_columns
 from reporter._tasks.generation.report.composer import GenerationComposer
+from reporter._tasks.generation.score.edits import ERROR_RATES
 from reporter._tasks.generation.score.evaluate import score
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.inputs import GenerationInput
-from reporter._tasks.generation.score.settings import GenerationSettings, profile, resolve
+from reporter._tasks.generation.score.settings import GenerationSettings, checked_metrics, profile, resolve
 from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
@@ -24,6 +26,11 @@ class GenerationTask(RowTask[GenerationInput, GenerationOptions, Letters, Genera
     options = GenerationOptions
     evaluation = GenerationEvaluation
     composer = GenerationComposer
+
+    def for_preset(self, options: GenerationOptions, preset: str | None) -> GenerationOptions:
+        asked = checked_metrics(options.metrics)
+        lacking = preset == "transcription" and not set(asked) & set(ERROR_RATES)
+        return replace(options, metrics=(*asked, *ERROR_RATES)) if lacking else options
 
     def read_arguments(self, arguments: Arguments, options: GenerationOptions, log: Log) -> GenerationInput:
         check_indexes(**arguments)

@@ -22,7 +22,9 @@ def by_scores(runs: Sequence[Confidence]) -> Disputed:
     assert isinstance(chances, np.ndarray)
     if runs[0].independent:
         own = np.where(truth, chances, 1 - chances)
-        present, absent = (ratio((own * side).sum(axis=0), side.sum(axis=0), np.inf) for side in (truth, ~truth))
+        present, absent = (
+            ratio((own * side).sum(axis=0), side.sum(axis=0), np.inf) for side in (truth, ~truth)
+        )
         passes = (own < 0.5) & (1 - own >= np.where(truth, absent, present))
         sure = ((chances >= present) | (1 - chances >= absent)).mean()
         own, worst = own.min(axis=1), own == own.min(axis=1, keepdims=True)
@@ -35,7 +37,7 @@ def by_scores(runs: Sequence[Confidence]) -> Disputed:
     rows = np.flatnonzero(confidence > own)
     rows = rows[np.argsort(own[rows], kind="stable")]
     # Only a share of all items reach a class's mean score, so only that share of the wrong labels do.
-    passing = passes.any(axis=1)[rows]
+    passing = np.asarray(passes.any(axis=1))[rows]
     rows = rows[passing | (np.arange(len(rows)) < round(float(ratio(passing.sum(), sure))))]
     return Disputed(rows, suggested[rows], confidence[rows])
 

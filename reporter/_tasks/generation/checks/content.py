@@ -24,7 +24,7 @@ def empty_predictions(evaluation: GenerationEvaluation) -> Found | None:
     if not len(rows):
         return None
     evidence: dict[str, Any] = {"count": len(rows)}
-    detail = msg("Every score is 0. Check that this is the right file and column.")
+    detail = msg("Nothing can match. Check that this is the right file and column.")
     if len(rows) < len(evaluation):
         scores = evaluation.bare.take(np.flatnonzero(~empty)).scores
         evidence["scores_without"] = {key: scores[key] for key in evaluation.headline}

@@ -36,7 +36,10 @@ def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
         penalty=decimal(penalty),
     )
     rouge: Text = ""
-    if evaluation.headline[0] == "rouge1":
+    key = evaluation.headline[0]
+    stake = cost if key == "bleu" else 0.0
+    if key == "rouge1":
+        stake = max(evaluation.scores["rouge1_precision"] - evaluation.scores[key], 0.0)
         sides = {
             side: decimal(100 * evaluation.scores[f"rouge1_{side}"], 1) for side in ("recall", "precision")
         }
@@ -45,10 +48,10 @@ def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
     if lacking[empty].sum() >= reference - length:
         step = msg("The empty outputs account for all of it, so start with those.")
     return Found(
-        lead if cost >= 0.0005 else msg("The output is short."),
-        sentences(shortfall, rouge, step),
+        lead if cost >= 0.0005 and key == "bleu" else msg("The output is short."),
+        sentences(rouge, shortfall, step),
         {"brevity_penalty": penalty, "cost": cost, "length": length, "reference_length": reference},
-        cost,
+        stake,
         leading(rows),
     )
 

@@ -17,7 +17,7 @@ from reporter._messages import (
     msgn,
     quoted,
 )
-from reporter._tasks.generation.report import bleu, overlap, phrases
+from reporter._tasks.generation.report import bleu, edits, overlap, phrases
 from reporter._tasks.generation.report.conventions import conventions
 from reporter._tasks.generation.report.examples import segment_lines
 from reporter._tasks.generation.report.views import length_control
@@ -58,6 +58,13 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         return cards
 
     def sections(self) -> Sequence[Section]:
+        evaluation = self.evaluation
+        if evaluation.led_by_error_rate:
+            return edits.edit_sections(evaluation, self.layout)
+        of_edits = edits.edit_sections(evaluation, self.layout) if evaluation.settings.error_keys else []
+        return [*self._overlap_sections(), *of_edits]
+
+    def _overlap_sections(self) -> Sequence[Section]:
         evaluation, settings = self.evaluation, self.evaluation.settings
         balance: list[Block] = []
         if settings.chrf_keys or settings.rouge_keys:
@@ -78,6 +85,9 @@ class GenerationComposer(Composer[GenerationEvaluation]):
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         old, new = baseline.evaluation, self.evaluation
+        of_edits = [edits.changed_edits([old], [new])] if new.settings.error_keys else []
+        if new.led_by_error_rate:
+            return of_edits
         name = quoted(new.context.name)
         sections = [
             Section(msg("Precision and recall of {name}", name=name), (overlap.changes_table(old, new),))
@@ -88,20 +98,20 @@ class GenerationComposer(Composer[GenerationEvaluation]):
             sections.insert(
                 not self._bleu_leads, Section(msg("How the BLEU of {name} is built", name=name), blocks)
             )
-        return [*sections, *phrases.changed_tokens(old, new, self.layout)]
+        return [*sections, *of_edits, *phrases.changed_tokens(old, new, self.layout)]
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation
         quality, size = evaluation.item_quality()[1], evaluation.column("best_length")
-        # Very short segments score 0 too easily, very long ones tire, and empty ones have their finding.
+        # Among equal scores, one of usual length shows most.
         usual = np.median(size)
         typical = (size >= usual / 2) & (size <= usual * 2) & ~evaluation.column("empty")
-        median = float(np.median(quality))
+        median, perfect = float(np.median(quality)), 0 if evaluation.led_by_error_rate else 1
         return [
-            ExampleGroup(msg("Weakest segments"), ranked(quality < 1, 2 * typical - quality)),
+            ExampleGroup(msg("Weakest segments"), ranked(quality < perfect, 1e-9 * typical - quality)),
             ExampleGroup(
                 msg("Segments nearest the median score"),
-                ranked(quality >= 0, typical - abs(quality - median)),
+                ranked(np.isfinite(quality), typical - abs(quality - median)),
             ),
         ]
 
@@ -132,6 +142,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
             msg("not in the reference"),
             msg("more often than in the reference"),
         )
+        if self.evaluation.led_by_error_rate:
+            key = marks_key(msg("deleted"), msg("inserted"), msg("substituted"))
         return (key,) if self.evaluation.text_kept.any() else ()
 
     def worked(self, key: str) -> Text:
@@ -151,7 +163,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         return conventions(self.evaluation)
 
     def facets(self) -> Sequence[Facet]:
-        return [overlap.score_facet(self.evaluation), overlap.length_facet(self.evaluation)]
+        by_score = [] if self.evaluation.led_by_error_rate else [overlap.score_facet(self.evaluation)]
+        return [*by_score, overlap.length_facet(self.evaluation)]
 
     def controls(self) -> Sequence[Control]:
         return [length_control(self.evaluation)] if self.evaluation.settings.has_bleu else ()

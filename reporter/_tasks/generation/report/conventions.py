@@ -20,6 +20,8 @@ _ROUGE_TOKENIZERS = {
     "unicode": msg(
         "Its tokens are runs of letters and digits, or single characters in scripts without spaces."
     ),
+    # Translators: "Its" is ROUGE's.
+    "none": msg("Its tokens are split at whitespace only."),
 }
 
 
@@ -45,11 +47,18 @@ def conventions(evaluation: GenerationEvaluation) -> list[Text]:
             msg("ROUGE-Lsum ends a sentence only at a line break.") if "rougeLsum" in settings.metrics else ""
         )
         notes.append(sentences(mean, _ROUGE_TOKENIZERS[settings.rouge_tokenize], lines))
+    if settings.error_keys:
+        units = msg("Words are split at whitespace, and CER counts one space between them.")
+        if settings.tokenize == "zh":
+            units = msg("Each Chinese character is a word, and CER ignores spaces.")
+        marks = msg("Punctuation counts.") if settings.punctuation else msg("Punctuation is dropped.")
+        pooled = msg("WER and CER follow jiwer: edits are pooled, so a rate can exceed 100.")
+        notes.append(sentences(pooled, units, case, marks))
     if evaluation.column("reference_count").max() > 1:
         notes.append(
             msg(
                 "With several references, BLEU accepts an n-gram from any and takes the length of the "
-                "closest; chrF and ROUGE use each segment’s best."
+                "closest; the other scores use each segment’s best."
             )
         )
     return notes

@@ -1,6 +1,7 @@
 """One segment, with its tokens marked."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import pyarrow as pa
 
@@ -15,6 +16,7 @@ from reporter._messages import (
     msgn,
     shortened,
 )
+from reporter._tasks.generation.report.edits import aligned
 from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
 
 _SHOWN_REFERENCES = 2
@@ -26,24 +28,30 @@ def segment_lines(
 ) -> list[tuple[Text, Text]]:
     """The best reference comes first, and is the one marked."""
     texts, best = evaluation.cell(REFERENCES, row), evaluation.cell("best_reference", row)
+    tokenize: Callable[[pa.Array], Tokens] = evaluation.settings.tokens
+    if by_edits := evaluation.led_by_error_rate:
+        key = evaluation.headline[0]
+        best, tokenize = evaluation.cell(key, row)[-1], partial(evaluation.settings.edit_tokens, key=key)
     numbers = [best, *(number for number in range(len(texts)) if number != best)]
     systems = [each for each in (baseline, evaluation) if each and each.cell(PREDICTION, row) is not None]
     predictions = [system.cell(PREDICTION, row) for system in systems]
-    passages = _passages([texts[number] for number in numbers] + predictions, evaluation.settings.tokens)
+    passages = _passages([texts[number] for number in numbers] + predictions, tokenize)
     references, outputs = passages[: len(texts)], passages[len(texts) :]
 
     labels = [msg("Reference {number}", number=number + 1) for number in numbers]
-    lines: list[tuple[Text, Text]] = [
-        (labels[0] if len(texts) > 1 else msg("Reference"), references[0].covered_by(outputs[-1]))
+    marked = [
+        aligned(references[0], each)
+        if by_edits
+        else (references[0].covered_by(each), each.against(references))
+        for each in outputs
     ]
+    lines: list[tuple[Text, Text]] = [(labels[0] if len(texts) > 1 else msg("Reference"), marked[-1][0])]
     lines += [(labels[place], excerpt(references[place].text)) for place in range(1, len(texts))]
     if (more := len(lines) - _SHOWN_REFERENCES) > 0 and not is_uncut():
         lines[-more:] = [("", remark(msgn("{count} more reference", "{count} more references", more)))]
-    for system, output in zip(systems, outputs, strict=True):
-        lines.append(
-            (shortened(system.context.name, 24) if baseline else msg("Output"), output.against(references))
-        )
-    if baseline is None and not is_uncut() and "rougeL" in evaluation.settings.metrics:
+    for system, (_, output) in zip(systems, marked, strict=True):
+        lines.append((shortened(system.context.name, 24) if baseline else msg("Output"), output))
+    if not (baseline or by_edits or is_uncut()) and "rougeL" in evaluation.settings.metrics:
         lines += _subsequence_line(evaluation, row, texts)
     return lines
 

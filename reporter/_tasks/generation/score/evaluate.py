@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import list_column, offsets_of, owners, to_numpy, unnested
+from reporter._core.arrays import contiguous, list_column, offsets_of, owners, to_numpy, unnested
 from reporter._core.text.batches import score_batches
 from reporter._core.text.strings import is_blank
 from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
+from reporter._tasks.generation.score.faults import OUTPUT_DIGEST, output_digests, repair_columns
 from reporter._tasks.generation.score.inputs import GenerationInput
 from reporter._tasks.generation.score.segments import segment_columns
 from reporter._tasks.generation.score.settings import GenerationSettings
@@ -17,11 +18,21 @@ from reporter._tasks.generation.score.settings import GenerationSettings
 
 def score(data: GenerationInput, settings: GenerationSettings) -> GenerationEvaluation:
     """Score a test set, or one partition of it, with settings that are already resolved."""
-    columns = _reference_columns(data.references) | {PREDICTION: data.predictions}
-    columns |= score_batches(
-        partial(segment_columns, settings=settings), columns[REFERENCES], data.predictions
+    scored = _scored(data.references, data.predictions, settings)
+    references = contiguous(scored.items[REFERENCES])
+    faults = repair_columns(
+        references, data.predictions, lambda own, outputs: _scored(own, outputs, settings).item_statistics()
     )
-    return GenerationEvaluation(settings, pa.table(columns)).annotated(data.annotations)
+    digests = {OUTPUT_DIGEST: output_digests(references, data.predictions)}
+    return scored.with_columns({**digests, **faults}).annotated(data.annotations)
+
+
+def _scored(
+    references: pa.Array, predictions: pa.Array, settings: GenerationSettings
+) -> GenerationEvaluation:
+    columns = _reference_columns(references) | {PREDICTION: predictions}
+    columns |= score_batches(partial(segment_columns, settings=settings), columns[REFERENCES], predictions)
+    return GenerationEvaluation(settings, pa.table(columns))
 
 
 def _reference_columns(references: pa.Array) -> dict[str, Any]:

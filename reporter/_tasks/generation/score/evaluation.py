@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, Ints, contiguous, ratio
+from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._core.evaluation import TEXT_LENGTH, Evaluation
+from reporter._core.evaluation import TEXT, TEXT_LENGTH, Evaluation
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
-from reporter._core.stats.statistics import Additive, Scores, Statistics, means
+from reporter._core.stats.statistics import Additive, Scores, first_row, means
 from reporter._core.text.ngrams import ngram_totals
 from reporter._core.text.strings import as_lists
 from reporter._core.unit import Unit
@@ -23,6 +24,8 @@ from reporter._messages import Text, msg, msgn
 from reporter._tasks.generation.score.bleu import Bleu
 from reporter._tasks.generation.score.chrf import chrf, chrf_counts
 from reporter._tasks.generation.score.corpus import Corpus
+from reporter._tasks.generation.score.edits import ERROR_RATES, KINDS
+from reporter._tasks.generation.score.faults import COPIED, OUTPUT_DIGEST, copies, repaired_rows
 from reporter._tasks.generation.score.metrics import generation_metric
 from reporter._tasks.generation.score.rouge import rouge_scores
 from reporter._tasks.generation.score.settings import MAX_ORDER, GenerationSettings
@@ -46,6 +49,10 @@ _PRESETS = {
         ("rouge1", "rouge2", "rougeL", "rouge1_recall", "rouge2_recall", "rougeL_recall"),
         msg("A summary should cover its reference, so ROUGE recall stands beside each F score."),
     ),
+    "transcription": Preset(
+        ERROR_RATES,
+        msg("WER and CER count the edits that turn the reference into the output. Lower is better."),
+    ),
 }
 
 
@@ -65,18 +72,47 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
     text_columns = (REFERENCES, PREDICTION)
     slice_words = _SLICE_WORDS
 
-    def statistics(self) -> Sequence[Statistics]:
-        parts: list[Statistics] = []
+    def statistics(self) -> Sequence[Additive]:
+        parts: list[Additive] = []
         if self.settings.has_bleu:
             keys = ("bleu", "brevity_penalty", "length_ratio")
             parts.append(Additive(keys, self._bleu_columns, lambda totals: self._bleu_of(totals).scores()))
         parts += [self._chrf_statistics(key) for key in self.settings.chrf_keys]
-        return [*parts, means(self._rouge)] if self._rouge else parts
+        parts += [means(self._rouge)] if self._rouge else []
+        return parts + [self._error_statistics(key) for key in self.settings.error_keys]
+
+    def item_statistics(self) -> Floats:
+        """A row per segment of all that `statistics` adds up."""
+        return np.column_stack([column for part in self.statistics() for column in part.columns]).astype(
+            float
+        )
+
+    def repaired(self, name: str) -> tuple[Ints, dict[str, float]]:
+        """The segments that a repair of `faults.py` changes, and the scores after it."""
+        if name not in self.items.column_names:
+            return np.zeros(0, np.int64), self.scores
+        rows, changes = repaired_rows(self.items[name])
+        scores, start = dict(self.scores), 0
+        for part in self.statistics() if len(rows) else ():
+            totals = np.array([column.sum(dtype=np.float64) for column in part.columns])
+            totals += changes[:, start : start + part.width].sum(axis=0)
+            scores |= first_row(part.score(totals[None]), part.keys)
+            start += part.width
+        return rows, scores
+
+    def annotated(self, annotations: Annotations) -> Self:
+        added = super().annotated(annotations)
+        if annotations.texts is None:
+            return added
+        return added.with_columns({COPIED: copies(contiguous(added.items[TEXT]), self.column(OUTPUT_DIGEST))})
 
     def own_metric(self, key: str) -> Metric:
         return generation_metric(key)
 
     def default_headline(self) -> tuple[str, ...]:
+        return self._overlap_headline() + self.settings.error_keys
+
+    def _overlap_headline(self) -> tuple[str, ...]:
         settings = self.settings
         rouge = tuple(key for key in settings.rouge_keys if key != "rougeLsum")[:4] or settings.rouge_keys
         if rouge and (not settings.has_bleu or self.is_summarization):
@@ -89,12 +125,21 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
 
     def item_columns(self) -> Mapping[str, Any]:
         texts = {REFERENCES: as_lists(self.items[REFERENCES]), PREDICTION: self.items[PREDICTION].to_pandas()}
-        return texts | self.item_scores
+        edits = [dict(zip(KINDS, self.column(key).T, strict=False)) for key in self.settings.error_keys]
+        return texts | self.item_scores | next(iter(edits), {})
 
     def item_quality(self) -> tuple[Text, Floats]:
         key = self.headline[0]
+        values = -self.item_scores[key] if key in ERROR_RATES else self.item_scores[key]
         # Translators: a metric computed for one segment, such as "segment BLEU".
-        return msg("segment {metric}", metric=self.metric(key).word), self.item_scores[key]
+        return msg("segment {metric}", metric=self.metric(key).word), values
+
+    def headline_contributions(self) -> Floats:
+        key = self.headline[0]
+        if key not in ERROR_RATES:
+            return super().headline_contributions()
+        edits, length = self._error_statistics(key).columns
+        return np.asarray(np.nan_to_num(self.scores[key]) * length - edits)
 
     @cached_property
     def input_texts(self) -> pa.Array | None:
@@ -116,6 +161,10 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
 
     def natural_slices(self) -> Mapping[str, pa.Array]:
         return {"reference_length": contiguous(self.items["first_length"]), **super().natural_slices()}
+
+    @property
+    def led_by_error_rate(self) -> bool:
+        return self.headline[0] in ERROR_RATES
 
     @property
     def is_summarization(self) -> bool:
@@ -140,6 +189,7 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
             scores
             | {key: chrf(chrf_counts(self.column(key))) for key in self.settings.chrf_keys}
             | self._rouge
+            | {key: _segment_rates(*self._error_statistics(key).columns) for key in self.settings.error_keys}
         )
 
     @cached_property
@@ -190,6 +240,11 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         matches, predicted = np.split(totals.T[:-1], 2)
         return Bleu.of(matches, predicted, totals[:, -1], self.settings)
 
+    def _error_statistics(self, key: str) -> Additive:
+        counts = self.column(key)
+        columns = [counts[:, : len(KINDS)].sum(axis=1), counts[:, len(KINDS)]]
+        return Additive((key,), columns, lambda totals: {key: ratio(totals[:, 0], totals[:, 1], np.nan)})
+
     def _chrf_statistics(self, key: str) -> Additive:
         columns = list(chrf_counts(self.column(key)).reshape(-1, len(self)))
         return Additive((key,), columns, lambda totals: {key: chrf(totals.T.reshape(3, -1, len(totals)))})
@@ -198,3 +253,8 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
     def _rouge(self) -> Scores:
         kinds = [rouge_scores(key, self.column(key)) for key in self.settings.rouge_keys]
         return {key: values for kind in kinds for key, values in kind.items()}
+
+
+def _segment_rates(edits: Ints, lengths: Ints) -> Floats:
+    """Against an empty reference each insertion counts as 1, as in jiwer."""
+    return ratio(edits, np.maximum(lengths, 1))

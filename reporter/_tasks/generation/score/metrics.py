@@ -39,6 +39,22 @@ _FIXED = {
         "5PR ÷ (4P + R)",
         in_points=True,
     ),
+    "wer": Metric(
+        "WER",
+        msg("The word edits that turn the references into the output, for each word of the references."),
+        msg("(substitutions + deletions + insertions) ÷ reference words"),
+        high=math.inf,
+        higher_is_better=False,
+        in_points=True,
+    ),
+    "cer": Metric(
+        "CER",
+        msg("The character edits that turn the references into the output, for each of their characters."),
+        msg("(substitutions + deletions + insertions) ÷ reference characters"),
+        high=math.inf,
+        higher_is_better=False,
+        in_points=True,
+    ),
 }
 _SUBSEQUENCE_MEANINGS = {
     "rougeL": msg(

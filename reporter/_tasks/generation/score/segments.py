@@ -15,6 +15,7 @@ from reporter._core.text.sketches import repeats, sketches
 from reporter._core.text.strings import containing, is_blank
 from reporter._core.text.tokens import Tokens, stretches
 from reporter._tasks.generation.score.chrf import chrf_columns
+from reporter._tasks.generation.score.edits import edit_counts
 from reporter._tasks.generation.score.rouge import rouge_columns, rouge_order
 from reporter._tasks.generation.score.settings import GenerationSettings, suited_tokenizers
 
@@ -33,6 +34,9 @@ def segment_columns(batch: Batch, settings: GenerationSettings) -> dict[str, Any
     if not pairing.is_one_to_one:
         columns["matches"] = np.column_stack([overlap.per_item() for overlap in shared[: settings.orders]])
     columns |= _token_features(tokens, pairing) | _text_features(batch)
+    for key in settings.error_keys:
+        reused = settings.only_error_rates and key == settings.metrics[0]
+        columns[key] = edit_counts(tokens if reused else settings.edit_tokens(batch.texts, key), pairing)
     if settings.chrf_keys:
         columns |= chrf_columns(batch, settings)
     if settings.rouge_keys:

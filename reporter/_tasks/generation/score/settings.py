@@ -18,6 +18,7 @@ from reporter._core.text.scripts import Letters
 from reporter._core.text.tokenizers import BLEU_TOKENIZERS, ROUGE_TOKENIZERS, bleu_tokens, rouge_tokens
 from reporter._core.text.tokens import Tokens
 from reporter._tasks.generation.options import GenerationOptions
+from reporter._tasks.generation.score.edits import ERROR_RATES, edit_tokens
 
 SMOOTHING = ("exp", "floor", "add-k", "none")
 AUTOMATIC_TOKENIZERS = ("13a", "zh", "char")
@@ -25,7 +26,8 @@ ASCII_ROUGE_LIMIT = 0.005  # the share of non-ASCII letters from which ROUGE nee
 MAX_ORDER = 20
 
 _USUAL_ROUGE = ("rouge1", "rouge2", "rougeL", "rougeLsum")
-_ALL_METRICS = ("bleu", "chrf", "chrf++", *(f"rouge{n + 1}" for n in range(MAX_ORDER)), "rougeL", "rougeLsum")
+_ALL_ROUGE = (*(f"rouge{n + 1}" for n in range(MAX_ORDER)), "rougeL", "rougeLsum")
+_ALL_METRICS = ("bleu", "chrf", "chrf++", *_ALL_ROUGE, *ERROR_RATES)
 _WEIGHT_TOLERANCE = 0.0101  # lets 0.33, 0.33, 0.33 pass
 
 
@@ -53,6 +55,14 @@ class GenerationSettings:
         return tuple(key for key in self.metrics if key.startswith("rouge"))
 
     @property
+    def error_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in self.metrics if key in ERROR_RATES)
+
+    @property
+    def only_error_rates(self) -> bool:
+        return self.metrics == self.error_keys
+
+    @property
     def orders(self) -> int:
         return len(self.weights)
 
@@ -64,16 +74,24 @@ class GenerationSettings:
     def rouge_tokens(self, texts: pa.Array) -> Tokens:
         return rouge_tokens(texts, self.rouge_tokenize, stem=self.stem)
 
+    def edit_tokens(self, texts: pa.Array, key: str) -> Tokens:
+        chinese = self.tokenize == "zh"
+        return edit_tokens(
+            texts, key, chinese=chinese, lowercase=self.lowercase, punctuation=self.punctuation
+        )
+
     def tokens(self, texts: pa.Array) -> Tokens:
+        if self.only_error_rates:
+            return self.edit_tokens(texts, self.metrics[0])
         if self.counts_rouge_tokens:
             return self.rouge_tokens(texts)
         return bleu_tokens(texts, self.tokenize, lowercase=self.lowercase, punctuation=self.punctuation)
 
     def described(self) -> dict[str, str]:
         used: dict[str, Any] = {"metrics": ",".join(self.metrics)}
-        if not self.counts_rouge_tokens:
+        if self.error_keys or not self.counts_rouge_tokens:
             used |= {"tokenize": self.tokenize, "punctuation": self.punctuation}
-        if self.has_bleu or self.chrf_keys:
+        if self.has_bleu or self.chrf_keys or self.error_keys:
             used["lowercase"] = self.lowercase
         if self.has_bleu:
             used |= {"weights": ",".join(f"{weight:g}" for weight in self.weights), "smooth": self.smooth}
@@ -94,7 +112,7 @@ def resolve(options: GenerationOptions, letters: Letters) -> GenerationSettings:
     rouge_tokenize = checked_choice("rouge_tokenize", options.rouge_tokenize, ("auto", *ROUGE_TOKENIZERS))
     if rouge_tokenize == "auto":
         rouge_tokenize = "ascii" if letters.non_ascii[0] < ASCII_ROUGE_LIMIT else "unicode"
-    metrics, weights = _metrics(options.metrics), _weights(options.weights)
+    metrics, weights = checked_metrics(options.metrics), _weights(options.weights)
     return GenerationSettings(
         metrics=metrics,
         tokenize=tokenize,
@@ -120,10 +138,12 @@ def _switch(name: str, value: object) -> bool:
     return bool(value)
 
 
-def _metrics(given: Sequence[str]) -> tuple[str, ...]:
+def checked_metrics(given: Sequence[str]) -> tuple[str, ...]:
     names = given.split(",") if isinstance(given, str) else given
     spellings = {key.lower(): (key,) for key in _ALL_METRICS} | {"rouge": _USUAL_ROUGE}
-    remedy = f"Choose from bleu, chrf, chrf++, rouge, rouge1 to rouge{MAX_ORDER}, rougeL and rougeLsum."
+    remedy = (
+        f"Choose from bleu, chrf, chrf++, rouge, rouge1 to rouge{MAX_ORDER}, rougeL, rougeLsum, wer and cer."
+    )
     wanted: set[str] = set()
     for name in names if isinstance(names, Iterable) else [names]:
         spelling = re.sub(r"[\s_-]", "", str(name).lower())

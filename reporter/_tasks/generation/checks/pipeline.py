@@ -1,0 +1,76 @@
+"""Findings about faults in how the text was produced or decoded."""
+
+import numpy as np
+
+from reporter._core.findings import Found, check
+from reporter._core.text.rows import leading, named, portion, ranked
+from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
+from reporter._messages import msg, sentences
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+from reporter._tasks.generation.score.faults import COPIED, IF_COMPOSED, WITHOUT_SPECIAL_TOKENS
+
+_COPIED_SHARE = 0.005
+
+
+@check("copied-source", "warning", msg("few outputs or none are copies of their source"))
+def copied_source(evaluation: GenerationEvaluation) -> Found | None:
+    copied, key = evaluation.column(COPIED).astype(bool), evaluation.headline[0]
+    if copied.mean() < _COPIED_SHARE:
+        return None
+    rows, metric, score = (
+        ranked(copied, -evaluation.item_quality()[1]),
+        evaluation.metric(key),
+        evaluation.scores[key],
+    )
+    evidence, stake, cost = (
+        {"count": len(rows), "metric": key},
+        1.0,
+        msg("Check that this is the right file."),
+    )
+    if not copied.all():
+        rest = evaluation.bare.take(np.flatnonzero(~copied)).scores[key]
+        evidence["score_without"], stake = rest, abs(rest - score)
+        cost = msg(
+            "Without {segments}, {metric} would be {fixed}, not {score}.",
+            segments=named(evaluation, rows),
+            metric=metric.word,
+            fixed=metric.show(rest),
+            score=metric.show(score),
+        )
+    lead = msg("The output is the source, unchanged, in {portion}.", portion=portion(evaluation, len(rows)))
+    step = msg("Check the prompt or language tag, and any fallback that returns the input.")
+    return Found(lead, sentences(cost, step), evidence, stake, leading(rows))
+
+
+@check("special-tokens", "warning", msg("the text holds no special tokens"))
+def special_tokens(evaluation: GenerationEvaluation) -> Found | None:
+    rows, scores = evaluation.repaired(WITHOUT_SPECIAL_TOKENS)
+    if not len(rows):
+        return None
+    key = evaluation.headline[0]
+    metric, score = evaluation.metric(key), evaluation.scores[key]
+    return Found(
+        msg("Special tokens are scored as words in {portion}.", portion=portion(evaluation, len(rows))),
+        msg(
+            "Without tokens such as <pad> and </s>, {metric} would be {fixed}, not {score}. Decode both "
+            "sides with {code}.",
+            metric=metric.word,
+            fixed=metric.show(scores[key]),
+            score=metric.show(score),
+            code="skip_special_tokens=True",
+        ),
+        {"count": len(rows), "metric": key, "score_without": scores[key]},
+        abs(scores[key] - score),
+        leading(rows),
+    )
+
+
+@check("unicode-forms", "warning", SAME_FORMS)
+def unicode_forms(evaluation: GenerationEvaluation) -> Found | None:
+    rows, scores = evaluation.repaired(IF_COMPOSED)
+    key = evaluation.headline[0]
+    metric, score = evaluation.metric(key), evaluation.scores[key]
+    # Text that is decomposed on both sides loses nothing, and a stray accent nothing that shows.
+    if not len(rows) or metric.gain(scores[key] - score) < 0.001:
+        return None
+    return forms_differ(evaluation, rows, key, scores[key])

@@ -1,0 +1,128 @@
+"""Substitutions, deletions and insertions: how many, the commonest, and where in an example."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import Levenshtein
+
+from reporter._core.arrays import contiguous, offsets_of
+from reporter._document import cells
+from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Table
+from reporter._document.composer import Layout
+from reporter._document.marks import Passage, remark
+from reporter._document.selection import subset
+from reporter._messages import Style, Text, capitalized, msg, shortened
+from reporter._tasks.generation.report.phrases import sample_rows
+from reporter._tasks.generation.score.edits import KINDS, as_strings
+from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
+
+_REPORT_TOKENS = 500_000  # beyond this, the commonest edits are those of a sample
+_ROWS = 8
+_NAMES = {"replace": msg("substitutions"), "delete": msg("deletions"), "insert": msg("insertions")}
+_TITLES = {"replace": msg("Substituted"), "delete": msg("Deleted"), "insert": msg("Inserted")}
+_STYLES: dict[str, Style] = {"equal": "matched", "replace": "clipped", "delete": "missing", "insert": "extra"}
+
+
+def edit_sections(evaluation: GenerationEvaluation, layout: Layout) -> list[Section]:
+    key = evaluation.settings.error_keys[0]
+    metric, counts = evaluation.metric(key), evaluation.column(key)
+    units = max(int(counts[:, len(KINDS)].sum()), 1)
+    rows = tuple(
+        (capitalized(name), cells.count(own.sum()), cells.score(metric, own.sum() / units))
+        for name, own in zip(_NAMES.values(), counts.T, strict=False)
+    )
+    caption = (
+        msg("They add up to {metric}, over the {count} words of the references.")
+        if key == "wer"
+        else msg("They add up to {metric}, over the {count} characters of the references.")
+    )
+    table = Table(
+        (
+            cells.words(msg("Edit")),
+            Column(msg("Count")),
+            Column(msg("Points of {metric}", metric=metric.word)),
+        ),
+        rows,
+        caption.given(metric=metric.word, count=units),
+        sortable=False,
+        opens=tuple(subset(name, own > 0) for name, own in zip(_NAMES.values(), counts.T, strict=False)),
+    )
+    commonest = _commonest(evaluation, min(_ROWS, layout.max_rows)) if evaluation.has_all_texts else []
+    return [Section(msg("Substitutions, deletions and insertions"), (table, *commonest))]
+
+
+def changed_edits(before: Sequence[GenerationEvaluation], after: Sequence[GenerationEvaluation]) -> Section:
+    """Each kind's points of the error rate, as means over runs."""
+    key = after[0].settings.error_keys[0]
+    metric = after[0].metric(key)
+
+    def points(runs: Sequence[GenerationEvaluation], kind: int) -> float:
+        totals = [run.column(key).sum(axis=0) for run in runs]
+        return float(sum(each[kind] / max(each[len(KINDS)], 1) for each in totals) / len(runs))
+
+    rows = []
+    for kind, name in enumerate(_NAMES.values()):
+        old, new = points(before, kind), points(after, kind)
+        rows.append(
+            (
+                capitalized(name),
+                cells.score(metric, old),
+                cells.score(metric, new),
+                cells.change(metric, new - old),
+            )
+        )
+    systems = (Column(shortened(runs[0].context.name, 24)) for runs in (before, after))
+    caption = msg("In points of {metric}. Lower is better.", metric=metric.word)
+    table = Table(
+        (cells.words(msg("Edit")), *systems, Column(msg("Change"))), tuple(rows), caption, sortable=False
+    )
+    return Section(msg("Substitutions, deletions and insertions"), (table,))
+
+
+def aligned(reference: Passage, output: Passage) -> tuple[Text, Text]:
+    """Both texts, with each token marked by its edit."""
+    styles: tuple[list[Style], list[Style]] = [], []
+    for step in Levenshtein.opcodes(reference.tokens, output.tokens):
+        styles[0].extend([_STYLES[step.tag]] * (step.src_end - step.src_start))
+        styles[1].extend([_STYLES[step.tag]] * (step.dest_end - step.dest_start))
+    return reference.marked(styles[0]), output.marked(styles[1])
+
+
+def _commonest(evaluation: GenerationEvaluation, limit: int) -> list[Block]:
+    key, rows = evaluation.settings.error_keys[0], sample_rows(evaluation, _REPORT_TOKENS)
+    lists = contiguous(evaluation.items[REFERENCES].take(rows))
+    best = offsets_of(pc.list_value_length(lists).to_numpy())[:-1] + evaluation.column(key)[rows, -1]
+    texts = pa.concat_arrays(
+        [lists.flatten().take(best), contiguous(evaluation.items[PREDICTION].take(rows))]
+    )
+    tokens = evaluation.settings.edit_tokens(texts, key)
+    strings, words = as_strings(tokens), tokens.vocabulary.to_list()
+    tallies: dict[str, Counter[str]] = {kind: Counter() for kind in _TITLES}
+    for expected, given in zip(strings[: len(rows)], strings[len(rows) :], strict=True):
+        for edit in Levenshtein.editops(expected, given):
+            kind, source, target = edit.tag, edit.src_pos, edit.dest_pos
+            tallies[kind][
+                expected[source : source + (kind != "insert")] + given[target : target + (kind != "delete")]
+            ] += 1
+
+    def shown(edit: str) -> Text:
+        first, *second = (shortened(words[ord(each)].strip(), 24) or remark(msg("space")) for each in edit)
+        return (first, " → ", *second) if second else first
+
+    tables = tuple(
+        Table(
+            (cells.words(_TITLES[kind]), Column(msg("Count"))),
+            tuple((shown(edit), cells.count(count)) for edit, count in tally.most_common(limit)),
+        )
+        for kind, tally in tallies.items()
+        if tally
+    )
+    blocks: list[Block] = [Row(tables)] if tables else []
+    if len(rows) < len(evaluation):
+        sample = msg(
+            "Counted in an even sample of {size} of {total} segments.", size=len(rows), total=len(evaluation)
+        )
+        blocks.append(Paragraph(sample, muted=True))
+    return blocks

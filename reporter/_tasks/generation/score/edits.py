@@ -1,0 +1,57 @@
+"""Word and character error rates, as in jiwer: the edits that turn a reference into the output."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import Levenshtein
+
+from reporter._core.arrays import Ints, offsets_of, ratio
+from reporter._core.text.batches import Pairing
+from reporter._core.text.strings import WHITESPACE, Strings, classify, lowercased
+from reporter._core.text.tokens import Tokens, cut, spaced
+
+ERROR_RATES = ("wer", "cer")
+KINDS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}  # with rapidfuzz's names
+
+
+def edit_tokens(texts: pa.Array, key: str, *, chinese: bool, lowercase: bool, punctuation: bool) -> Tokens:
+    """Words or characters. In Chinese each Han character is a word, and spaces are no characters."""
+    texts = lowercased(texts) if lowercase else texts
+    texts = texts if punctuation else pc.replace_substring_regex(texts, r"\pP", "")
+    if key == "cer" and not chinese:
+        words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
+        source = spaced(pc.binary_join(words, pa.scalar(" ", pa.large_string())))
+        inside = np.ones(len(source.codes), dtype=bool)
+        inside[source.offsets[1:] - 1] = False
+        return cut(source, np.zeros_like(inside), inside)
+    source = spaced(texts)
+    kinds = classify(source.codes, WHITESPACE, *[r"\p{Han}"] * chinese)
+    return (
+        cut(source, kinds == 0, kinds == 2)
+        if key == "wer"
+        else cut(source, np.zeros(len(kinds), bool), kinds != 1)
+    )
+
+
+def as_strings(tokens: Tokens) -> list[str]:
+    """Each text with a character for each token, which is the form that rapidfuzz aligns fastest."""
+    return Strings(tokens.ids.astype(np.uint32), offsets_of(tokens.lengths)).to_list()
+
+
+def edit_counts(tokens: Tokens, pairing: Pairing) -> Ints:
+    """For each segment: its `KINDS` of edits, then the length and the number of its best reference."""
+    texts = as_strings(tokens)
+    outputs: Sequence[str] = [texts[item] for item in pairing.owner.tolist()]
+    edits = list(map(Levenshtein.editops, texts[pairing.items :], outputs))
+    total = np.fromiter(map(len, edits), np.int64, len(edits))
+    inserted = np.array(
+        [list(map(itemgetter(0), each.as_list())).count("insert") for each in edits], np.int64
+    )
+    predicted, expected = pairing.sides(tokens.lengths)
+    deleted = inserted + expected - predicted
+    best = pairing.best(-ratio(total, np.maximum(expected, 1)))
+    counts = np.column_stack([total - inserted - deleted, deleted, inserted, expected])[best]
+    return np.column_stack([counts, best - pairing.first]).astype(np.int32)
