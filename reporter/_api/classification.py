@@ -19,6 +19,7 @@ def evaluate_classification(
     pos_label: Label | None = None,
     threshold: float = ClassificationOptions.threshold,
     ignore: Sequence[Label] = (),
+    extract: str | None = None,
     name: str | None = None,
     preset: str | None = None,
     texts: Any = None,
@@ -39,6 +40,8 @@ def evaluate_classification(
         pos_label: The positive class. Not needed for 0/1 or true/false.
         threshold: A binary or multi-label score at or above it predicts the class.
         ignore: Items with one of these true labels, such as -100, are left out.
+        extract: How to take the label out of a free-text prediction: "label" for the one class that it
+            names, "number" for its last number, or a regular expression with a group.
         name: The system's name in reports.
         preset: "paraphrase" or "nli". It chooses the headline scores and changes no number.
         texts: Each item's input, to show in examples.

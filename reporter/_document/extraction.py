@@ -6,7 +6,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._core.text.extraction import LABEL, NUMBER
 from reporter._core.unparsed import OUTPUT
 from reporter._document.marks import remark
-from reporter._document.text import EXCERPT_LENGTH
+from reporter._document.text import excerpt_length
 from reporter._messages import Span, Text, msg, msgn
 
 NOTHING_EXTRACTED = msg("nothing extracted")
@@ -29,7 +29,7 @@ def output_line(evaluation: Evaluation[Any], row: int) -> list[tuple[Text, Text]
 
 def excerpt_of_end(text: str) -> Text:
     """The answer is usually at the end of a long output."""
-    cut = len(text) - EXCERPT_LENGTH
+    cut = len(text) - excerpt_length()
     if cut <= 30:
         return text
     note = msgn("[{count} character before] …", "[{count} characters before] …", cut)

@@ -56,7 +56,8 @@ def never_predicted(evaluation: ByClass) -> Found | None:
 @check("label-not-in-truth", "warning", msg("every predicted label occurs in the truth"))
 def label_not_in_truth(evaluation: ByClass) -> Found | None:
     _, support, predicted = evaluation.outcomes.totals
-    codes = largest_first((support == 0) & (predicted > 0), predicted)
+    is_class = np.isin(np.arange(len(support)), evaluation.present)
+    codes = largest_first(is_class & (support == 0) & (predicted > 0), predicted)
     if not len(codes):
         return None
     classes, predictions = evaluation.breakdown, int(predicted[codes].sum())

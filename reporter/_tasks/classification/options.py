@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
-from reporter._core.flags import Flag
+from reporter._core.flags import EXTRACT, Flag
 
 Label: TypeAlias = str | int | float | bool
 
@@ -29,6 +29,7 @@ class ClassificationOptions:
     pos_label: Annotated[Label | None, Flag("The positive class.", "LABEL")] = None
     threshold: Annotated[float, Flag("A score at or above it is positive.", "X")] = 0.5
     ignore: Annotated[Sequence[Label], Flag("Leave out items with these true labels.", "A,B", each=str)] = ()
+    extract: Annotated[str | None, EXTRACT] = None
     label_sep: Annotated[
         str | None, Flag("Split each cell here into a set of labels.", "TEXT", panel="Input")
     ] = None

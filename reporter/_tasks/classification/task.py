@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reporter._core.findings import Check
+from reporter._core.text.extraction import check_extract
 from reporter._readers.formats import Content
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
@@ -22,6 +23,7 @@ from reporter._tasks.classification.read.plan import Plan, make_plan
 from reporter._tasks.classification.report.composer import ClassificationComposer
 from reporter._tasks.classification.score.evaluate import score
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._tasks.classification.score.extraction import with_predictions
 from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
@@ -38,7 +40,8 @@ class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, C
         plain = classification_options(
             options.labels, names, options.pos_label, options.threshold, options.ignore
         )
-        return replace(plain, label_sep=options.label_sep)
+        check_extract(options.extract)
+        return replace(plain, label_sep=options.label_sep, extract=options.extract)
 
     def read_arguments(
         self, arguments: Arguments, options: ClassificationOptions, log: Log
@@ -49,10 +52,12 @@ class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, C
             () if arguments.get(name) is None else columns_of(arguments[name], name, log)
             for name in ("y_pred", "y_score")
         )
-        return ClassificationColumns.of(truth, prediction, scores, annotations_in(arguments, truth[0]))
+        return ClassificationColumns.of(
+            truth, prediction, scores, annotations_in(arguments, truth[0]), options.extract
+        )
 
     def row_files(self, options: ClassificationOptions) -> RowFiles:
-        return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep))
+        return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep or options.extract))
 
     def read_pair(
         self, pair: Pair, further: Sequence[Table], options: ClassificationOptions
@@ -66,7 +71,10 @@ class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, C
         return make_plan(options, profile, log)
 
     def score(self, data: ClassificationColumns, settings: Plan) -> ClassificationEvaluation:
-        return score(arranged(data, settings.layout), settings.settings, settings.true_is_one)
+        evaluation = score(arranged(data, settings.layout), settings.settings, settings.true_is_one)
+        if data.outputs is None:
+            return evaluation
+        return with_predictions(evaluation, data.outputs.texts, data.outputs.found, settings.meanings)
 
     def checks(self, evaluation: ClassificationEvaluation) -> Sequence[Check[ClassificationEvaluation]]:
         return applicable_checks(evaluation)

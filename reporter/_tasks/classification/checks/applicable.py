@@ -4,12 +4,18 @@ import numpy as np
 
 from reporter._core.classes.checks import class_checks
 from reporter._core.findings import Check
+from reporter._core.unparsed import unparsed_answers
 from reporter._tasks.classification.checks import model
+from reporter._tasks.classification.checks.free_text import label_or_free_text
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
 
 def applicable_checks(evaluation: ClassificationEvaluation) -> list[Check[ClassificationEvaluation]]:
     checks: list[Check[ClassificationEvaluation]] = class_checks(evaluation)
+    if evaluation.settings.extract is not None:
+        checks.append(unparsed_answers)
+    elif not evaluation.settings.multilabel:
+        checks = [label_or_free_text if each.code == label_or_free_text.code else each for each in checks]
     if not evaluation.settings.multilabel and np.count_nonzero(evaluation.outcomes.totals[1]) > 1:
         checks.append(model.below_majority)
     if evaluation.settings.probabilities:

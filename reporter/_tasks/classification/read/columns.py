@@ -13,6 +13,7 @@ from reporter._messages import Text
 from reporter._readers.cells.matrices import matrix_of
 from reporter._readers.column import Column, check_same_length
 from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.outputs import Outputs
 from reporter._tasks.classification.read.score_columns import (
     GIVEN,
     PREDICTED,
@@ -51,6 +52,7 @@ class ClassificationColumns:
     annotations: Annotations
     spare: Sequence[Spare] = ()  # a file's other columns, which may turn out to be scores
     files: FileFacts | None = None
+    outputs: Outputs | None = None
     _matrices: dict[ScoreChoice, Matrix] = field(default_factory=dict)
 
     @classmethod
@@ -60,9 +62,18 @@ class ClassificationColumns:
         prediction: Sequence[Column],
         scores: Sequence[Column],
         annotations: Annotations,
+        extract: str | None = None,
     ) -> Self:
         """Each part is one column, or the columns of a matrix; `prediction` or `scores` may have none."""
         check_same_length(*truth, *prediction, *scores)
+        if extract is not None:
+            if len(prediction) != 1:
+                raise InputError(
+                    "extract (--extract) needs one column of outputs. Pass it as y_pred (--pred-col)."
+                )
+            # The truth stands in until the outputs are parsed, so that they cannot sway what the classes are.
+            outputs = Outputs(prediction[0], extract)
+            return cls(Side(truth, True), Side(truth, False), scores, annotations, outputs=outputs)
         return cls(Side(truth, True), Side(prediction, False) if prediction else None, scores, annotations)
 
     def scores(self, choice: ScoreChoice) -> Matrix:
@@ -83,6 +94,7 @@ class ClassificationProfile:
     ranges: ScoreRanges  # for each choice of scores that the partitions could foresee
     files: FileFacts | None
     all_ignored: bool
+    extracted: frozenset[str]
 
     def __add__(self, other: Self) -> Self:
         ours, theirs = (
@@ -105,6 +117,7 @@ class ClassificationProfile:
             spare=tuple(a + b for a, b in zip(self.spare, other.spare, strict=True)),
             ranges=ranges,
             all_ignored=self.all_ignored and other.all_ignored,
+            extracted=self.extracted | other.extracted,
         )
 
 
@@ -142,7 +155,10 @@ def profile(data: ClassificationColumns, options: ClassificationOptions) -> Clas
     binary = prediction and prediction.is_flat and not likely_scores and len(true_profile.kept_labels) <= 4
     spare = tuple(each.profile(prediction.labels if prediction and binary else None) for each in data.spare)
     all_ignored = kept is not None and not kept.any()
-    return ClassificationProfile(true_profile, predicted_profile, spare, ranges, data.files, all_ignored)
+    extracted = data.outputs.distinct_answers() if data.outputs else frozenset()
+    return ClassificationProfile(
+        true_profile, predicted_profile, spare, ranges, data.files, all_ignored, extracted
+    )
 
 
 def continuous_truth(name: Text) -> InputError:

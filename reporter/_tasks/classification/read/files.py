@@ -28,7 +28,7 @@ def classification_from_files(pair: Pair, options: ClassificationOptions) -> Cla
     scores = [pair.predictions.pick(name, SCORE.flag) for name in pair.options.score_col]
     prediction = _prediction_columns(pair, truth, scores)
     used = [*truth, *prediction, *scores]
-    others = [] if scores else pair.predictions.others([pair.prediction_ids, *used])
+    others = [] if scores or options.extract else pair.predictions.others([pair.prediction_ids, *used])
     spare = [Spare(column) for column in others]
     if not prediction and not scores and not spare:
         raise pair.predictions.lacks(PREDICTED_LABEL)
@@ -37,9 +37,10 @@ def classification_from_files(pair: Pair, options: ClassificationOptions) -> Cla
         prediction = []
     data = ClassificationColumns.of(
         _as_labels(truth, options.label_sep),
-        _as_labels(prediction, options.label_sep),
+        prediction if options.extract else _as_labels(prediction, options.label_sep),
         [with_lists_parsed(column) for column in scores],
         pair.annotations([*used, *(each.column for each in spare if each.fractions)]),
+        options.extract,
     )
     may_have_header = truth[0].untyped and not pair.truth.has_header and pair.options.header is None
     no_predictions = "" if prediction else str(pair.predictions.lacks(PREDICTED_LABEL))

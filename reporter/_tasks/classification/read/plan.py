@@ -1,12 +1,14 @@
 """The settings of classification together with the way in which its columns are read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reporter._readers.log import Log
-from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.columns import ClassificationProfile, WithScoreChoices
 from reporter._tasks.classification.read.layout import Layout, choose_layout
 from reporter._tasks.classification.read.score_columns import possible_choices
+from reporter._tasks.classification.score.extraction import with_extraction
 from reporter._tasks.classification.score.resolve import resolve
 from reporter._tasks.classification.score.settings import ClassificationSettings
 from reporter._tasks.task import ProfileAgain
@@ -17,6 +19,7 @@ class Plan:
     layout: Layout
     settings: ClassificationSettings
     true_is_one: bool  # whether "true" and 1 are one class
+    meanings: Mapping[str, Label]  # with `extract`, the class that each answer stands for
 
 
 def make_plan(options: ClassificationOptions, profile: ClassificationProfile, log: Log) -> Plan:
@@ -31,4 +34,9 @@ def make_plan(options: ClassificationOptions, profile: ClassificationProfile, lo
     settings, vocabulary, notes = resolve(seen, options)
     for note in notes:
         log.note(note)
-    return Plan(layout, settings, vocabulary.true_is_one)
+    meanings: dict[str, Label] = {}
+    if options.extract is not None:
+        settings, meanings = with_extraction(
+            settings, options.extract, profile.extracted, vocabulary.true_is_one
+        )
+    return Plan(layout, settings, vocabulary.true_is_one, meanings)

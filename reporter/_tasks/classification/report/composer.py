@@ -7,12 +7,14 @@ import numpy as np
 
 from reporter._core.classes.averages import MEASURES
 from reporter._core.classes.breakdown import ClassBreakdown
+from reporter._core.unparsed import extraction_convention
 from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores as classes
 from reporter._document.classes.changes import class_changes
 from reporter._document.classes.confusions import confusion_section
 from reporter._document.classes.views import class_facets
 from reporter._document.composer import Composer, ExampleGroup
+from reporter._document.extraction import NOTHING_EXTRACTED, extraction_facts, output_line
 from reporter._document.views import Control, Facet, Order
 from reporter._messages import (
     Span,
@@ -52,12 +54,14 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             facts.append(msg("positive class {name}", name=quoted(evaluation.names[evaluation.positive])))
         if settings.threshold is not None:
             facts.append(msg("threshold {threshold}", threshold=formatted(settings.threshold)))
-        return facts
+        return [*facts, *extraction_facts(settings.extract)]
 
     def label(self, key: str) -> Text:
         settings = self.evaluation.settings
         is_accuracy = key == "micro_f1" and not settings.multilabel and settings.labels is None
-        return msg("Micro F1 (= accuracy)") if is_accuracy else super().label(key)
+        return (
+            msg("Micro F1 (= accuracy)") if is_accuracy and settings.extract is None else super().label(key)
+        )
 
     def sections(self) -> Sequence[Section]:
         evaluation = self.evaluation
@@ -66,9 +70,10 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         table = classes.class_section(evaluation, self.layout)
         averages = [classes.micro_against_macro(evaluation)] if len(evaluation.breakdown) > 1 else []
         pairing = msg("Off the diagonal, the row’s label was missed and the column’s wrongly added.")
-        confusions = confusion_section(
-            evaluation, self.layout, pairing if evaluation.settings.multilabel else ""
-        )
+        note: Text = pairing if evaluation.settings.multilabel else ""
+        if evaluation.no_class is not None and evaluation.outcomes.totals[2, evaluation.no_class]:
+            note = msg("Outputs from which nothing was extracted are in no column.")
+        confusions = confusion_section(evaluation, self.layout, note)
         if len(evaluation.breakdown) <= 2:
             return [table, *confusions, *scores_section(evaluation), *averages]
         if len(evaluation.breakdown) <= classes.FIRST_CLASSES:
@@ -91,6 +96,8 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         if groups and not evaluation.text_kept.any():
             return groups
         truth, prediction, _ = evaluation.outcomes.confusions
+        parsed = prediction != evaluation.no_class  # the others illustrate their own finding
+        truth, prediction = truth[parsed], prediction[parsed]
         for true, given in zip(truth[:_PAIRS_WITH_EXAMPLES], prediction[:_PAIRS_WITH_EXAMPLES], strict=True):
             title = msg(
                 "{truth} taken for {prediction}",
@@ -101,7 +108,7 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         return groups or [ExampleGroup(msg("Mistakes"), evaluation.mistakes)]
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
-        text = self.input_line(row)
+        text = (*self.input_line(row), *self._output_lines(row, baseline))
         if not text and not self.evaluation.confidence:
             return None
         lines = self._label_lines(row, baseline, Span)
@@ -109,8 +116,19 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             (_, truth), (_, prediction) = lines
             right = self.evaluation.outcomes.correct[row]
             line = msg("{truth}, as predicted") if right else msg("{truth}, taken for {prediction}")
+            if self._codes(PREDICTION, row) == [self.evaluation.no_class]:
+                line = msg("{truth}, but nothing was extracted")
             lines = [(_TRUTH, line.given(truth=truth, prediction=prediction))]
         return Example(self.item_title(row), (*text, *lines))
+
+    def _output_lines(self, row: int, baseline: Self | None) -> list[tuple[Text, Text]]:
+        if not baseline:
+            return output_line(self.evaluation, row)
+        return [
+            (msg("{system} wrote", system=shortened(each.evaluation.context.name, 24)), output)
+            for each in (baseline, self)
+            for _, output in output_line(each.evaluation, row)
+        ]
 
     def example_key(self) -> Sequence[Block]:
         if not self.evaluation.settings.multilabel:
@@ -145,6 +163,8 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
     ) -> Text:
         """One side's labels. In a label set, those that the other side lacks get the style."""
         evaluation, settings = self.evaluation, self.evaluation.settings
+        if codes == [evaluation.no_class]:
+            return mark(NOTHING_EXTRACTED, "muted")
         scores = dict(zip(settings.scored, evaluation.cell(SCORES, row) or (), strict=True))
         labels: list[Text] = []
         for code in codes[:_MOST_LABELS_SHOWN]:
@@ -195,6 +215,9 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             conventions.append(
                 msg("A slice’s macro averages cover its own classes, so they run low where it has few.")
             )
+        if settings.extract is not None:
+            unparsed = msg("It lowers recall, and is no class of its own.")
+            conventions.append(sentences(extraction_convention(settings.extract), unparsed))
         if settings.threshold is not None:
             conventions.append(
                 msg(
@@ -255,4 +278,6 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
             ]
         else:
             facts.append(msg("predicted {label}", label=labels(self, PREDICTION)))
-        return Example(self.item_title(row, *facts), self.input_line(row))
+        return Example(
+            self.item_title(row, *facts), (*self.input_line(row), *self._output_lines(row, baseline))
+        )

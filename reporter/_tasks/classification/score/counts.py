@@ -19,6 +19,7 @@ class ClassCounts:
     declared: Bools  # classes that count even when they do not occur
     positive: int | None
     decisions: int | None  # per item, for Hamming loss; by default one for each class present
+    no_class: int | None = None  # the code of predictions that are wrong without being another class
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -53,6 +54,9 @@ class ClassCounts:
             scores["hamming_loss"] = ratio(wrong, items * (self.decisions or present.sum(axis=1)))
         else:
             scores |= _agreement(right, items, support, predicted)
+        if self.no_class is not None:
+            present[:, self.no_class] = False
+            predicted = predicted * (np.arange(self.outcomes.classes) != self.no_class)
         if self.positive is not None:
             scores |= measures(hits[:, self.positive], support[:, self.positive], predicted[:, self.positive])
         if self.chosen is not None:

@@ -19,6 +19,7 @@ from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.suspects import Suspects
 from reporter._core.unit import Unit
+from reporter._core.unparsed import OUTPUT
 from reporter._messages import Text, listed, msg, msgn, quoted
 from reporter._tasks.classification.score.alignment import on_shared_classes
 from reporter._tasks.classification.score.confidence import Confidence
@@ -26,7 +27,13 @@ from reporter._tasks.classification.score.counts import ClassCounts
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import identity
 from reporter._tasks.classification.score.metrics import METRICS
-from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH, ClassificationSettings
+from reporter._tasks.classification.score.settings import (
+    NO_CLASS,
+    PREDICTION,
+    SCORES,
+    TRUTH,
+    ClassificationSettings,
+)
 from reporter._tasks.classification.score.suspects import by_agreement, by_scores
 
 _PRESETS = {
@@ -54,6 +61,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     may_repeat: ClassVar = {"micro_precision": "micro_f1", "micro_recall": "micro_f1"}
     settings_type = ClassificationSettings
     truth_columns = (TRUTH,)
+    text_columns = (OUTPUT,)
 
     # Classes
 
@@ -75,6 +83,11 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     def positive(self) -> int | None:
         return None if self.settings.positive is None else self.code_of[self.settings.positive]
 
+    @property
+    def no_class(self) -> int | None:
+        """The code of outputs from which nothing was extracted."""
+        return None if self.settings.extract is None else self.code_of[NO_CLASS]
+
     def _codes(self, labels: Sequence[Label]) -> Ints:
         return np.array([self.code_of[label] for label in labels], dtype=np.int64)
 
@@ -88,7 +101,8 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     @cached_property
     def present(self) -> Ints:
         """The classes that occur or are columns of an indicator matrix."""
-        return np.flatnonzero(self.outcomes.totals.any(axis=0) | self._mask(self.settings.declared))
+        codes = np.flatnonzero(self.outcomes.totals.any(axis=0) | self._mask(self.settings.declared))
+        return codes[codes != self.no_class]
 
     # Breakdowns
 
@@ -151,6 +165,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
                 self._mask(self.settings.declared),
                 self.positive,
                 self.settings.compared_labels,
+                self.no_class,
             )
         ]
         if self.settings.multilabel:
@@ -167,7 +182,9 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             return ("micro_f1", "macro_f1", "samples_f1", "accuracy")
         if self.positive is not None:
             return ("f1", "precision", "recall", "accuracy")
-        return ("macro_f1", "micro_f1", "macro_precision", "macro_recall")
+        # Micro F1 takes an unparsed output for a miss only, so it would exceed accuracy.
+        pooled = "micro_f1" if self.no_class is None else "accuracy"
+        return ("macro_f1", pooled, "macro_precision", "macro_recall")
 
     @property
     def headline(self) -> tuple[str, ...]:
@@ -190,6 +207,10 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             PREDICTION: self._labels(self.outcomes.prediction),
             "accuracy": self.outcomes.correct.astype(float),
         }
+        if self.no_class is not None:
+            parsed = self.outcomes.prediction.codes != self.no_class
+            columns[PREDICTION] = np.where(parsed, columns[PREDICTION].astype(object), None)  # type: ignore[call-overload]
+            columns[OUTPUT] = self.items[OUTPUT].to_pandas()
         if self.settings.multilabel:
             columns["samples_f1"] = self.item_f1
         if self.confidence and self.confidence.probabilities:
@@ -237,9 +258,10 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             rows, columns, confidence = by_scores(scores)
             suggested = first._suggested(rows, columns)
         elif len(runs) > 1:
-            rows, confidence = by_agreement(
-                first.outcomes.correct, [run._identities(PREDICTION) for run in runs]
-            )
+            undisputed = first.outcomes.correct
+            if first.no_class is not None:
+                undisputed = undisputed | (first.outcomes.prediction.codes == first.no_class)
+            rows, confidence = by_agreement(undisputed, [run._identities(PREDICTION) for run in runs])
             suggested = first._named(PREDICTION, rows)
         else:
             return None
@@ -276,6 +298,8 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             "pos_label": "none" if settings.positive is None else spelled([settings.positive])[0],
             "ignore": ",".join(sorted(spelled(settings.ignored))) or "none",
         }
+        if settings.extract is not None:
+            described["extract"] = settings.extract
         return (
             described if settings.threshold is None else described | {"threshold": f"{settings.threshold:g}"}
         )
@@ -302,4 +326,5 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
 
     def layout(self) -> str:
         scored = listed([quoted(label) for label in self.settings.scored], len(self.settings.scored))
-        return f"scores for {scored}" if scored else "no scores"
+        scores = f"scores for {scored}" if scored else "no scores"
+        return scores if self.no_class is None else f"extracted labels and {scores}"

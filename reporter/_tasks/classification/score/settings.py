@@ -9,6 +9,10 @@ TRUTH = "truth"
 PREDICTION = "prediction"
 SCORES = "scores"
 
+NO_CLASS = (
+    "(unparsed)"  # with `extract`, the label of an output that yields none. No score counts it as a class
+)
+
 
 @dataclass(frozen=True)
 class ClassificationSettings:
@@ -25,3 +29,4 @@ class ClassificationSettings:
     threshold: float | None = None  # set when it made the predictions
     numerals_as_numbers: bool = False
     compared_labels: int | None = None  # in a multi-label comparison, how many all systems have between them
+    extract: str | None = None

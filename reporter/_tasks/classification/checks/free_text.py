@@ -1,0 +1,40 @@
+"""Predicted labels that are really sentences about a class."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reporter._core.classes.checks import label_not_in_truth
+from reporter._core.findings import Found
+from reporter._core.text.extraction import label_finder
+from reporter._messages import decimal, msg, sentences
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+
+_FEWEST_JUNK_CLASSES = 3
+
+
+def _with_remedy(evaluation: ClassificationEvaluation) -> Found | None:
+    found = label_not_in_truth.find(evaluation)
+    _, support, predicted = evaluation.outcomes.totals
+    junk = np.flatnonzero((support == 0) & (predicted > 0)).tolist()
+    if found is None or len(junk) < _FEWEST_JUNK_CLASSES:
+        return found
+    find = label_finder({str(evaluation.names[code]): str(code) for code in np.flatnonzero(support)})
+    meant, texts = np.arange(len(support)), [evaluation.classes[code] for code in junk]
+    for code, text in zip(junk, texts, strict=True):
+        if isinstance(text, str) and len(named := find(text)) == 1:
+            meant[code] = int(min(named))
+    accuracy = float(np.mean(meant[evaluation.outcomes.prediction.codes] == evaluation.outcomes.truth.codes))
+    if accuracy <= evaluation.scores["accuracy"]:
+        return found
+    remedy = msg(
+        "They look like free text that names a class. With extract (--extract) set to label, accuracy would "
+        "be {fixed}, not {score}.",
+        fixed=decimal(accuracy),
+        score=decimal(evaluation.scores["accuracy"]),
+    )
+    evidence = {**found.evidence, "accuracy_if_extracted": accuracy}
+    return replace(found, detail=sentences(remedy, found.detail), evidence=evidence)
+
+
+label_or_free_text = replace(label_not_in_truth, find=_with_remedy)

@@ -1,0 +1,91 @@
+"""From the answers that `extract` finds to classes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter._core.arrays import to_numpy
+from reporter._core.errors import InputError
+from reporter._core.evaluation import POSITION
+from reporter._core.text.extraction import LABEL, NUMBER, Extracted, extracted
+from reporter._core.text.numbers import last_number
+from reporter._core.unparsed import extraction_columns
+from reporter._messages import quoted
+from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
+from reporter._tasks.classification.score.inputs import Label
+from reporter._tasks.classification.score.labels import Vocabulary, identity, in_order
+from reporter._tasks.classification.score.settings import NO_CLASS, PREDICTION, ClassificationSettings
+
+
+def with_extraction(
+    settings: ClassificationSettings, extract: str, answers: Collection[str], true_is_one: bool
+) -> tuple[ClassificationSettings, dict[str, Label]]:
+    """The settings with any class that only the outputs have, and the class that each answer stands for."""
+    if settings.multilabel:
+        raise InputError(
+            "extract (--extract) gives one label per item, and this data is multi-label. Extract the sets of "
+            "labels yourself, and leave it out."
+        )
+    if NO_CLASS in settings.classes:
+        raise InputError(
+            f"extract (--extract) keeps the label {quoted(NO_CLASS)} for itself. Rename that class."
+        )
+    if extract == NUMBER:
+        meanings = _by_number(settings.classes)
+    else:
+        meanings = {name: label for label, name in settings.names if label in settings.classes}
+    if extract == LABEL:
+        meanings |= {_spelled(label): label for label in settings.classes if label not in meanings.values()}
+    vocabulary = Vocabulary(settings.classes, true_is_one)
+    numeric = not any(isinstance(label, str) for label in settings.classes)
+    for answer in sorted(set(answers) - set(meanings)):
+        value = identity(answer) if numeric else answer
+        meanings[answer] = vocabulary.add(value if isinstance(value, int | float) else answer)
+    classes = in_order(vocabulary.classes, settings.numerals_as_numbers)
+    return replace(settings, classes=tuple(dict.fromkeys([*classes, NO_CLASS])), extract=extract), meanings
+
+
+def _spelled(label: Label) -> str:
+    """As a model would write it: 1, not 1.0."""
+    value = identity(label)
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _by_number(classes: Collection[Label]) -> dict[str, Label]:
+    meanings: dict[str, Label] = {}
+    for label in classes:
+        number = last_number(str(label))
+        if number is None or number in meanings:
+            raise InputError(
+                f"extract (--extract) is number, but the class {quoted(label)} has no number of its own. "
+                "Give label or a regular expression instead."
+            )
+        meanings[number] = label
+    return meanings
+
+
+def with_predictions(
+    evaluation: ClassificationEvaluation,
+    outputs: pa.Array,
+    found: Extracted | None,
+    meanings: Mapping[str, Label],
+) -> ClassificationEvaluation:
+    """`found` is None for labels."""
+    code_of = evaluation.code_of
+    if found is None:
+        found = extracted(outputs, LABEL, {name: name for name in meanings})
+        # A named class answers to its name, and to its label if that is all that the output says.
+        bare = pc.utf8_trim_whitespace(outputs)
+        labels = {_spelled(label): label for label in meanings.values()}
+        is_label = pc.is_in(bare, pa.array(labels, bare.type))
+        found = replace(found, answers=pc.if_else(is_label, bare, found.answers))
+        meanings = {**labels, **meanings}
+    places = pc.index_in(found.answers, pa.array(list(meanings), pa.large_string())).fill_null(len(meanings))
+    codes = np.array([code_of[label] for label in (*meanings.values(), NO_CLASS)], np.int32)[to_numpy(places)]
+    columns = pa.table({PREDICTION: codes, **extraction_columns(outputs, found, codes == code_of[NO_CLASS])})
+    if len(evaluation) < len(outputs):  # some items were ignored
+        columns = columns.take(evaluation.items[POSITION])
+    return evaluation.with_columns(dict(zip(columns.column_names, columns.columns, strict=True)))
