@@ -35,6 +35,19 @@ def test_a_golden_file_opens_whole(path):
     assert (SECRET in unpacked(loaded.to_html())) != ("private" in path.stem)
 
 
+@pytest.mark.parametrize("name", ["runs", "study"])
+def test_a_golden_experiment_gives_the_scores_of_its_runs(name):
+    path = GOLDEN / f"v2/experiments/{name}.result"
+    loaded, stored = reporter.load(path), manifest_of(path)["systems"]
+    table = loaded.table().query("system == 'new' and metric == 'accuracy' and p_adjusted.notna()")
+    runs = [run for run in stored if run["name"] == "new" and run["info"].get("dataset", "a") == "a"]
+    assert table.iloc[0][["runs", "score"]].tolist() == pytest.approx(
+        [3, sum(run["scores"]["accuracy"] for run in runs) / 3]
+    )
+    assert [finding.code for finding in loaded.findings][:1] == ["improvement"]
+    assert SECRET in unpacked(loaded.to_html())
+
+
 def test_every_task_has_a_golden_file_of_the_current_version():
     saved = [manifest_of(path)["systems"] for path in GOLDEN.glob(f"v{VERSION}/*.result")]
     assert {run["task"] for runs in saved for run in runs} == set(TASKS)

@@ -50,7 +50,10 @@ def _steps(experiment: Experiment) -> list[Text]:
     )
     steps = [labelled(msg("Intervals"), intervals)]
     if MEAN in experiment.deciding:
-        steps.append(labelled(msg("Mean"), msg("Every dataset counts the same, whatever its size.")))
+        mean = msg(
+            "Every dataset counts the same, whatever its size. Their test items are taken to be independent."
+        )
+        steps.append(labelled(msg("Mean"), mean))
     if not experiment.outcomes:
         return steps
     means = sum(each.dataset == MEAN for each in experiment.outcomes.values())

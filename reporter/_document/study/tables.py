@@ -201,7 +201,7 @@ def matrix_key(experiment: Experiment, lines: Sequence[Line], systems: Sequence[
     marked = any(_standing(experiment, line, system) for line in lines for system in systems)
     return sentences(
         _key(experiment, lines),
-        msg("The best of each column is bold.") if systems else "",
+        msg("The best scores are bold.") if systems else "",
         msg("↑ is better and ↓ is worse than the baseline (Holm-corrected p < 0.05).") if marked else "",
     )
 
@@ -237,6 +237,17 @@ def _standing(experiment: Experiment, line: Line, system: str) -> int:
 
 
 def matrices(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> list[Table]:
-    """`matrix` in parts that each fit the width of a page."""
+    """`matrix`, turned or in parts if it would not fit the width of a page."""
+    if len(systems) < MOST_COLUMNS < len(lines):
+        return [_turned(experiment, lines, systems)]
     size = math.ceil(len(lines) / math.ceil(len(lines) / MOST_COLUMNS))
     return [matrix(experiment, lines[start : start + size], systems) for start in range(0, len(lines), size)]
+
+
+def _turned(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> Table:
+    table = matrix(experiment, lines, systems)
+    first = msg("Dataset") if len({line.dataset for line in lines}) > 1 else msg("Metric")
+    titles = (Column(_system(experiment, system, _NAME)) for system in (experiment.baseline_name, *systems))
+    _, *columns = zip(*table.rows, strict=True)
+    rows = tuple((line.label, *column) for line, column in zip(lines, columns, strict=True))
+    return Table((cells.words(first), *titles), rows, table.caption, sortable=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reporter._document.blocks import Cell, Document, Number, Table
-from reporter._messages import Piece, Text, msg, pieces, plain
+from reporter._messages import Piece, Text, msg, pieces
 from reporter._render.columns import FittedColumn, fit
 from reporter._render.latex.characters import FALLBACK, FALLBACK_DEFINITION, escaped
 from reporter._render.linear import parts
@@ -74,7 +74,12 @@ def _header(column: FittedColumn) -> str:
 def _cell(cell: Cell) -> str:
     if not isinstance(cell, Number):
         return _text(cell)
-    shown = rf"\textbf{{{escaped(plain(cell.shown))}}}" if cell.strong else escaped(plain(cell.shown))
+    runs = pieces(cell.shown)
+    shown = escaped("".join(part.text for part in runs if part.style != "muted"))
+    shown = rf"\textbf{{{shown}}}" if cell.strong else shown
+    # Papers set a standard deviation as a subscript.
+    if spread := "".join(part.text for part in runs if part.style == "muted").replace(" ", ""):
+        shown += rf"\textsubscript{{{escaped(spread)}}}"
     return shown + (rf"\rlap{{\textsuperscript{{{escaped(cell.mark)}}}}}" if cell.mark else "")
 
 
