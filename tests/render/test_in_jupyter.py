@@ -45,7 +45,7 @@ def test_an_exported_notebook_runs_after_its_files_move(tmp_path):
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
-    write_notebook(folder / "live.ipynb", EVALUATE, "result", "result.widget()")
+    write_notebook(folder / "live.ipynb", EVALUATE, "result", "widget = result.widget()\nwidget", "")
     untrusted = render_notebook([Code("result", report(("$5 and $6", *AWKWARD)))])
     (folder / "untrusted.ipynb").write_text(untrusted, encoding="utf-8")
     with chromium() as browser, jupyterlab(folder) as open_notebook:
@@ -53,22 +53,25 @@ def lab(tmp_path_factory):
         yield lambda name: open_notebook(page, name) or page
 
 
-def test_choosing_a_class_changes_its_examples(lab):
+def test_a_cell_opens_its_items_and_python_gets_them(lab):
     page = lab("live.ipynb")
     run_all(page)
-    page.wait_for_selector(".jupyter-widget-tab .r-example")
+    page.wait_for_selector(".r-widget .r-entry")
 
     first, second = page.locator(".jp-RenderedHTML > .r-report").all()
     first.locator("summary").first.click()
     assert (first.locator("details[open]").count(), second.locator("details[open]").count()) == (1, 0)
 
-    tab = page.locator(".widget-tab-contents > :visible")
-    classes = tab.locator("select").first
-    for chosen in ("dog", "cat"):
-        classes.select_option(label=classes.locator("option", has_text=chosen).text_content())
-        expect(tab.locator(".r-example").first).to_contain_text(
-            f"the {chosen} costs $5 and $6", timeout=30_000
-        )
+    page.locator(".r-widget .r-heat tbody tr:nth-child(2) td").first.click()
+    expect(page.locator(".r-panel-count")).to_have_text("4 of 20 examples", timeout=30_000)
+    expect(page.locator(".r-entry").first).to_contain_text("the dog costs $5 and $6")
+    page.locator(".r-search").press_sequentially("number 18")
+    expect(page.locator(".r-panel-count")).to_have_text("1 of 20 examples", timeout=30_000)
+    page.locator(".cm-content").last.fill("print('chosen', list(widget.selection.index))")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".jp-OutputArea").last).to_contain_text("chosen [18]", timeout=30_000)
+    page.get_by_role("button", name="Back", exact=True).click()
+    expect(page.locator(".r-panel-count")).to_have_text("4 of 20 examples", timeout=30_000)
     assert page.locator("mjx-container").count() == 0
 
 

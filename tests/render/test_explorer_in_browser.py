@@ -1,0 +1,202 @@
+import csv
+import io
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import reporter
+from tests.support.browser import chromium
+from tests.support.systems import SECRET, comparison, system
+
+MARKUP = '</script><img src="x" onerror="document.title = 1"><!--'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a report, and afterwards checks that it raised no error and made no request."""
+    path, pages, errors, requests = tmp_path / "report.html", [], [], []
+
+    def opened(subject, width=1400, **options):
+        subject.to_html(path, **options)
+        page = browser.new_page(offline=True, viewport={"width": width, "height": 900})
+        pages.append(page)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert errors == []
+    assert {url.partition("#")[0] for url in requests if not url.startswith("blob:")} == {path.as_uri()}
+
+
+def expect_count(page, count):
+    expect(page.locator(".r-panel-count")).to_have_text(re.compile(f"^{count:,} of \\d"))
+
+
+def saved_csv(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as CSV").click()
+    return list(csv.DictReader(io.StringIO(download.value.path().read_bytes().decode("utf-8-sig"))))
+
+
+def cell(row, column):
+    return f".r-heat tbody tr:nth-child({row}) td:nth-of-type({column})"
+
+
+# For each task: something to click, and the same items found with pandas.
+CLICKS = {
+    "classification": (cell(1, 2), "truth == 'cat' and prediction == 'dog'"),
+    "binary": (cell(2, 1), "truth == 1 and prediction == 0"),
+    "multilabel": (
+        cell(1, 1),
+        "truth.str.join('').str.contains('a') and prediction.str.join('').str.contains('a')",
+    ),
+    "ranking": (".r-spot[title='2']", "first_rank == 2"),
+    "candidates": (".r-spot[title='1']", "first_rank == 1"),
+    "generation": (".r-spot[title='20–40']", "0.2 <= bleu < 0.4"),
+    "qa": (".r-spot[title='Partial']", "0 < f1 and exact_match == 0"),
+    "similarity": (".r-spot[title='4 to 5']", "truth >= 4"),
+}
+
+
+@pytest.mark.parametrize("kind", CLICKS)
+def test_a_chart_opens_its_items(show, kind):
+    result, (target, query) = system(kind), CLICKS[kind]
+    wanted = result.per_item().query(query, engine="python")
+    page = show(result)
+    page.locator(target).click()
+    expect_count(page, len(wanted))
+    assert sorted(row["id"] for row in saved_csv(page)) == sorted(wanted.index)
+
+
+def test_a_tagging_cell_opens_its_sentences(show):
+    truth = [["B-PER", "O"], ["B-PER", "B-PER"], ["B-LOC", "B-PER"], ["B-LOC", "O"]]
+    predicted = [["O", "O"], ["O", "O"], ["B-LOC", "B-LOC"], ["B-LOC", "B-PER"]]
+    result = reporter.evaluate_tagging(truth, predicted)
+    page = show(result)
+    page.locator(cell(2, 3)).click()  # three entities, in two sentences
+    expect_count(page, result.errors().query("kind == 'missed'").index.nunique())
+    page.locator(cell(2, 1)).click()
+    expect_count(page, 1)
+
+
+def test_a_histogram_of_scores_opens_its_items(show):
+    scores = pd.DataFrame({"judge": [1, 2, 2, 3, 3, 3, 5] * 3})
+    page = show(reporter.evaluate_scores(scores))
+    page.locator(".r-spot[title='judge: 3']").click()
+    expect_count(page, (scores["judge"] == 3).sum())
+
+
+def test_a_comparison_shows_what_broke_under_both_systems(show):
+    compared = comparison("generation")
+    gains = compared.per_item()["new", "gain"]
+    page = show(compared)
+    page.get_by_role("link", name="Broken").click()
+    expect_count(page, (gains < 0).sum())
+    labels = page.locator(".r-entry").first.locator(".r-entry-label")
+    assert labels.all_inner_texts() == ["Source", "Reference", "old", "new"]
+
+
+def test_filters_search_links_and_back(show):
+    result = system("classification")
+    items, page = result.per_item(), show(result)
+    cats = items[items["truth"] == "cat"]
+    page.locator("td[data-items]", has_text="cat").first.click()
+    expect(page.locator(".r-pager")).to_contain_text(f"1–20 of {len(cats)}")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".r-entry")).to_have_count(len(cats) - 20)
+
+    news = cats[cats["domain"] == "news"]
+    page.get_by_role("group", name="domain").get_by_role("button", name=f"news {len(news)}").click()
+    # A facet's counts follow the other filters, not its own.
+    dogs = len(items.query("truth == 'dog' and domain == 'news'"))
+    expect(page.get_by_role("group", name="Truth").get_by_role("button", name=f"dog {dogs}")).to_be_visible()
+    page.locator(".r-search").fill("RIVER")
+    rivers = news["text"].str.contains("river").sum()
+    expect_count(page, rivers)
+    page.reload()
+    expect_count(page, rivers)
+    page.go_back()
+    expect_count(page, len(news))
+    expect(page.locator(".r-search")).to_have_value("")
+
+    page.locator(".r-search").fill("no such words")
+    page.get_by_role("button", name=re.compile(f"no such words.* to see {len(news)}")).click()
+    page.get_by_role("button", name="Remove Truth: cat").click()
+    expect_count(page, (items["domain"] == "news").sum())
+
+
+def test_a_file_with_part_of_the_items_counts_them_all(show):
+    result = system("classification", count=900)
+    items, page = result.per_item(), show(result, browse=60)
+    assert "the text of 60 items" in page.locator(".r-holding").inner_text()
+    page.locator(cell(1, 1)).click()
+    right = items.query("truth == 'cat' and prediction == 'cat'")
+    expect_count(page, len(right))
+    expect(page.locator(".r-panel-note")).to_contain_text(f"holds {page.locator('.r-entry').count()} of them")
+    page.get_by_role("button", name=re.compile("^law")).click()
+    expect_count(page, (right["domain"] == "law").sum())
+    page.locator(".r-search").fill(SECRET)
+    expect(page.locator(".r-panel-count")).to_contain_text("of the 60 examples in this file")
+
+
+def test_the_threshold_moves_scores_and_items(show):
+    scores, truth = pd.Series(range(40)) / 40, pd.Series([0, 0, 1, 0, 1] * 4 + [1, 1, 0, 1] * 5)
+    page = show(reporter.evaluate_classification(truth, y_score=scores))
+    page.locator(".r-holding").get_by_role("link").click()
+    page.get_by_role("slider").fill("10")
+    expect(page.locator(".r-chip")).to_have_text("Wrong at threshold 0.2")
+    expect_count(page, ((scores >= 0.2) != truth).sum())
+    expect(page.locator(".r-control .r-card", has_text="Precision")).to_contain_text(
+        f"{truth[scores >= 0.2].mean():.3f}"
+    )
+
+
+def test_markup_and_formulas_stay_text(show):
+    long = "=1+1 " + "word " * 300 + "end"
+    result = reporter.evaluate_classification(
+        [MARKUP, "@b", MARKUP, "@b"],
+        ["@b", "@b", MARKUP, MARKUP],
+        texts=[MARKUP, long, "-2", 'a,"b"\nc'],
+        metadata={"a&b=<i>": [MARKUP, "{value}"] * 2},
+        name=MARKUP,
+    )
+    page = show(result)
+    page.locator(".r-holding").get_by_role("link").click()
+    expect_count(page, 4)
+    assert {MARKUP, long} <= set(page.locator(".r-entry p").all_inner_texts())
+    rows = sorted(saved_csv(page), key=lambda row: row["id"])
+    assert [row["text"] for row in rows] == [MARKUP, "'" + long, "'-2", 'a,"b"\nc']
+    assert rows[1]["truth"] == "'@b"
+    page.get_by_role("group", name="a&b=<i>").get_by_role("button").first.click()
+    page.reload()
+    expect(page.locator(".r-chip")).to_have_text(f"a&b=<i>: {MARKUP}")
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_a_phone_and_a_keyboard(show):
+    result = system("classification")
+    page = show(result, width=390)
+    page.locator(cell(1, 1)).focus()
+    for key in ("ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect_count(page, len(result.per_item().query("truth == 'dog' and prediction == 'dog'")))
+    assert page.locator(".r-panel").evaluate("panel => [panel.offsetWidth, panel.scrollWidth <= 390]") == [
+        390,
+        True,
+    ]
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Save as CSV")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(cell(2, 2))).to_be_focused()
