@@ -1,11 +1,12 @@
-"""How long the explorer takes to answer an action on 100,000 items, drawing included."""
+"""The explorer: the kernel's times in a notebook, and the HTML file's size and times in Chromium."""
 
+import shutil
+import tempfile
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-import ipywidgets
 import numpy as np
 
 import reporter
@@ -15,69 +16,77 @@ from benchmarks.prose import text_pairs
 ITEMS = 100_000
 CLASSES = 50
 CANDIDATES = 10
-SUBJECTS = ("classification", "binary", "ranking", "candidates", "generation", "qa", "similarity")
+TASKS = ("classification", "binary", "ranking", "candidates", "generation", "qa", "similarity")
+SUBJECTS = [
+    *((task, 1, ITEMS) for task in TASKS),
+    ("classification", 2, ITEMS),
+    ("generation", 2, ITEMS),
+    ("classification", 1, 10 * ITEMS),
+]
+# Follows each of the report's first links, and gives the milliseconds until its items were laid out.
+CLICKS = """async () => {
+    const panel = document.querySelector(".r-panel"), times = [];
+    for (const link of [...document.querySelectorAll("[data-items]")].slice(0, 60)) {
+        const started = performance.now();
+        link.click();
+        while (panel.ariaBusy) await new Promise((done) => setTimeout(done));
+        panel.offsetHeight;
+        times.push(performance.now() - started);
+    }
+    return times;
+}"""
 
 
 def run(scale: float) -> None:
-    count = int(ITEMS * scale)
     rows = []
-    for task, systems in [*((task, 1) for task in SUBJECTS), ("classification", 2), ("generation", 2)]:
-        seconds = dict(measure(exploring, task, systems, count, patience=0).scores)
-        opening = seconds.pop("open")
-        slowest = max(seconds, key=seconds.__getitem__)
-        figures = (opening, np.median(list(seconds.values())), seconds[slowest])
+    for task, systems, count in SUBJECTS:
+        found = measure(exploring, task, systems, int(count * scale), patience=0).scores
         name = task if systems == 1 else f"{task}, compared"
-        rows.append([name, str(len(seconds)), *(f"{figure:.2f}" for figure in figures), slowest])
-    header = ["Task", "Actions", "Seconds to open", "Median action", "Slowest action", "Which"]
-    print_table(f"The explorer on {count:,} items", header, rows)
+        rows.append([name, f"{int(count * scale):,}", *(f"{value:.2f}" for value in found.values())])
+    print_table("The explorer, in seconds", ["Task", "Items", *found], rows)
 
 
 def exploring(task: str, systems: int, count: int) -> Work:
-    """Its scores are the seconds that each action took, the first time that it was taken."""
     results = {f"system {seed}": _evaluated(task, count, seed) for seed in range(systems)}
     subject = reporter.compare(results) if systems > 1 else results["system 0"]
+    return lambda: _in_notebook(subject) | _in_file(subject)
 
-    def work() -> dict[str, float]:
+
+def _in_notebook(subject: Any) -> dict[str, float]:
+    started = time.perf_counter()
+    widget = subject.widget()
+    outline = widget._reply("outline", 0)
+    widget._reply("answer", {})
+    opening, seconds = time.perf_counter() - started, []
+    for view in _views(outline):
         started = time.perf_counter()
-        widget = subject.widget()
-        seconds = {"open": time.perf_counter() - started}
-        for name, act in _actions(widget):
-            started = time.perf_counter()
-            act()
-            seconds[name] = max(time.perf_counter() - started, seconds.get(name, 0))
-        return seconds
-
-    return work
+        widget._reply("answer", view)
+        seconds.append(time.perf_counter() - started)
+    return {"Widget opens": opening, "Slowest action": max(seconds)}
 
 
-def _actions(widget: Any) -> Iterator[tuple[str, Callable[[], object]]]:
-    """In every tab: open it, move each of its controls, then each filter."""
-    _, filters, tabs = widget.children
-    for index, title in enumerate(tabs.titles):
-        yield f"{title}: open", partial(setattr, tabs, "selected_index", index)
-        for control in (*_leaves(tabs.children[index]), *_leaves(filters)):
-            for act in _moves(control):
-                yield f"{title}: {control.description}", act
+def _views(outline: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Each facet and slider, each order, and two searches."""
+    for key, facet in outline["facets"].items():
+        yield from ({"filters": [(key, code)]} for code in (0, len(facet["labels"]) - 1))
+    yield from ({"order": order} for order in range(len(outline["orders"])))
+    yield from ({"search": words} for words in ("the", "that was"))
 
 
-def _leaves(widget: Any) -> Iterator[Any]:
-    for child in widget.children:
-        yield from _leaves(child) if isinstance(child, ipywidgets.Box) else [child]
+def _in_file(subject: Any) -> dict[str, float]:
+    from playwright.sync_api import sync_playwright
 
-
-def _moves(control: Any) -> list[Callable[[], object]]:
-    """Away from the present value, and back to it."""
-    if isinstance(control, ipywidgets.Button):
-        return [] if control.disabled else [control.click]
-    if isinstance(control, ipywidgets.Dropdown) and len(control.options) > 1:
-        values = [control.options[1][1], control.options[-1][1]]
-    elif isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
-        values = [control.min, control.max]
-    elif isinstance(control, ipywidgets.Text):
-        values = ["the", "that was"]
-    else:
-        return []
-    return [partial(setattr, control, "value", value) for value in (*values, control.value)]
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        path = Path(folder) / "report.html"
+        subject.to_html(path)
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{path.as_uri()}#items=0")
+        page.wait_for_function("document.querySelector('.r-entry') && (window.shownAt = performance.now())")
+        return {
+            "File, MB": path.stat().st_size / 1e6,
+            "File opens": page.evaluate("shownAt") / 1000,
+            "Slowest click": max(page.evaluate(CLICKS)) / 1000,
+        }
 
 
 def _evaluated(task: str, count: int, seed: int) -> Any:

@@ -5,6 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import reporter
+from reporter._cli.main import main
 from reporter._render.explorer import packing
 from reporter._render.explorer.groups import grouped
 from tests.support.explorer import answer, ask, held, link_named, links, selected, text_of, unpacked, view_of
@@ -133,8 +134,7 @@ def test_groups_count_as_the_items_do(most, kept):
 
 
 def test_the_command_says_how_much_text_the_file_holds(tmp_path, capsys):
-    from reporter._cli.main import main
-
     files = ["examples/intents/test.csv", "examples/intents/minilm.csv"]
-    main(["classification", *files, "--browse", "50", "-o", str(tmp_path / "r.html")])
+    with pytest.raises(SystemExit, match="0"):
+        main(["classification", *files, "--browse", "50", "-o", str(tmp_path / "r.html")])
     assert "holds the text of 50 items. It can show 50 of 402" in capsys.readouterr().err
