@@ -16,6 +16,7 @@ from reporter._document.part import callout
 from reporter._document.selection import Selection
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves
+from reporter._document.study.matrix import matrices, matrix_key
 from reporter._messages import Text, dotted, listed, msg, msgn, sentences, shortened
 
 _UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
@@ -82,7 +83,7 @@ class Datasets:
         # The tables are alike, so one key serves them all.
         key = sentences(
             self._systems[1],
-            tables.matrix_key(
+            matrix_key(
                 self._experiment,
                 [line for dataset in found for line in self._lines(dataset)],
                 self._systems[0],
@@ -129,7 +130,7 @@ class Datasets:
             )
         lines = self._lines(dataset)
         if self._several or full or (self._ranked and len(lines) > len(contrast.distinct(contrast.primary))):
-            *first, last = tables.matrices(experiment, lines, self._systems[0])
+            *first, last = matrices(experiment, lines, self._systems[0])
             caption = "" if self._several else sentences(self._systems[1], last.caption)
             blocks += [*(replace(table, caption="") for table in first), replace(last, caption=caption)]
         if self._several and (plot := learning_curves(experiment, dataset, self._ranked, explained=False)):

@@ -10,23 +10,26 @@ from reporter._core.study.wording import datasets_of, score_name
 from reporter._document import cells
 from reporter._document.blocks import Section, Table
 from reporter._document.comparison.runs import dot_panel, every_run, what_differs, what_would_settle
+from reporter._document.composer import Layout
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves, step_table
+from reporter._document.study.matrix import matrices, matrix
 from reporter._document.study.opening import ranked
 from reporter._document.study.tables import Line, best_and_worst
 from reporter._messages import Text, capitalized, msg, msgn, sentences
 
 _PANELS_ACROSS = 4
-_BRIEF_NAME = 30
+_BRIEF_NAME = 22
 
 
 class Overview:
     """`most` is a limit on rows. Without it, nothing is cut."""
 
-    def __init__(self, experiment: Experiment, measure: Measure) -> None:
+    def __init__(self, experiment: Experiment, measure: Measure, layout: Layout) -> None:
+        self._longest = _BRIEF_NAME if layout.detail == "brief" else tables.LONGEST_NAME
         self._experiment = experiment
         self.metric = measure.metric
-        self.lines = tables.lines_of(experiment, measure)
+        self.lines = tables.lines_of(experiment, measure, self._longest)
         self.ranked = ranked(experiment)
         self._whole = next((line for line in self.lines if line.dataset == experiment.whole), None)
         self._several = len(experiment.grid.datasets) > 1
@@ -36,13 +39,13 @@ class Overview:
         experiment = self._experiment
         if len(self.ranked) < 2:
             lines, cut = self._lines(most)
-            table = _noted(tables.by_dataset(experiment, lines), cut)
+            table = _noted(tables.by_dataset(experiment, lines, self._longest), cut)
             return [Section(self._by_dataset if self._several else msg("Scores"), (table,))]
         if self._whole is None:
             return self._matrix(most)
         systems, cut = best_and_worst(self.ranked, most)
         lines = [self._whole] if self._several or most else self.lines
-        drawn = (tables.by_system(experiment, line, systems, _BRIEF_NAME if most else 60) for line in lines)
+        drawn = (tables.by_system(experiment, line, systems, self._longest) for line in lines)
         return [Section(msg("Changes from the baseline"), tuple(_noted(table, cut) for table in drawn))]
 
     def datasets(self, most: int | None = None) -> list[Section]:
@@ -116,11 +119,9 @@ class Overview:
 
     def _matrix(self, most: int | None) -> list[Section]:
         if most is None:
-            return [
-                Section(self._by_dataset, tuple(tables.matrices(self._experiment, self.lines, self.ranked)))
-            ]
+            return [Section(self._by_dataset, tuple(matrices(self._experiment, self.lines, self.ranked)))]
         (systems, fewer), (lines, narrower) = best_and_worst(self.ranked, most), self._lines(_PANELS_ACROSS)
-        table = tables.matrix(self._experiment, lines, systems, _BRIEF_NAME)
+        table = matrix(self._experiment, lines, systems, self._longest)
         return [Section(self._by_dataset, (_noted(table, sentences(fewer, narrower)),))]
 
     def _lines(self, most: int | None) -> tuple[list[Line], Text]:

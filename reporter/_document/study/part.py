@@ -11,8 +11,9 @@ from reporter._document.blocks import Block, Callout, Heading, Row, Section, Tab
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer
 from reporter._document.part import callout
-from reporter._document.study import opening, tables
+from reporter._document.study import opening
 from reporter._document.study.datasets import Datasets
+from reporter._document.study.matrix import matrices
 from reporter._document.study.method import study_method
 from reporter._document.study.one_page import one_page
 from reporter._document.study.overview import Overview
@@ -25,7 +26,7 @@ class StudyPart:
         self._layout = layout
         self._composer_for = composer_for
         measures = experiment.measures if len(experiment.grid.datasets) > 1 else experiment.measures[:1]
-        self._overviews = [Overview(experiment, measure) for measure in measures]
+        self._overviews = [Overview(experiment, measure, layout) for measure in measures]
         self._main = self._overviews[0]
         self._datasets = Datasets(experiment, self._main.ranked, layout, composer_for)
         self.named = bool(experiment.baseline_name)
@@ -65,13 +66,13 @@ class StudyPart:
 
     def score_tables(self) -> Sequence[Table]:
         experiment, found = self._experiment, []
+        # The heading names the score only where it decides between systems.
+        several = len(self._overviews) > 1 or (
+            len(experiment.grid.datasets) > 1 and not experiment.challengers
+        )
         for each in self._overviews:
-            about = (
-                msg("{metric} on each dataset.", metric=each.metric.label)
-                if len(experiment.grid.datasets) > 1
-                else ""
-            )
-            for table in tables.matrices(experiment, each.lines, experiment.challengers):
+            about = msg("{metric} on each dataset.", metric=each.metric.label) if several else ""
+            for table in matrices(experiment, each.lines, experiment.challengers):
                 found.append(replace(table, caption=sentences(about, table.caption)))
         return found
 

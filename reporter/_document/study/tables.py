@@ -1,6 +1,5 @@
-"""A study's tables: datasets by systems, the changes of many systems, and the table for a paper."""
+"""A study's tables of changes: by dataset for one or two systems, and by system for more."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,10 +16,8 @@ from reporter._document.comparison import cells as changes
 from reporter._messages import Span, Text, capitalized, commas, msg, msgn, sentences, shortened
 
 _MISSING = (Span(msg("missing"), "muted"),)
-_SYSTEM = cells.words(msg("System"))
-MOST_COLUMNS = 6
-_NAME = 24
-_MARKS = {1: "↑", -1: "↓", 0: ""}
+SYSTEM = cells.words(msg("System"))
+LONGEST_NAME = 60
 _CHANGE_COLUMNS = (changes.CHANGE, changes.INTERVAL, changes.VERDICT)
 
 
@@ -33,7 +30,7 @@ class Line(NamedTuple):
     label: Text
 
 
-def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
+def lines_of(experiment: Experiment, measure: Measure, longest: int) -> list[Line]:
     """A line for each dataset or, where there is only one, for each of its leading scores."""
     (dataset, contrast), *others = experiment.contrasts.items()
     if not others:
@@ -43,7 +40,7 @@ def lines_of(experiment: Experiment, measure: Measure) -> list[Line]:
     lines = []
     for dataset, key in measure.keys.items():
         metric = measure.metrics[dataset]
-        label: Text = msg("Mean") if dataset == MEAN else shortened(dataset, _NAME)
+        label: Text = msg("Mean") if dataset == MEAN else shortened(dataset, longest)
         if measure.mixed and dataset != MEAN:
             label = msg("{dataset} ({metric})", dataset=label, metric=metric.word)
         # Beside scores from 0 to 1, points would make the mean look wrong.
@@ -57,7 +54,7 @@ def score_lines(experiment: Experiment, dataset: str, keys: Sequence[str]) -> li
     return [Line(dataset, key, contrast.metric(key), contrast.metric(key).label) for key in shown]
 
 
-def _score(experiment: Experiment, line: Line, system: str) -> Cell:
+def score_cell(experiment: Experiment, line: Line, system: str) -> Cell:
     runs = experiment.final(line.dataset, system, line.key)
     if runs is None:
         return _MISSING
@@ -80,7 +77,7 @@ def _strong(cell: Cell) -> Cell:
     return replace(cell, strong=True) if isinstance(cell, Number) else (Span(cell, "strong"),)
 
 
-def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
+def by_dataset(experiment: Experiment, lines: Sequence[Line], longest: int) -> Table:
     """For one system or two, a row for each line."""
     grid, baseline = experiment.grid, experiment.baseline_name
     several = len(grid.datasets) > 1
@@ -88,7 +85,7 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
     rows = []
     for line in lines:
         row: list[Cell] = [line.label, *[cells.count(sizes.get(line.dataset, sum(sizes.values())))] * several]
-        row += [_score(experiment, line, system) for system in (baseline, *experiment.challengers)]
+        row += [score_cell(experiment, line, system) for system in (baseline, *experiment.challengers)]
         if experiment.challengers:
             row += _change(experiment, line, experiment.challengers[0])
         else:
@@ -98,7 +95,7 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
     first = (cells.words(msg("Dataset")), Column(msg("Items"))) if several else (cells.words(msg("Metric")),)
     if experiment.challengers:
         rest = (
-            *(Column(shortened(system, 20)) for system in (baseline, *experiment.challengers)),
+            *(Column(shortened(system, longest)) for system in (baseline, *experiment.challengers)),
             *_CHANGE_COLUMNS,
         )
     else:
@@ -109,7 +106,7 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line]) -> Table:
         for system in experiment.challengers
     ]
     return Table(
-        (*first, *rest), tuple(rows), sentences(_key(experiment, lines), _narrow(shown)), sortable=False
+        (*first, *rest), tuple(rows), sentences(scores_key(experiment, lines), _narrow(shown)), sortable=False
     )
 
 
@@ -121,7 +118,7 @@ def _interval(experiment: Experiment, line: Line) -> Cell:
     return cells.TOO_FEW if few else cells.interval(line.metric, *interval_of(runs))
 
 
-def _key(experiment: Experiment, lines: Sequence[Line]) -> Text:
+def scores_key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
     return sentences(
         changes.MEAN_AND_SD if any(each.has_runs for each in experiment.contrasts.values()) else "",
@@ -154,28 +151,30 @@ def _narrow(outcomes: Sequence[Outcome | None]) -> Text:
     return sentence if count else ""
 
 
-def _system(experiment: Experiment, system: str, limit: int) -> Text:
-    shown = shortened(system, limit) or msg("Score")
+def system_cell(experiment: Experiment, system: str, longest: int) -> Text:
+    shown = shortened(system, longest) or msg("Score")
     is_baseline = system == experiment.baseline_name and experiment.challengers
     return (shown, Span(msg(" (baseline)"), "muted")) if is_baseline else shown
 
 
-def by_system(experiment: Experiment, line: Line, systems: Sequence[str], limit: int = 60) -> Table:
+def by_system(experiment: Experiment, line: Line, systems: Sequence[str], longest: int) -> Table:
     """The ablation table: each system's score on one line, and its change from the baseline."""
     several = line.dataset == MEAN
     rows = [
         (
-            _system(experiment, system, limit),
-            _score(experiment, line, system),
+            system_cell(experiment, system, longest),
+            score_cell(experiment, line, system),
             *_change(experiment, line, system),
             *[_record(experiment, system)] * several,
         )
         for system in (experiment.baseline_name, *systems)
     ]
     score = Column(capitalized(score_name(line.dataset, line.metric)))
-    columns = (_SYSTEM, score, *_CHANGE_COLUMNS, *[cells.words(msg("Datasets"))] * several)
+    columns = (SYSTEM, score, *_CHANGE_COLUMNS, *[cells.words(msg("Datasets"))] * several)
     shown = [experiment.outcomes.get((line.dataset, system, line.key)) for system in systems]
-    return Table(columns, tuple(rows), sentences(_key(experiment, [line]), _narrow(shown)), sortable=False)
+    return Table(
+        columns, tuple(rows), sentences(scores_key(experiment, [line]), _narrow(shown)), sortable=False
+    )
 
 
 def _record(experiment: Experiment, system: str) -> Text:
@@ -185,27 +184,6 @@ def _record(experiment: Experiment, system: str) -> Text:
     return commas(each for each in counts if each.count)
 
 
-def matrix(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str], limit: int = 60) -> Table:
-    """A row for each system and a column for each line, as papers have it."""
-    everyone = (experiment.baseline_name, *systems)
-    columns = [_column(experiment, line, everyone) for line in lines]
-    rows = tuple(
-        (_system(experiment, system, limit), *row) for system, *row in zip(everyone, *columns, strict=True)
-    )
-    return Table(
-        (_SYSTEM, *(Column(line.label) for line in lines)), rows, matrix_key(experiment, lines, systems)
-    )
-
-
-def matrix_key(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> Text:
-    marked = any(_standing(experiment, line, system) for line in lines for system in systems)
-    return sentences(
-        _key(experiment, lines),
-        msg("The best scores are bold.") if systems else "",
-        msg("↑ is better and ↓ is worse than the baseline (Holm-corrected p < 0.05).") if marked else "",
-    )
-
-
 def best_and_worst(ranked: Sequence[str], most: int | None) -> tuple[list[str], Text]:
     """At most so many challengers, and the words for that cut."""
     if most is None or len(ranked) <= most:
@@ -213,41 +191,3 @@ def best_and_worst(ranked: Sequence[str], most: int | None) -> tuple[list[str], 
     total = msgn("{count} system", "{count} systems", len(ranked) + 1)
     cut = cells.cut(most + 1, total, msg("These are the baseline, the best and the worst."))
     return [*ranked[: most - most // 2], *ranked[len(ranked) - most // 2 :]], cut
-
-
-def _column(experiment: Experiment, line: Line, systems: Sequence[str]) -> list[Cell]:
-    found = (experiment.final(line.dataset, system, line.key) for system in experiment.grid.systems)
-    gains = [line.metric.gain(runs.mean) for runs in found if runs and not math.isnan(runs.mean)]
-    column = []
-    for system in systems:
-        cell = _score(experiment, line, system)
-        if isinstance(cell, Number):
-            verdict = _standing(experiment, line, system)
-            leads = len(gains) > 1 and line.metric.gain(cell.value) >= max(gains) - 1e-12
-            cell = replace(cell, strong=leads, mark=_MARKS[verdict], tone=cells.tone_of(verdict))
-        column.append(cell)
-    return column
-
-
-def _standing(experiment: Experiment, line: Line, system: str) -> int:
-    if outcome := experiment.outcomes.get((line.dataset, system, line.key)):
-        return outcome.verdict
-    contrast = experiment.tested.get(line.dataset)
-    return contrast.standing(system, line.key) if contrast and system in contrast.challengers else 0
-
-
-def matrices(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> list[Table]:
-    """`matrix`, turned or in parts if it would not fit the width of a page."""
-    if len(systems) < MOST_COLUMNS < len(lines):
-        return [_turned(experiment, lines, systems)]
-    size = math.ceil(len(lines) / math.ceil(len(lines) / MOST_COLUMNS))
-    return [matrix(experiment, lines[start : start + size], systems) for start in range(0, len(lines), size)]
-
-
-def _turned(experiment: Experiment, lines: Sequence[Line], systems: Sequence[str]) -> Table:
-    table = matrix(experiment, lines, systems)
-    first = msg("Dataset") if len({line.dataset for line in lines}) > 1 else msg("Metric")
-    titles = (Column(_system(experiment, system, _NAME)) for system in (experiment.baseline_name, *systems))
-    _, *columns = zip(*table.rows, strict=True)
-    rows = tuple((line.label, *column) for line, column in zip(lines, columns, strict=True))
-    return Table((cells.words(first), *titles), rows, table.caption, sortable=False)
