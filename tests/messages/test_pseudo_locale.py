@@ -11,9 +11,10 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from reporter import Report, compare, evaluate_classification, load
+from reporter import Report, compare, evaluate_classification, load, study
 from reporter._messages import translated
 from tests.support.explorer import answer, ask
+from tests.support.studies import curve, split_study, suite
 from tests.support.systems import KINDS, SECRET, WORDS, comparison, system
 
 CYRILLIC = {ord(letter): 0x430 + i for i, letter in enumerate(ascii_lowercase)} | {
@@ -110,6 +111,15 @@ def test_no_word_bypasses_the_catalogue(kind, make):
         text, widget = printed_text(subject), subject.widget()
     # The kernel is asked later, as it is by a user's clicks.
     assert bypassed(text + explorer_text(widget)) == set()
+
+
+@pytest.mark.parametrize("detail", ["brief", "full"])
+def test_studies(detail):
+    skills = {"old": {"cat": 0.4, "dog": 0.9}, "new": {"cat": 0.9, "dog": 0.4}}
+    ablation = suite({**skills, "model": {"cat": 0.1}}, 2, {"dog": "ranking"}, count=60)
+    studies = [split_study(), study(ablation), study(curve("model", {1: 0.9, 2: 0.3}, 2))]
+    with translated(Pseudo()):
+        assert bypassed(printed_text(Report(studies, detail=detail))) == set()
 
 
 def test_a_review_of_several_systems_and_its_pdf():
