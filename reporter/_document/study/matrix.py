@@ -7,11 +7,8 @@ from dataclasses import replace
 from reporter._core.study.experiment import Experiment
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
-from reporter._messages import Span, Text, msg, sentences
-
-_MISSING = (Span(msg("missing"), "muted"),)
-_SYSTEM = cells.words(msg("System"))
 from reporter._document.study.tables import LONGEST_NAME, SYSTEM, Line, score_cell, scores_key, system_cell
+from reporter._messages import Text, msg, sentences
 
 _MOST_COLUMNS = 6
 _MARKS = {1: "↑", -1: "↓", 0: ""}
