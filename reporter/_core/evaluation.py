@@ -139,7 +139,7 @@ class Evaluation(ABC, Generic[Settings]):
         return len(self)
 
     def shortfall(self, key: str) -> float:
-        """The most by which a score is expected to be too low on so few items. No resample can show it."""
+        """The most by which so few items are expected to make a score too low or, if negative, too high."""
         return 0.0
 
     @classmethod

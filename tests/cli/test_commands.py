@@ -71,6 +71,12 @@ def test_slices_come_from_a_column_of_the_truth(cli):
     assert {name: part["scores"]["accuracy"] for name, part in slices.items()} == {"a": 1, "b": 0.85}
 
 
+def test_clusters_come_from_a_column_of_the_truth(cli):
+    assert "too few to tell" not in cli("classification gold.csv good.txt")
+    assert "too few to tell" in cli("classification gold.csv good.txt --clusters part")
+    assert "no column “story”" in cli("classification gold.csv good.txt --clusters story", 2)
+
+
 def test_several_files_make_a_comparison(cli):
     assert cli("classification gold.csv good.txt bad.txt --json")["comparison"]["baseline"] == "good"
     output = cli("classification gold.csv good.txt bad.txt --name x --name y --baseline y --json")

@@ -384,3 +384,15 @@ def test_dask_is_not_imported_for_other_input():
         "import sys, reporter; reporter.evaluate_classification([0, 1], [1, 1]); print('dask' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_clusters_span_partitions(named):
+    def evaluate(frame):
+        clusters = "domain" if named else frame["domain"]
+        return TASKS["classification"](frame, **shared(frame), clusters=clusters)
+
+    frame = items()
+    result = evaluate(cut(frame, 0, 1, 40, 40))
+    assert_same(result, evaluate(frame))
+    assert result._evaluation.clusters.tolist() == [0, 1, 2] * 30

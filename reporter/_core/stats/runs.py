@@ -157,7 +157,8 @@ def _runs(runs: Sequence[Scored], key: str, draws: Floats, units: Units) -> Runs
     items = max(float(np.mean([run.sample_size(key) for run in runs])), 1)
     size = min(items, independent_items(runs[0]))
     shift = _MOST_BIAS * (mean - float(np.nanmean(draws))) if metric.biased and error else 0.0
-    bias = min(shift, 0.0), max(shift, float(np.mean([run.shortfall(key) for run in runs])))
+    shifts = 0.0, shift, float(np.mean([run.shortfall(key) for run in runs]))
+    bias = min(shifts), max(shifts)
     value = error**2
     if metric.usual_spread and error:
         usual = metric.usual_spread(mean) ** 2 / items

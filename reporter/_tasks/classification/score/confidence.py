@@ -23,6 +23,12 @@ class Reliability:
     right: Floats
     variance: Floats  # of `right`, were the confidence true
 
+    @property
+    def noise(self) -> float:
+        """How much of the calibration error is chance: a squared gap is too large by its variance."""
+        gaps = np.abs(self.confidence - self.right)
+        return float((gaps - np.sqrt(np.maximum(gaps**2 - self.variance, 0))).sum() / self.counts.sum())
+
 
 @dataclass(frozen=True)
 class Confidence:

@@ -201,6 +201,11 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
             return size_of_mean(trials(key, *self.outcomes.totals[:, np.array([self.positive])]))
         return super().own_sample_size(key)
 
+    def shortfall(self, key: str) -> float:
+        if key == "ece" and self.confidence:
+            return -self.confidence.reliability().noise
+        return super().shortfall(key)
+
     def item_columns(self) -> Mapping[str, Any]:
         columns = {
             TRUTH: self._labels(self.outcomes.truth),
