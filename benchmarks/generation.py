@@ -1,4 +1,4 @@
-"""BLEU, chrF, ROUGE and the paired test, beside the peers."""
+"""BLEU, chrF, ROUGE, WER and the paired test, beside the peers."""
 
 import tempfile
 from functools import partial
@@ -56,6 +56,13 @@ def rouge_rust(path: Path) -> Work:
         return {key: fmean(getattr(columns, f"{key}_fmeasure")) for key in _ROUGE[:3]}
 
     return work
+
+
+def jiwer(path: Path) -> Work:
+    from jiwer import process_words
+
+    references, predictions = read_pairs(path)
+    return lambda: {"wer": process_words(references, predictions).wer}
 
 
 def our_paired_test(path: Path) -> Work:
@@ -117,6 +124,11 @@ def run(scale: float) -> None:
             "ROUGE-1, -2 and -L on the same pairs (rouge-rust has no Lsum)",
             {"reporter": partial(ours, metrics=_ROUGE[:3]), "rouge-rust": rouge_rust},
             summaries,
+        )
+        race(
+            f"WER with its edits, {many:,} segments",
+            {"reporter": partial(ours, metrics=("wer",)), "jiwer": jiwer},
+            segments,
         )
         race(
             f"Paired test on BLEU, {many:,} segments, from text, 1,000 resamples",

@@ -18,32 +18,30 @@ _CONTEXT = 45  # characters on each side of a marked word
 def error_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]:
     if found is None or not found.tried:
         return []
-    if not found.patterns:
-        nothing = msg("Errors gather around no word or other trait of the input ({count} tested).")
+    if not found.in_text:
+        nothing = msg("Errors gather around no word of the input ({count} traits tested).")
         return [Paragraph(nothing.given(count=found.tried), muted=True)]
     metric = composer.evaluation.item_metric
-    scores = [
-        (cells.score(metric, each.score), cells.score(metric, each.expected)) for each in found.patterns
-    ]
+    scores = [(cells.score(metric, each.score), cells.score(metric, each.expected)) for each in found.in_text]
     return [Section(msg("Where errors gather"), _blocks(found, composer, metric.label, scores))]
 
 
 def change_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]:
     if found is None or not found.tried:
         return []
-    if not found.patterns:
-        nothing = msg("The change gathers around no word or other trait of the input ({count} tested).")
+    if not found.in_text:
+        nothing = msg("The change gathers around no word of the input ({count} traits tested).")
         return [Paragraph(nothing.given(count=found.tried), muted=True)]
     metric = composer.evaluation.item_metric
     scores = [
-        (cells.change(metric, each.score), metric.show(each.expected, signed=True)) for each in found.patterns
+        (cells.change(metric, each.score), metric.show(each.expected, signed=True)) for each in found.in_text
     ]
     title = msg("Change in {metric}", metric=metric.word)
     return [Section(msg("Where the change gathers"), _blocks(found, composer, title, scores))]
 
 
 def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[Any]) -> tuple[Block, ...]:
-    evaluation, shown = composer.evaluation, found.patterns[:_MOST_SHOWN]
+    evaluation, shown = composer.evaluation, found.in_text[:_MOST_SHOWN]
     has_classes = evaluation.true_classes().any() or evaluation.clusters is not None
     caption = sentences(
         composer.expected_note if has_classes else msg("“Expected” is the mean of all items."),
@@ -51,7 +49,7 @@ def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[An
         msg("A sample of {items} was searched.", items=evaluation.unit.counted(found.items))
         if found.items < len(evaluation)
         else "",
-        cells.cut(len(shown), msgn("{count} pattern", "{count} patterns", len(found.patterns))),
+        cells.cut(len(shown), msgn("{count} pattern", "{count} patterns", len(found.in_text))),
     )
     table = Table(
         (
@@ -70,7 +68,7 @@ def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[An
     wanted = (
         composer.layout.examples if composer.layout.detail == "full" else min(composer.layout.examples, 2)
     )
-    return (table, *(_example(each, found, composer, wanted) for each in shown if each.trait.expressions))
+    return (table, *(_example(each, found, composer, wanted) for each in shown))
 
 
 def _example(pattern: Pattern, found: Search, composer: Composer[Any], wanted: int) -> Example:

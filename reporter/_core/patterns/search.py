@@ -40,6 +40,11 @@ class Search:
     items: int  # that were searched; a sample of a large set
     texts: pa.Array
 
+    @property
+    def in_text(self) -> list[Pattern]:
+        """Without the slices, which have their own section in a report."""
+        return [each for each in self.patterns if each.trait.expressions]
+
     def table(self) -> pd.DataFrame:
         rows = [
             (each.trait.key, len(each.rows), each.score, each.expected, each.p_adjusted)

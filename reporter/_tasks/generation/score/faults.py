@@ -20,7 +20,7 @@ _SPECIAL = (
     r"|\[(?:PAD|CLS|SEP|MASK|EOS|BOS)\]"
 )
 _NOT_TRANSLATED = r"\S*(?:://|www\.|[@#]\w)\S*"  # links, addresses, handles and hashtags
-_PROSE = r"\pL\PL+\pL+\PL+\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"  # three words or the like
+_PROSE = r"\pL\PL*\s\PL*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"  # two words or the like
 
 
 class Repair(NamedTuple):
