@@ -5,9 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-from reporter._core.arrays import Ints
+import numpy as np
+
+from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import TEXT, Evaluation
 from reporter._document.blocks import Block, Card, Example, Section
+from reporter._document.sides import Sides
 from reporter._document.text import excerpt
 from reporter._document.views import Control, Facet, Order
 from reporter._messages import Text, capitalized, dotted, msg
@@ -43,6 +46,16 @@ class Composer(ABC, Generic[E]):
         # With no examples the composer never sees the text, so none can reach a private report.
         self.evaluation = evaluation if layout.examples else evaluation.without_texts()
         self.layout = layout
+        self.runs: Sequence[E] = (self.evaluation,)
+
+    def among(self, runs: Sequence[E]) -> Self:
+        """Make `evaluation` one of several runs of its system."""
+        if len(runs) > 1:
+            self.runs = [run if self.layout.examples else run.without_texts() for run in runs]
+        return self
+
+    def against(self, baseline: Self) -> Sides[E]:
+        return Sides(baseline.runs, self.runs)
 
     @abstractmethod
     def facts(self) -> Sequence[Text]:
@@ -67,6 +80,14 @@ class Composer(ABC, Generic[E]):
     @abstractmethod
     def change_sections(self, baseline: Self) -> Sequence[Section]:
         """Why this system differs from the baseline. Their rows are aligned and both have names."""
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        """The gist of `change_sections`, in half a page's width and about eight lines."""
+        return ()
+
+    def mistake_merit(self) -> Floats:
+        """How well each item would illustrate a mistake: the higher the better, and below 0 if untypical."""
+        return np.zeros(len(self.evaluation))
 
     def facets(self) -> Sequence[Facet]:
         """What the explorer filters by, beside the slices."""

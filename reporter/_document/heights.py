@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from reporter._document.blocks import Block, Callout, Number, Paragraph, Row, Section, Table
-from reporter._document.charts import Dots, Plot, Split
+from reporter._document.charts import Bars, Dots, Histogram, Plot, Split
 from reporter._messages import Text, plain
 
 PAGE = 66.0  # of Letter, the shorter paper, below a heading with a two-line subtitle
@@ -49,7 +49,9 @@ def _height(block: Block, room: float) -> float:
             drawn = _table(block, room / _TABLE_TYPE) * _TABLE_TYPE
         case Dots():
             drawn = _dots(block, room)
-        case Plot():
+        case Bars():
+            drawn = 1.6 + len(block.bars) * (1.65 if room == _WIDTH else 2.4)
+        case Plot() | Histogram():
             drawn = 17.0 + _text(tuple((each.label, " " * 8) for each in block.series), room)
         case Split():
             drawn = 3.2

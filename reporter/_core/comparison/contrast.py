@@ -91,6 +91,13 @@ class Contrast:
     def challengers(self) -> list[str]:
         return [name for name in self.runs if name != self.baseline_name]
 
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The challengers, best first by the first deciding score."""
+        key = self.primary[0]
+        gains = {name: self.metric(key).gain(self.score(name, key)) for name in self.challengers}
+        return sorted(gains, key=lambda name: math.inf if math.isnan(gains[name]) else -gains[name])
+
     # Scores
 
     @cached_property
@@ -200,10 +207,11 @@ class Contrast:
         return self._direction(name, key) if self.adjusted.get((name, key), math.nan) < ALPHA else 0
 
     def standing(self, name: str, key: str) -> int:
-        """As `verdict`, for any score. Those that do not decide are corrected among themselves."""
+        """As `verdict`, for any score. Other headline scores are corrected together, and so are the rest."""
         if key in self.primary:
             return self.verdict(name, key)
-        others = list(dict.fromkeys([key, *self.distinct(self.keys)]))
+        family = self.distinct(self.headline if key in self.headline else self.keys)
+        others = list(dict.fromkeys([key, *family]))
         others = [each for each in others if each not in self.primary]
         corrected = holm(np.array([self.differences[name, each].p_value for each in others]))
         return self._direction(name, key) if corrected[0] < ALPHA else 0
@@ -253,14 +261,14 @@ class Contrast:
     def suspects(self) -> Suspects | None:
         return self.baseline.suspects(self.systems)
 
-    def moved(self, name: str, direction: int) -> Ints:
-        """The items that got better (1) or worse (−1): first those that did in most runs, then by how far."""
+    def moved(self, name: str, direction: int) -> tuple[Ints, Floats, Floats]:
+        """The items that got better (1) or worse (−1), how well the runs agree on each, and by how much."""
         gains = self.item_gains[name] * direction
         rows = np.flatnonzero(gains > 0)
         before, after = (self.qualities[each][:, rows] for each in (self.baseline_name, name))
         gaps = (after - before.mean(axis=0), after.mean(axis=0) - before)
-        agreement = direction * sum(np.sign(_untied(gap)).mean(axis=0) for gap in gaps)
-        return rows[np.lexsort((-gains[rows], -agreement))]
+        agreement = direction * np.add(*(np.sign(_untied(gap)).mean(axis=0) for gap in gaps))
+        return rows, np.round(agreement, 9), np.round(gains[rows], 9)
 
     def record(self, name: str) -> tuple[int, int, int]:
         """Wins, ties and losses."""

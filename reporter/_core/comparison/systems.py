@@ -36,7 +36,7 @@ def system_findings(contrast: Contrast, name: str) -> list[Observation]:
         count = len(others) + 1
         if count < len(runs) or any(each.message != first.message for each in others):
             note = msg(
-                "Seen in {count} of {total} runs; these figures are from one.", count=count, total=len(runs)
+                "Seen in {count} of {total} runs; the figures are from one.", count=count, total=len(runs)
             )
             first = replace(first, detail=sentences(first.detail, note))
         found.append(replace(first, evidence={**first.evidence, "runs": count}))

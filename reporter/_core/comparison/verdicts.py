@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.wording import allowance, changes, delta, movement, scope, sensitivity
+from reporter._core.comparison.wording import allowance, caveat, changes, delta, movement, scope, sensitivity
 from reporter._core.findings import Code, Found, Observation
 from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.intervals import FEWEST_ITEMS
@@ -64,19 +64,12 @@ def _change(contrast: Contrast, name: str, direction: int) -> Found:
         broad = msg("{system} is worse than {baseline}.")
         narrow = msg("{system} is worse than {baseline} on {metrics}.", metrics=metrics)
         also = msg("It is also worse on {changes}.")
-    unclear = [key for key in contrast.keys_with(name, 0) if abs(contrast.differences[name, key].delta) > 0]
-    caution = msgn(
-        "The change in {changes} may be chance.",
-        "The changes in {changes} may be chance.",
-        len(contrast.distinct(unclear)),
-        changes=changes(contrast, name, unclear),
-    )
     return Found(
         (narrow if metrics else broad).given(system=quoted(name), baseline=quoted(contrast.baseline_name)),
         sentences(
             movement(contrast, name, first),
             also.given(changes=changes(contrast, name, others)) if others else "",
-            caution if unclear else "",
+            caveat(contrast, name),
             allowance(contrast, name),
         ),
         _evidence(contrast, name, keys),
@@ -143,7 +136,9 @@ def _why_unclear(contrast: Contrast, name: str) -> Text:
         )
     else:
         caution = msg("The interval only just leaves out 0, and the exact test does not rule out chance.")
-    return sentences(movement(contrast, name, key), caution, allowance(contrast, name))
+    return sentences(
+        movement(contrast, name, key), caution, caveat(contrast, name), allowance(contrast, name)
+    )
 
 
 def _few_runs(contrast: Contrast) -> Found | None:

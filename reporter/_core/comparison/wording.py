@@ -21,20 +21,42 @@ def shown_p(p_value: float) -> Text:
     return decimal(0.049 if 0.0495 <= p_value < 0.05 else p_value)
 
 
-def scope(contrast: Contrast, name: str, direction: int) -> Text:
+def scope(contrast: Contrast, name: str, direction: int, limit: int = 3) -> Text:
     """The scores to name where a bare "better" or "worse" would claim too much. Otherwise nothing."""
     keys = contrast.keys_with(name, direction)
     opposed = any(contrast.standing(name, key) == -direction for key in contrast.headline)
     if contrast.primary[0] in keys and not opposed:
         return ""
-    return listed([contrast.metric(key).word for key in contrast.distinct(keys)], 6)
+    return listed([contrast.metric(key).word for key in contrast.distinct(keys)], limit)
+
+
+def other_losses(contrast: Contrast, name: str) -> list[str]:
+    """The scores that clearly got worse, where the verdict does not already say that the system did."""
+    if contrast.keys_with(name, -1) and not contrast.keys_with(name, 1):
+        return []
+    sizes: dict[float, str] = {}  # scores such as accuracy and error rate move as one
+    for key in contrast.distinct(list(dict.fromkeys([*contrast.headline, *contrast.keys]))):
+        if contrast.standing(name, key) < 0:
+            sizes.setdefault(round(abs(contrast.differences[name, key].delta), 12), key)
+    return [key for key in sizes.values() if key not in contrast.primary]
+
+
+def caveat(contrast: Contrast, name: str) -> Text:
+    losses = []
+    for key in other_losses(contrast, name):
+        metric = contrast.metric(key)
+        before, after = (metric.show(contrast.score(each, key)) for each in (contrast.baseline_name, name))
+        losses.append(
+            msg("{metric} (from {before} to {after})", metric=metric.word, before=before, after=after)
+        )
+    return msg("But it is clearly worse on {changes}.", changes=listed(losses, 2)) if losses else ""
 
 
 def delta(contrast: Contrast, name: str, key: str) -> Text:
     return contrast.metric(key).show(contrast.differences[name, key].delta, signed=True)
 
 
-def changes(contrast: Contrast, name: str, keys: Sequence[str], limit: int = 6) -> Text:
+def changes(contrast: Contrast, name: str, keys: Sequence[str], limit: int = 4) -> Text:
     each = [
         msg("{metric} ({change})", metric=contrast.metric(key).word, change=delta(contrast, name, key))
         for key in contrast.distinct(keys)

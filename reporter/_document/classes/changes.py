@@ -1,13 +1,15 @@
 """Which classes gained and lost against a baseline."""
 
+from functools import cached_property
+
 import numpy as np
 
-from reporter._core.arrays import Bools
+from reporter._core.arrays import Floats, Ints
 from reporter._core.classes.averages import METRICS
 from reporter._core.classes.breakdown import ClassBreakdown
 from reporter._core.classes.evaluation import ByClass
 from reporter._document import cells
-from reporter._document.blocks import Column, Paragraph, Section, Table
+from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
 from reporter._document.classes.scores import (
     class_column,
     class_links,
@@ -16,56 +18,114 @@ from reporter._document.classes.scores import (
     size_column,
 )
 from reporter._document.composer import Layout
-from reporter._document.selection import Selection, subset
-from reporter._messages import Message, msg, quoted, sentences, shortened
+from reporter._document.selection import subset
+from reporter._document.sides import Sides
+from reporter._messages import Message, Text, msg, msgn, quoted, sentences
 
 _F1 = METRICS["f1"]
+_BRIEF_ROWS, _STANDARD_ROWS = 3, 10
+_LEAST_SHIFT = 0.03  # of all predictions, for a class's gain or loss of them to be worth a sentence
 
 
-def class_changes(before: ByClass, after: ByClass, layout: Layout) -> Section:
-    # Translators: {kind} is "class" or "type".
-    title = msg("Gains and losses by {kind}", kind=after.class_word)
-    codes = np.union1d(before.breakdown.codes, after.breakdown.codes)
-    old, new = (ClassBreakdown(codes, *each.outcomes.totals[:, codes]) for each in (before, after))
-    # True labels are listed alike for both systems, so their found-or-missed marks line up.
-    was_found, is_found = before.outcomes.found, after.outcomes.found
-    truth = after.outcomes.truth.codes
-    gained, lost = is_found & ~was_found, was_found & ~is_found
-    fixed, broken = (np.bincount(truth[mask], minlength=len(after.names))[codes] for mask in (gained, lost))
+class ClassChanges:
+    def __init__(self, sides: Sides[ByClass]) -> None:
+        self._sides = sides
+        self._any = sides.first
+        runs = (*sides.before, *sides.after)
+        self._codes = codes = np.unique(np.concatenate([run.breakdown.codes for run in runs]))
+        self._support = self._any.outcomes.totals[1, codes]
+        self._old, self._new = sides.means(
+            lambda run: ClassBreakdown(codes, *run.outcomes.totals[:, codes]).f1
+        )
+        self._delta: Floats = np.round(self._new - self._old, 12)
 
-    def moved(code: int, entries: Bools, label: Message) -> Selection:
+    def reason(self) -> list[Block]:
+        if not self._delta.any():
+            return []
+        shown = self._moved_most(_BRIEF_ROWS)
+        # Translators: {kind} is "class" or "type".
+        first = cells.words(msg("F1 by {kind}", kind=self._any.class_word))
+        table = Table(
+            (first, *map(Column, self._sides.names(14)), Column(msg("Change"))),
+            tuple((class_name(self._any, self._codes[place], 18), *self._scores(place)) for place in shown),
+            self._cut(len(shown)),
+            sortable=False,
+            opens=class_links(self._any, self._codes[shown]),
+        )
+        return [Paragraph(self._summary()), table]
+
+    def section(self, layout: Layout) -> Section:
+        # Translators: {kind} is "class" or "type".
+        title = msg("Gains and losses by {kind}", kind=self._any.class_word)
+        if not (self._delta.any() or self._found.any()):
+            return Section(title, (Paragraph(msg("No class changed.")),))
+        is_default = layout.detail != "full" and layout.max_rows == Layout.max_rows
+        shown = self._moved_most(_STANDARD_ROWS if is_default else layout.max_rows)
+        rows = tuple(
+            (
+                class_name(self._any, self._codes[place]),
+                cells.count(self._support[place]),
+                *self._scores(place),
+                self._moves(self._codes[place], 1, msg("{label} now found")),
+                self._moves(self._codes[place], -1, msg("{label} now missed")),
+            )
+            for place in shown
+        )
+        names = [msg("F1 of {system}", system=name) for name in self._sides.names(40)]
+        titles = (*names, msg("Change"), msg("Now found"), msg("Now missed"))
+        caption = sentences(
+            msg("“Now found” counts what the baseline missed, and “now missed” what it found."),
+            self._sides.note,
+            self._cut(len(shown)),
+        )
+        columns = (class_column(self._any), size_column(self._any), *map(Column, titles))
+        table = Table(columns, rows, caption, opens=class_links(self._any, self._codes[shown]))
+        return Section(title, (Paragraph(self._summary()), table))
+
+    def _summary(self) -> Text:
+        before, after = self._sides.counts(lambda run: run.outcomes.totals[2, self._codes])
+        shift = after - before
+        # Of two classes that trade predictions, the one that takes them is named.
+        place = int(np.argmax(np.abs(shift) + 0.5 * (shift > 0)))
+        if abs(shift[place]) < max(_LEAST_SHIFT * after.sum(), 10):
+            return msgn(
+                "F1 rises for {count} class and falls for {falls}.",
+                "F1 rises for {count} classes and falls for {falls}.",
+                np.count_nonzero(self._delta > 0),
+                falls=np.count_nonzero(self._delta < 0),
+            )
+        return msg(
+            "Predictions of {label} go from {before} to {after}, while the truth has {support}.",
+            label=quoted(class_name(self._any, self._codes[place], 30)),
+            before=before[place],
+            after=after[place],
+            support=self._support[place],
+        )
+
+    def _moved_most(self, count: int) -> Ints:
+        """Losses first. Weighted by size, so that a class of one example does not crowd out the rest."""
+        shown = np.argsort(-np.abs(self._delta) * np.sqrt(self._support), kind="stable")[:count]
+        return shown[np.argsort(self._delta[shown], kind="stable")]
+
+    def _cut(self, shown: int) -> Text:
+        return cells.cut(shown, counted_classes(len(self._codes)), msg("These moved most for their size."))
+
+    def _scores(self, place: int) -> tuple[Cell, ...]:
+        old, new = cells.number(self._old[place]), cells.number(self._new[place])
+        return old, new, cells.change(_F1, self._delta[place])
+
+    @cached_property
+    def _found(self) -> Floats:
+        """For each true label, how much more often it is found now. All runs list true labels alike."""
+        before, after = self._sides.means(lambda run: run.outcomes.found)
+        return np.asarray(after - before)
+
+    def _moves(self, code: int, direction: int, label: Message) -> Number:
+        outcomes = self._any.outcomes
+        entries = (self._found * direction > 0) & (outcomes.truth.codes == code)
         # Not the facet of changes: one label can be fixed while its item as a whole gets worse.
-        return subset(
-            label.given(label=quoted(after.names[code])),
-            lambda: after.outcomes.row_numbers(after.outcomes.truth)[entries & (truth == code)],
+        items = subset(
+            label.given(label=quoted(self._any.names[code])),
+            lambda: outcomes.row_numbers(outcomes.truth)[entries],
         )
-
-    delta = new.f1 - old.f1
-    if not (delta.any() or fixed.any()):
-        return Section(title, (Paragraph(msg("No class changed.")),))
-    # Weighted by size, so that a class of one example does not crowd out the rest.
-    shown = np.argsort(-np.abs(delta) * np.sqrt(new.support), kind="stable")[: layout.max_rows]
-    shown = shown[np.argsort(delta[shown], kind="stable")]
-    rows = tuple(
-        (
-            class_name(after, codes[place]),
-            cells.count(new.support[place]),
-            cells.number(old.f1[place]),
-            cells.number(new.f1[place]),
-            cells.change(_F1, delta[place]),
-            cells.count(fixed[place], moved(codes[place], gained, msg("{label} now found"))),
-            cells.count(broken[place], moved(codes[place], lost, msg("{label} now missed"))),
-        )
-        for place in shown
-    )
-    names = [msg("{system} F1", system=shortened(each.context.name, 40)) for each in (before, after)]
-    columns = (
-        class_column(after),
-        size_column(after),
-        *map(Column, (*names, msg("Change"), msg("Fixed"), msg("Broken"))),
-    )
-    caption = sentences(
-        msg("Losses first. Fixed: missed by the baseline and now found; broken: the reverse."),
-        cells.cut(len(rows), counted_classes(len(codes)), msg("These moved most for their size.")),
-    )
-    return Section(title, (Table(columns, rows, caption, opens=class_links(after, codes[shown])),))
+        return cells.count(round(abs(self._found[entries].sum())), self._sides.link(items))

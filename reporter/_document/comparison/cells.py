@@ -17,11 +17,11 @@ MEAN_AND_SD = msg("Mean ± standard deviation over runs.")
 _VERDICTS = {1: msg("▲ better"), -1: msg("▼ worse"), 0: msg("unclear")}
 
 
-def directed(metric: Metric) -> Text:
+def directed(metric: Metric, *, strong: bool = False) -> Text:
     """A score's name as a heading, which says so if lower is better."""
-    if metric.higher_is_better is not False:
-        return metric.label
-    return (metric.label, " ", Span(msg("(lower is better)"), "muted"))
+    label = Span(metric.label, "strong") if strong else metric.label
+    lower = metric.higher_is_better is False
+    return (label, " ", Span(msg("(lower is better)"), "muted")) if lower else label
 
 
 def mean_and_sd(metric: Metric, mean: float, sd: float, *, strong: bool = False) -> Number:

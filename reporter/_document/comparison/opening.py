@@ -1,131 +1,133 @@
-"""What a comparison's first page says: the verdict, the scores and each system's own findings."""
+"""A comparison's verdict, and the findings of its systems."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.wording import scope
+from reporter._core.comparison.systems import kind_of, system_findings
+from reporter._core.comparison.verdicts import IMPROVEMENT, METRICS_DISAGREE, NO_DIFFERENCE, REGRESSION
+from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS, movement, scope, sensitivity
 from reporter._core.findings import Observation
-from reporter._document import cells
-from reporter._document.blocks import Callout, Card, Scorecard
-from reporter._document.charts import Tone
-from reporter._document.comparison.tables import change_interval, ranked
-from reporter._document.composer import Composer
-from reporter._document.part import FULL_SCORECARD, callout
-from reporter._document.selection import EVERYTHING
-from reporter._messages import Message, Text, english, listed, msg, msgn, quoted, sentences
-
-
-def _names(names: Sequence[str], limit: int) -> Text:
-    return listed([quoted(name) for name in names], limit)
+from reporter._document.blocks import Callout
+from reporter._document.part import callout
+from reporter._messages import Text, english, msg, msgn, quoted, sentences
 
 
 def verdict_on_one(finding: Observation) -> Callout:
-    return replace(callout(finding), tone="neutral") if finding.code == "no-difference" else callout(finding)
+    shown = callout(finding)
+    return replace(shown, tone="neutral") if finding.code == NO_DIFFERENCE.name else shown
 
 
 def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) -> Callout:
-    groups: dict[tuple[str, Message], list[str]] = {}
-    for name, finding in findings.items():
-        groups.setdefault((finding.code, _outcome(contrast, name, finding.code)), []).append(name)
-    outcomes = {
-        (code, outcome): outcome.given(count=len(names), systems=_names(names, 4))
-        for (code, outcome), names in groups.items()
-    }
-    best = next((group for group in groups if group[0] == "improvement"), None)
-    none_better = msg("No system is clearly better than {baseline}.", baseline=quoted(contrast.baseline_name))
-    lead = outcomes.pop(best) if best else none_better
-    details = list(outcomes.values())
-    key = contrast.headline[0]
-    metric = contrast.baseline.metric(key)
-    undecided = [name for name, finding in findings.items() if finding.code == "no-difference"]
-    if (reach := max((contrast.detectable(name, key) for name in undecided), default=0)) > 0:
+    """`findings` has each system's verdict, the best system's first."""
+    better, worse, mixed, unclear = (
+        [name for name, finding in findings.items() if finding.code == code.name]
+        for code in (IMPROVEMENT, REGRESSION, METRICS_DISAGREE, NO_DIFFERENCE)
+    )
+    baseline = quoted(contrast.baseline_name)
+    details: list[Text] = []
+    if len(better) == 1:
+        lead = findings[better[0]].lead
+    elif better:
+        lead = msg(
+            "{count} of {total} systems are better than {baseline}.",
+            count=len(better),
+            total=len(findings),
+            baseline=baseline,
+        )
+        details.append(msg("{system} leads.", system=quoted(better[0])))
+    else:
+        lead = msg("No system is clearly better than {baseline}.", baseline=baseline)
+    if better:
+        details.append(movement(contrast, better[0], contrast.keys_with(better[0], 1)[0]))
+    if worse:
+        named = (
+            msg("{system} is worse.")
+            if len(worse) == 1
+            else msg("{count} systems are worse, and {system} comes last.", count=len(worse))
+        )
+        details.append(named.given(system=quoted(worse[-1])))
+    if worse and not better:
+        details.append(movement(contrast, worse[-1], contrast.keys_with(worse[-1], -1)[0]))
+    if mixed:
         details.append(
-            msg(
-                "This test set usually shows a change in {metric} of {size} or more.",
-                metric=metric.word,
-                size=metric.show_size(reach),
+            msgn(
+                "{count} system is better on some scores and worse on others.",
+                "{count} systems are better on some scores and worse on others.",
+                len(mixed),
             )
         )
-    details.append(msg("Each system is tested against the baseline only."))
-    tone: Tone = "good" if best else "neutral" if len(undecided) == len(findings) else "bad"
-    return Callout(lead, sentences(*details), tone)
+    if len(unclear) == len(findings):
+        details.append(sensitivity(contrast, unclear, contrast.primary[0]))
+    elif unclear:
+        details.append(
+            msgn(
+                "{count} system shows no clear difference.",
+                "{count} systems show no clear difference.",
+                len(unclear),
+            )
+        )
+    return Callout(lead, sentences(*details, _allowance(contrast)), "good" if better else "neutral")
 
 
-def _outcome(contrast: Contrast, name: str, code: str) -> Message:
-    """The system's verdict, with the fields `systems` and `count` left open for all that share it."""
-    better, worse = scope(contrast, name, 1), scope(contrast, name, -1)
-    baseline = quoted(contrast.baseline_name)
-    if code == "improvement" and better:
-        return msgn(
-            "{systems} is better than {baseline} on {metrics}.",
-            "{systems} are better than {baseline} on {metrics}.",
-            baseline=baseline,
-            metrics=better,
-        )
-    if code == "improvement":
-        return msgn(
-            "{systems} is better than {baseline}.", "{systems} are better than {baseline}.", baseline=baseline
-        )
-    if code == "regression" and worse:
-        return msgn("{systems} is worse on {metrics}.", "{systems} are worse on {metrics}.", metrics=worse)
-    if code == "regression":
-        return msgn("{systems} is worse.", "{systems} are worse.")
-    if code == "metrics-disagree":
-        return msgn(
-            "{systems} is better on {better} but worse on {worse}.",
-            "{systems} are better on {better} but worse on {worse}.",
-            better=better,
-            worse=worse,
-        )
-    return msgn("{systems} shows no detectable difference.", "{systems} show no detectable difference.")
+def _allowance(contrast: Contrast) -> Text:
+    if not contrast.has_runs:
+        return NO_RETRAINING
+    if all(len(runs) > 1 for runs in contrast.runs.values()):
+        return SEEDS_AND_ITEMS
+    if len(contrast.runs[contrast.baseline_name]) > 1:
+        return msg("Systems with one run are assumed to vary between seeds as much as the baseline.")
+    return msg(
+        "The baseline has one run, and is assumed to vary as much as the system that it is set against. "
+        "Where that too has one run, the effect of retraining was not measured."
+    )
+
+
+def outcome(contrast: Contrast, name: str) -> Text:
+    """A system's verdict in a few words, for a table."""
+    parts: list[Text] = []
+    for direction, broad, narrow in (
+        (1, msg("▲ better"), msg("▲ better on {metrics}")),
+        (-1, msg("▼ worse"), msg("▼ worse on {metrics}")),
+    ):
+        if contrast.keys_with(name, direction):
+            metrics = scope(contrast, name, direction, 1)
+            parts.append(narrow.given(metrics=metrics) if metrics else broad)
+    return sentences(*parts) or msg("unclear")
 
 
 def own_findings(contrast: Contrast) -> list[Observation]:
-    """One finding of each kind from the systems' own reports, the best challenger's by preference."""
-    kinds: dict[str, list[tuple[str, Observation]]] = {}
-    for name in (*ranked(contrast), contrast.baseline_name):
-        for each in contrast.analyses[name].observations:
-            # Format 1 keeps its notes as English, so only that form is common to saved and fresh results.
-            kind = english(each.lead) if each.code == "input-assumption" else each.code
-            kinds.setdefault(kind, []).append((name, each))
-    found = []
-    for holders in kinds.values():
-        first_name, first = holders[0]
-        if len(holders) < len(contrast.systems) or any(each.message != first.message for _, each in holders):
-            others = list(dict.fromkeys(name for name, _ in holders if name != first_name))
-            also = msg("Also found for {systems}.", systems=_names(others, 3)) if others else ""
-            lead = msg("{system}: {finding}", system=quoted(first_name), finding=first.lead)
-            first = replace(first, lead=lead, detail=sentences(first.detail, also))
-        stake = max(each.stake for _, each in holders)
-        found.append(replace(first, stake=stake, evidence={**first.evidence, "system": first_name}))
+    """One finding of each kind from the systems' own reports, from the best challenger that has it."""
+    order = [*contrast.ranked, contrast.baseline_name]
+    kinds: dict[str, dict[str, Observation]] = {}
+    for name in order:
+        for each in system_findings(contrast, name):
+            kinds.setdefault(kind_of(each), {}).setdefault(name, each)
+    found = [_once(holders, len(order)) for holders in kinds.values()]
     return sorted(found, key=lambda each: -each.stake)
 
 
-def scorecard(contrast: Contrast, system: Composer[Any], baseline: Composer[Any]) -> Scorecard:
-    name = system.evaluation.context.name
-    cards = []
-    for key in contrast.headline:
-        metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
-        arrow = "▲" if change.delta > 0 else "▼" if change.delta < 0 else ""
-        cards.append(
-            Card(
-                system.label(key),
-                metric.show(contrast[name].scores[key]),
-                change_interval(contrast, key, change).shown,
-                (arrow, " ", metric.show_size(change.delta)) if arrow else "",
-                cells.tone_of(contrast.verdict(name, key)),
-                EVERYTHING,
-            )
+def _once(holders: Mapping[str, Observation], systems: int) -> Observation:
+    (name, first), *rest = holders.items()
+    alike = [other for other, each in rest if english(each.lead) == english(first.lead)]
+    lead: Text = msg("{system}: {finding}", system=quoted(name), finding=first.lead)
+    detail = first.detail
+    note: Text = ""
+    if len(holders) == systems and all(each.message == first.message for _, each in rest):
+        lead = first.lead
+    elif len(alike) + 1 == systems:
+        lead = (msg("Both systems: {finding}") if systems == 2 else msg("All systems: {finding}")).given(
+            finding=first.lead
         )
-    before = {card.label: card.value for card in baseline.context_cards()}
-    for card in system.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]:
-        note = msg("baseline {value}", value=before[card.label]) if card.label in before else ""
-        cards.append(replace(card, note=note))
-    caption = msg(
-        "Scores of {system}, with the change from {baseline} and its interval.",
-        system=quoted(name),
-        baseline=quoted(contrast.baseline_name),
+        detail = msg("For {system}: {finding}", system=quoted(name), finding=detail) if detail else ""
+    elif len(rest) == 1:
+        note = msg("{system} has a finding of the same kind.", system=quoted(rest[0][0]))
+    elif rest:
+        note = msg("{count} other systems have a finding of the same kind.", count=len(rest))
+    return replace(
+        first,
+        lead=lead,
+        detail=sentences(detail, note),
+        stake=max(each.stake for each in holders.values()),
+        evidence={**first.evidence, "system": name},
     )
-    return Scorecard(tuple(cards), caption)

@@ -5,25 +5,26 @@ from dataclasses import replace
 from functools import cached_property
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import verdicts
+from reporter._core.comparison.verdicts import METRICS_DISAGREE
 from reporter._core.comparison.wording import scope
-from reporter._core.findings import Observation
+from reporter._core.stats.run_differences import RunDifference
 from reporter._document import cells
-from reporter._document.blocks import Block, Callout, Heading, Paragraph, Row, Section, Table
-from reporter._document.comparison import opening, tables
+from reporter._document.blocks import Block, Heading, Paragraph, Row, Section, Table
+from reporter._document.comparison import opening, runs, tables
+from reporter._document.comparison.explaining import Explainer
+from reporter._document.comparison.findings import Findings
+from reporter._document.comparison.method import method
 from reporter._document.composer import ComposerFor, Layout
-from reporter._document.examples import Gallery
+from reporter._document.diagnosis import suspect_labels
 from reporter._document.explorer import Explorer, PairExplorer, bound
-from reporter._document.method import definition, labelled, method_section, scale_note
-from reporter._document.part import LEADING_FINDINGS, callout
-from reporter._document.selection import BROKEN, CHANGE, FIXED, Selection, where
-from reporter._document.slices import shown_columns
-from reporter._messages import Text, Unbroken, capitalized, commas, dotted, msg, msgn, quoted, sentences
+from reporter._document.method import scale_note
+from reporter._document.one_page import Cuttable, one_page
+from reporter._document.selection import Selection
+from reporter._messages import Text, Unbroken, commas, dotted, msg, msgn, quoted, sentences, shortened
 
 _AGAINST = msg("{system} against {baseline}")
-_MOST_EXPLAINED = 2
-_MOST_FURTHER_FINDINGS = 8
-_SERIOUS = 0.01  # a system's own finding reaches page one when this much score is at stake
+_MOST_EXPLAINED = 8
+_MOST_BESIDE = 4
 
 
 class ComparisonPart:
@@ -32,20 +33,16 @@ class ComparisonPart:
     def __init__(self, contrast: Contrast, layout: Layout, composer_for: ComposerFor) -> None:
         self._contrast = contrast
         self._layout = layout
-        self._composers = {name: composer_for(contrast[name], layout) for name in contrast.analyses}
-        self._baseline = self._composers[contrast.baseline_name]
-        self._ranked = tables.ranked(contrast)
+        self._explainer = Explainer(contrast, layout, composer_for)
+        self._ranked = contrast.ranked
         self._two = len(self._ranked) == 1
-        self.task_name = self._baseline.task_name
+        self._full = layout.detail == "full"
+        self.task_name = self._explainer.baseline.task_name
 
     def heading(self) -> Heading:
         contrast, baseline = self._contrast, self._contrast.baseline
-        shared = [
-            fact
-            for fact in self._baseline.facts()
-            if all(fact in each.facts() for each in self._composers.values())
-        ]
-        facts = [baseline.unit.counted(len(baseline)), *shared, scale_note(baseline, contrast.headline)]
+        first, *others = (each.facts() for each in self._explainer.composers.values())
+        shared = [fact for fact in first if all(fact in each for each in others)]
         several = msgn("{count} system", "{count} systems", len(self._ranked))
         return Heading(
             msg("{task} comparison", task=self.task_name),
@@ -53,221 +50,176 @@ class ComparisonPart:
                 system=tables.system_name(self._ranked[0], 60) if self._two else several,
                 baseline=tables.system_name(contrast.baseline_name, 60),
             ),
-            dotted(*facts, msg("paired 95% intervals")),
+            dotted(
+                baseline.unit.counted(len(baseline)),
+                *shared,
+                runs.counted([len(own) for own in contrast.runs.values()]),
+                scale_note(baseline, contrast.headline),
+            ),
         )
 
     def opening(self) -> Sequence[Block]:
-        scores: Block = (
-            opening.scorecard(self._contrast, self._composers[self._ranked[0]], self._baseline)
-            if self._two
-            else self._leaderboard()
-        )
-        return [self._verdict, scores, *map(self._callout, self._warnings)]
+        rows, findings = self._layout.max_rows, self._findings
+        return [findings.verdict, self._scores(rows), *findings.warnings, *self._runs(rows)]
 
     def sections(self) -> Sequence[Block]:
-        contrast = self._contrast
-        forests = tables.forests(contrast)
-        plots: list[Block] = [
-            Row(tuple(pair)) if len(pair := forests[start : start + 2]) > 1 else pair[0]
-            for start in range(0, len(forests), 2)
+        contrast, baseline = self._contrast, self._explainer.baseline
+        return [
+            *self._differences(self._layout.max_rows),
+            *self._explanations(),
+            *self._findings.further_section(whole=self._full),
+            *suspect_labels(contrast.suspects if self._full else None, baseline),
+            method(contrast, baseline),
         ]
-        if self._two:
-            blocks: list[Block] = [
-                Section(msg("Is the change real?"), (*plots, self._record())),
-                *self._explained(self._ranked[0]),
-            ]
-        else:
-            blocks = [
-                Section(
-                    msg("Changes from the baseline"), (*plots, Paragraph(self._detail_note(), muted=True))
-                )
-            ]
-            for name in self._detailed:
-                title = _AGAINST.given(system=quoted(name), baseline=quoted(contrast.baseline_name))
-                verdict = opening.verdict_on_one(self._main_findings[name])
-                headline = tables.changes_table(contrast, name, contrast.headline)
-                section = Section(title, (verdict, headline, *self._explained(name)))
-                blocks.append(bound(section, self._explorers[name]))
-        blocks += self._further_findings()
-        if self._two:
-            blocks.append(
-                Section(msg("All scores"), (tables.changes_table(contrast, self._ranked[0], contrast.keys),))
-            )
-        return [*blocks, self._method()]
 
     def one_page(self) -> Sequence[Block]:
-        return self.opening()
+        findings, reason = self._findings, bound(self._explainer.reason(self._leading), self._explorer)
+        if not self._two:
+            title = msg(
+                "Where the change of {system} comes from", system=quoted(shortened(self._leading, 24))
+            )
+            reason = [replace(each, title=title) for each in reason]
+
+        def scores(rows: int) -> list[Row]:
+            return [Row((self._scores(rows, one_line=True),))]
+
+        # With few systems the runs matter more than the last rows of the table, so room is kept for them.
+        few = len(self._ranked) <= _MOST_BESIDE
+        optional: list[Cuttable] = [
+            lambda rows: [] if few else self._runs(rows),
+            lambda _: reason,
+            self._differences,
+        ]
+        kept = self._runs(_MOST_BESIDE) if few else []
+        page = one_page(findings.verdict, findings.warnings, scores, kept, optional, len(findings.further))
+        table = next(block for block in page if isinstance(block, Row))
+        return [findings.verdict, *table.blocks, *(block for block in page[1:] if block is not table)]
 
     def score_tables(self) -> Sequence[Table]:
-        return [self.score_table()]
-
-    def score_table(self) -> Table:
-        return tables.leaderboard(self._contrast, with_record=not self._two)
+        return [tables.paper_table(self._contrast)]
 
     def brief(self) -> Sequence[Block]:
-        contrast, name = self._contrast, self._ranked[0]
-        table = tables.changes_table(contrast, name, contrast.headline) if self._two else self.score_table()
-        slices = [each for name in self._detailed for each in self._slices(name)] if self._layout.by else ()
-        return [self._verdict, table, *map(callout, self._warnings), *slices]
+        contrast, layout = self._contrast, self._layout
+        table = (
+            tables.headline_changes(contrast, self._leading, layout.max_rows)
+            if self._two
+            else tables.leaderboard(contrast, self._ranked)
+        )
+        slices = self._explainer.slices(self._leading) if layout.by else []
+        if not self._two:
+            slices = [Section(self._title(self._leading), (each,)) for each in slices]
+        return [self._findings.verdict, table, *self._findings.warnings, *self._uncertainty(), *slices]
 
     def gist(self) -> tuple[Text, Text]:
         contrast, name = self._contrast, self._ranked[0]
         scores = []
         for key in contrast.distinct(contrast.headline)[:2]:
-            metric = contrast.baseline.metric(key)
+            metric = contrast.metric(key)
             before, after = (
-                metric.show(system.scores[key]) for system in (contrast.baseline, contrast[name])
+                metric.show(contrast.score(each, key)) for each in (contrast.baseline_name, name)
             )
             scores.append(Unbroken((metric.label, " ", before, " → ", after)))
+        lead = self._findings.verdict.lead
         if not self._two:
-            return msg(
-                "{scores} for {system}", scores=commas(scores), system=quoted(name)
-            ), self._verdict.lead
-        if self._main_findings[name].code != "metrics-disagree":
-            return commas(scores), self._verdict.lead
+            return msg("{scores} for {system}", scores=commas(scores), system=quoted(name)), lead
+        if self._findings.by_system[name].code != METRICS_DISAGREE.name:
+            return commas(scores), lead
         split = msg(
             "Better on {better}, worse on {worse}.",
             better=scope(contrast, name, 1),
             worse=scope(contrast, name, -1),
         )
-        return commas(scores), sentences(self._verdict.lead, split)
+        return commas(scores), sentences(lead, split)
 
     def explorers(self) -> Sequence[Explorer]:
         return [*self._explorers.values()]
 
     @cached_property
     def _explorers(self) -> dict[str, Explorer]:
-        return {name: PairExplorer(self._contrast, name, self._composers) for name in self._ranked}
+        return {name: PairExplorer(self._contrast, name, self._explainer.composers) for name in self._ranked}
 
-    def _leaderboard(self) -> Table:
-        table = tables.leaderboard(self._contrast)
-        own = zip(table.rows[1:], self.explorers(), strict=True)
-        return replace(
-            table,
-            rows=(table.rows[0], *(bound(row, explorer) for row, explorer in own)),
-            opens=(None, *(Selection((), explorer) for explorer in self.explorers())),
-        )
-
-    def _callout(self, finding: Observation) -> Callout:
-        return bound(
-            callout(finding), self._explorers.get(finding.evidence.get("system", ""), self.explorers()[0])
-        )
+    @property
+    def _explorer(self) -> Explorer:
+        return self._explorers[self._leading]
 
     @cached_property
-    def _findings(self) -> Sequence[Observation]:
-        return verdicts(self._contrast)
+    def _findings(self) -> Findings:
+        return Findings(self._contrast, self._explorers)
 
-    @cached_property
-    def _main_findings(self) -> dict[str, Observation]:
-        return {
-            name: next(each for each in self._findings if each.evidence["system"] == name)
-            for name in self._ranked
-        }
+    # Scores and runs
 
-    @cached_property
-    def _verdict(self) -> Callout:
+    def _scores(self, most_rows: int, *, one_line: bool = False) -> Table:
         if self._two:
-            return opening.verdict_on_one(self._main_findings[self._ranked[0]])
-        return opening.verdict_on_several(self._contrast, self._main_findings)
+            return tables.headline_changes(self._contrast, self._leading, most_rows)
+        names = _ends(self._ranked, most_rows) if one_line else self._ranked
+        table = tables.leaderboard(self._contrast, names, one_line=one_line)
+        return replace(table, opens=(None, *(Selection((), self._explorers[name]) for name in names)))
+
+    def _runs(self, most_systems: int) -> Sequence[Section | Row]:
+        contrast, key = self._contrast, self._contrast.primary[0]
+        if not contrast.has_runs:
+            return []
+        metric, baseline = contrast.metric(key), contrast.baseline_name
+        names = _ends(self._ranked, most_systems)
+        scores = {name: [run.scores[key] for run in contrast.runs[name]] for name in (baseline, *names)}
+        cut = cells.cut(len(names), msgn("{count} system", "{count} systems", len(self._ranked)))
+        chart = runs.every_run([runs.dot_panel(metric.label, metric, scores, baseline)], cut)
+        uncertainty = self._uncertainty()
+        return [Row((replace(chart, folded=False), *uncertainty))] if uncertainty else [chart]
+
+    def _uncertainty(self) -> list[Section]:
+        contrast, name, key = self._contrast, self._leading, self._contrast.primary[0]
+        change = contrast.differences[name, key]
+        if not isinstance(change, RunDifference):
+            return []
+        settled, system = bool(contrast.verdict(name, key)), "" if self._two else name
+        sections = runs.what_would_settle(contrast.metric(key), change, settled=settled, system=system)
+        return [replace(each, folded=False) for each in sections]
+
+    def _differences(self, most_rows: int) -> list[Section]:
+        names = (self._contrast.baseline_name, *self._ranked)
+        infos = {name: [run.context.info for run in self._contrast.runs[name]] for name in names}
+        return runs.what_differs(infos, most_rows)
+
+    # Explanations
 
     @cached_property
-    def _other_findings(self) -> list[Observation]:
-        lagging = [each for each in self._findings if each.code == "weak-slice"]
-        return sorted([*lagging, *opening.own_findings(self._contrast)], key=lambda each: -each.stake)
-
-    @property
-    def _warnings(self) -> list[Observation]:
-        """Those that reach page one."""
-        serious = [
-            each for each in self._other_findings if each.severity == "warning" and each.stake >= _SERIOUS
-        ]
-        return serious[: LEADING_FINDINGS - 1]
-
-    def _further_findings(self) -> Sequence[Section]:
-        rest = [each for each in self._other_findings if each not in self._warnings]
-        blocks: list[Block] = [*map(self._callout, rest[:_MOST_FURTHER_FINDINGS])]
-        total = msgn("{count} finding", "{count} findings", len(rest))
-        if cut := cells.cut(len(blocks), total, msg("Each system’s own report has all of its own.")):
-            blocks.append(Paragraph(cut, muted=True))
-        return [Section(msg("Further findings"), tuple(blocks))] if blocks else []
-
-    def _record(self) -> Paragraph:
-        baseline, name = self._contrast.baseline, self._ranked[0]
-        wins, ties, losses = self._contrast.record(name)
-        record = msg(
-            "By {measure}, {system} wins on {wins}, ties on {ties} and loses on {losses}.",
-            measure=baseline.item_quality()[0],
-            system=quoted(name),
-            wins=baseline.unit.counted(wins),
-            ties=ties,
-            losses=losses,
+    def _leading(self) -> str:
+        """The system to explain: the best or, where the only clear changes are losses, the worst."""
+        better, worse = (
+            [name for name in self._ranked if self._contrast.keys_with(name, sign)] for sign in (1, -1)
         )
-        unmarked = [self._contrast.differences[name, key] for key in self._contrast.keys_with(name, 0)]
-        note = msg("An interval can clear zero without a mark: marks go by the stricter, corrected p.")
-        moved = ((wins, msg("Fixed"), FIXED), (losses, msg("Broken"), BROKEN))
-        return Paragraph(
-            sentences(record, note if any(each.low * each.high > 0 for each in unmarked) else ""),
-            links=tuple((label, where(CHANGE, code)) for count, label, code in moved if count),
-        )
+        return (better or worse[::-1] or self._ranked)[0]
 
-    @property
-    def _detailed(self) -> list[str]:
-        return self._ranked if len(self._ranked) <= _MOST_EXPLAINED else [self._ranked[0], self._ranked[-1]]
+    def _title(self, name: str) -> Text:
+        return _AGAINST.given(system=quoted(name), baseline=quoted(self._contrast.baseline_name))
 
-    def _detail_note(self) -> Text:
-        lines = msg("Lines are 95% intervals, not corrected for the number of systems; * and † are.")
-        cut = msg(
-            "The highest and lowest scoring systems are explained below; compare another alone for its "
-            "details."
+    def _explanations(self) -> list[Block]:
+        if self._two:
+            return self._explained(self._leading)
+        names = _ends(self._ranked, _MOST_EXPLAINED) if self._full else [self._leading]
+        total = msgn("{count} system", "{count} systems", len(self._ranked))
+        note = msg(
+            "This report explains {shown} of {total}. To see another, compare it with the baseline alone.",
+            shown=len(names),
+            total=total,
         )
-        return sentences(lines, cut if len(self._detailed) < len(self._ranked) else "")
+        blocks: list[Block] = [Paragraph(note, muted=True)] if len(names) < total.count else []
+        for name in names:
+            verdict = [opening.verdict_on_one(self._findings.by_system[name])] if self._full else []
+            scores = tables.headline_changes(self._contrast, name, self._layout.max_rows)
+            section = Section(self._title(name), (*verdict, scores, *self._explained(name)))
+            blocks.append(bound(section, self._explorers[name]))
+        return blocks
 
-    def _slices(self, name: str) -> Sequence[Section]:
-        contrast = self._contrast
-        columns, note = shown_columns(contrast.slicings, self._layout)
-        drawn = [tables.slice_changes(contrast, name, slicing, self._layout) for slicing in columns]
-        word = contrast.baseline.metric(contrast.headline[0]).word
-        return [Section(msg("Change in {metric} by slice", metric=word), (*drawn, *note))] if drawn else []
+    def _explained(self, name: str) -> list[Block]:
+        scores = (
+            [Section(msg("All scores"), (tables.all_changes(self._contrast, name),))] if self._full else []
+        )
+        return [*self._explainer.sections(name), *scores]
 
-    def _explained(self, name: str) -> Sequence[Section]:
-        composer = self._composers[name]
-        gallery = Gallery(composer, self._baseline)
-        groups = [
-            gallery.group(msg("Got worse"), self._contrast.moved(name, -1), opens=where(CHANGE, BROKEN)),
-            gallery.group(msg("Got better"), self._contrast.moved(name, 1), opens=where(CHANGE, FIXED)),
-        ]
-        return [
-            *composer.change_sections(self._baseline),
-            *self._slices(name),
-            *gallery.section(msg("Examples"), groups),
-        ]
 
-    def _method(self) -> Section:
-        contrast = self._contrast
-        tests = msgn(
-            "Intervals come from {resamples} paired bootstrap resamples, and p from {swaps} random swaps of "
-            "the systems’ outputs (two-sided, seed {seed}). Verdicts use p < 0.05 after Holm’s correction "
-            "for {count} test. They allow for the choice of test items, not for variation between training "
-            "runs.",
-            "Intervals come from {resamples} paired bootstrap resamples, and p from {swaps} random swaps of "
-            "the systems’ outputs (two-sided, seed {seed}). Verdicts use p < 0.05 after Holm’s correction "
-            "for {count} tests. They allow for the choice of test items, not for variation between training "
-            "runs.",
-            contrast.tests,
-            resamples=contrast.resamples,
-            swaps=contrast.permutations,
-            seed=str(contrast.seed),
-        )
-        section = method_section(self._baseline, contrast.systems, labelled(msg("Tests"), tests))
-        keys = {
-            key.partition("@")[:2]: key for key in reversed(contrast.keys if self._two else contrast.headline)
-        }
-        metrics = {key: contrast.baseline.metric(key) for key in reversed(keys.values())}
-        rows = tuple(
-            (capitalized(metric.family or metric.word), definition(self._baseline, key, worked=False))
-            for key, metric in metrics.items()
-        )
-        meanings = Table(
-            (cells.words(msg("Metric")), cells.words(msg("Meaning and formula"))), rows, sortable=False
-        )
-        return replace(section, blocks=(meanings, *section.blocks))
+def _ends(names: Sequence[str], room: int) -> list[str]:
+    """As many as there is room for, from the top and a few from the bottom."""
+    last = room // 3
+    return list(names) if len(names) <= room else [*names[: room - last], *names[len(names) - last :]]

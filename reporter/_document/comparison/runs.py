@@ -9,10 +9,18 @@ from reporter._core.stats.run_differences import RunDifference
 from reporter._document import cells
 from reporter._document.blocks import Paragraph, Section, Table
 from reporter._document.charts import DotGroup, DotPanel, Dots, Split
-from reporter._messages import Span, Text, listed, msg, msgn, percent, sentences, shortened
+from reporter._messages import Span, Text, formatted, listed, msg, msgn, quoted, sentences, shortened
 
 _MOSTLY = 2 / 3
 _SYSTEMS_ACROSS = 4
+
+
+def counted(counts: Sequence[int]) -> Text:
+    """For a subtitle: how many runs the systems have."""
+    fewest, most = min(counts), max(counts)
+    if fewest < most:
+        return msg("{fewest} to {most} runs each", fewest=fewest, most=most)
+    return msgn("{count} run each", "{count} runs each", most)
 
 
 def dot_panel(title: Text, metric: Metric, scores: Mapping[str, Sequence[float]], baseline: str) -> DotPanel:
@@ -36,7 +44,9 @@ def every_run(panels: Sequence[DotPanel], note: Text = "") -> Section:
     return Section(msg("Every run"), (Dots(tuple(panels), caption),))
 
 
-def what_would_settle(metric: Metric, change: RunDifference, *, settled: bool) -> list[Section]:
+def what_would_settle(
+    metric: Metric, change: RunDifference, *, settled: bool, system: str = ""
+) -> list[Section]:
     """The shares of a change's uncertainty that seeds and items cause. `settled`: it has a verdict."""
     seeds, items = change.seeds.reach(LEVEL), change.items.reach(LEVEL)
     if not seeds + items > 0:
@@ -62,9 +72,11 @@ def what_would_settle(metric: Metric, change: RunDifference, *, settled: bool) -
     share = round(change.seed_share, 2)  # so that the two add up to 100%
     split = Split(
         1 - share,
-        msg("Test items {share}", share=percent(1 - share)),
-        msg("Seeds {share}", share=percent(share)),
-        msg("Shares of the uncertainty in the change of {metric}.", metric=metric.word),
+        msg("Test items {share}", share=formatted(1 - share, ".0%")),
+        msg("Seeds {share}", share=formatted(share, ".0%")),
+        msg("Shares of the uncertainty in the change of {system}.", system=quoted(system))
+        if system
+        else msg("Shares of the uncertainty in the change of {metric}.", metric=metric.word),
     )
     title = msg("What would sharpen it") if settled else msg("What would settle it")
     return [Section(title, (Paragraph(advice.given(now=now, limit=metric.show_size(items))), split))]

@@ -1,187 +1,209 @@
-"""A comparison's tables and forest plots."""
+"""A comparison's tables of scores and changes."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.wording import shown_p
+from reporter._core.comparison.wording import other_losses, shown_p
 from reporter._core.slices import Slicing
-from reporter._core.stats.paired import Difference, paired_differences
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
-from reporter._document.charts import Estimate, Forest
+from reporter._document.comparison import cells as changes
+from reporter._document.comparison.opening import outcome
 from reporter._document.composer import Layout
-from reporter._document.method import scale_note
-from reporter._document.selection import BROKEN, CHANGE, FIXED, SAME, in_slice, where
+from reporter._document.selection import in_slice
 from reporter._document.slices import heading_cells, largest, slice_name
-from reporter._messages import Span, Text, msg, sentences, shortened
+from reporter._messages import Span, Text, listed, msg, msgn, sentences, shortened
 
 _MARKS = {1: "*", -1: "†", 0: ""}
-_RECORD = [where(CHANGE, code) for code in (FIXED, SAME, BROKEN)]
+_SCORE, _SYSTEM = cells.words(msg("Score")), cells.words(msg("System"))
+_SCORES_ACROSS = 3
 
 
 def system_name(name: str, limit: int = 40) -> str:
     return shortened(name, limit)
 
 
-def ranked(contrast: Contrast) -> list[str]:
-    """The challengers, best first by the leading score."""
-    key = contrast.headline[0]
-    gains = {
-        name: contrast.baseline.metric(key).gain(contrast[name].scores[key]) for name in contrast.challengers
-    }
-    return sorted(gains, key=lambda name: math.inf if math.isnan(gains[name]) else -gains[name])
-
-
-def change_interval(contrast: Contrast, key: str, change: Difference) -> Number:
-    if contrast.too_few(key):
-        return Number(math.nan, cells.TOO_FEW)
-    if math.isnan(change.delta) or change.low == change.high:
-        return Number(math.nan, cells.NO_INTERVAL if math.isnan(change.delta) else msg("no change"))
-    return cells.interval(contrast.baseline.metric(key), change.low, change.high, signed=True)
-
-
-def _p(p_value: float | None) -> Cell:
-    return "" if p_value is None else Number(p_value, shown_p(p_value))
-
-
-def leaderboard(contrast: Contrast, *, with_record: bool = True) -> Table:
-    metrics = {key: contrast.baseline.metric(key) for key in contrast.headline}
-    best = {}
-    for key, metric in metrics.items():
-        gains = [metric.gain(system.scores[key]) for system in contrast.systems]
-        best[key] = max((gain for gain in gains if not math.isnan(gain)), default=math.nan)
-    rows = []
-    for name in (contrast.baseline_name, *ranked(contrast)):
-        is_baseline, scores = name == contrast.baseline_name, contrast[name].scores
-        row: list[Cell] = [
-            (system_name(name, 60), Span(msg(" (baseline)"), "muted"))
-            if is_baseline
-            else system_name(name, 60)
-        ]
-        for key, metric in metrics.items():
-            leads = metric.gain(scores[key]) >= best[key] - 1e-12
-            row.append(
-                replace(
-                    cells.score(metric, scores[key]), strong=leads, mark=_MARKS[contrast.verdict(name, key)]
-                )
-            )
-        if with_record:
-            row += ["", "", ""] if is_baseline else map(cells.count, contrast.record(name), _RECORD)
-        rows.append(tuple(row))
-    titles = [metric.label for metric in metrics.values()] + [
-        msg("Wins"),
-        msg("Ties"),
-        msg("Losses"),
-    ] * with_record
-    unit, measure = contrast.baseline.unit.one, contrast.baseline.item_quality()[0]
-    caption = sentences(
-        msg(
-            "Best in bold; * better and † worse than the baseline (paired permutation test, Holm-corrected "
-            "p < 0.05)."
-        ),
-        msg("Wins go by each {item}’s {measure}.", item=unit, measure=measure) if with_record else "",
-        msg("Scores ×100.") if scale_note(contrast.baseline, contrast.headline) else "",
+def _score(contrast: Contrast, name: str, key: str, *, strong: bool = False) -> Number:
+    return changes.mean_and_sd(
+        contrast.metric(key), contrast.score(name, key), contrast.sd(name, key), strong=strong
     )
-    return Table((cells.words(msg("System")), *map(Column, titles)), tuple(rows), caption)
 
 
-def changes_table(contrast: Contrast, name: str, keys: Sequence[str]) -> Table:
+def _pair_columns(contrast: Contrast, name: str) -> tuple[Column, ...]:
+    return (*(Column(system_name(each, 32)) for each in (contrast.baseline_name, name)), changes.CHANGE)
+
+
+def _standing(contrast: Contrast, name: str, key: str, *, strong: bool = False) -> Cell:
+    judged = contrast.metric(key).higher_is_better is not None and contrast.differences[name, key].p_value < 1
+    return changes.verdict(contrast.standing(name, key), strong=strong) if judged else ""
+
+
+def _caption(contrast: Contrast, shown: Sequence[tuple[str, str]], keys: Sequence[str]) -> Text:
+    """`shown` is the systems and scores whose intervals the table has."""
+    ends = [contrast.differences[test] for test in shown if not contrast.standing(*test)]
+    deciding = [contrast.metric(key).word for key in contrast.distinct(contrast.primary)]
+    return sentences(
+        changes.MEAN_AND_SD if contrast.has_runs else "",
+        msg("Changes come with their 95% intervals."),
+        msg("The verdict rests on {metrics}.", metrics=listed(deciding, 6))
+        if set(keys) - set(contrast.primary)
+        else "",
+        msg("Verdicts allow for making several tests at once, so a narrow lead or loss stays unclear.")
+        if any(each.low * each.high > 0 for each in ends)
+        else "",
+    )
+
+
+def headline_changes(contrast: Contrast, name: str, most_rows: int) -> Table:
+    """The headline scores of one system and the baseline, and other scores that clearly got worse."""
+    losses = other_losses(contrast, name)
+    wanted = list(dict.fromkeys([*contrast.distinct(contrast.headline), *losses]))
+    kept = sorted(wanted, key=lambda key: (key not in contrast.primary, key not in losses))[:most_rows]
+    keys = [key for key in wanted if key in kept]
+    first = contrast.metric(keys[0])
     rows = []
     for key in keys:
-        metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
-        verdict = contrast.verdict(name, key)
+        metric, change, few = contrast.metric(key), contrast.differences[name, key], contrast.too_few(key)
+        strong = key in contrast.primary and not set(contrast.headline) <= set(contrast.primary)
+        # Scores in other units do not share the axis.
+        alike = key == keys[0] or (metric.scale == first.scale and math.isfinite(metric.high + first.high))
+        plot = changes.drawn_interval(metric, change, contrast.standing(name, key), too_few=few)
         rows.append(
             (
-                (Span(metric.label, "strong"),)
-                if key in contrast.headline and len(keys) > len(contrast.headline)
-                else metric.label,
-                cells.score(metric, contrast.baseline.scores[key]),
-                cells.score(metric, contrast[name].scores[key]),
-                replace(
-                    cells.change(metric, change.delta), tone=cells.tone_of(verdict), mark=_MARKS[verdict]
-                ),
-                change_interval(contrast, key, change),
-                _p(change.p_value),
-                _p(contrast.adjusted.get((name, key))),
+                changes.directed(metric, strong=strong),
+                *(_score(contrast, each, key, strong=strong) for each in (contrast.baseline_name, name)),
+                changes.change(metric, change, strong=strong),
+                plot if alike else changes.interval(metric, change, too_few=few),
+                _standing(contrast, name, key, strong=strong),
             )
         )
-    titles: list[Text] = [system_name(contrast.baseline_name), system_name(name), msg("Change")]
-    titles += [cells.INTERVAL, "p", msg("Corrected p")]
-    columns = (cells.words(msg("Metric")), *map(Column, titles))
-    caption = msg("* better and † worse, by the corrected p, which only headline scores have.")
+    columns = (_SCORE, *_pair_columns(contrast, name), changes.INTERVAL, changes.VERDICT)
+    caption = sentences(
+        _caption(contrast, [(name, key) for key in keys], keys),
+        cells.cut(len(keys), msgn("{count} score", "{count} scores", len(wanted))),
+    )
     return Table(columns, tuple(rows), caption, sortable=False)
 
 
-def _estimate(contrast: Contrast, label: Text, name: str, key: str) -> Estimate:
-    metric, change = contrast.baseline.metric(key), contrast.differences[name, key]
-    ends = (change.low, change.high) if not contrast.too_few(key) else (math.nan, math.nan)
-    verdict = contrast.verdict(name, key)
-    shown = (metric.show(change.delta, signed=True), _MARKS[verdict])
-    delta, low, high = (value * metric.scale for value in (change.delta, *ends))
-    return Estimate(label, delta, low, high, shown, cells.tone_of(verdict))
+def all_changes(contrast: Contrast, name: str) -> Table:
+    rows = []
+    for key in contrast.keys:
+        metric, change = contrast.metric(key), contrast.differences[name, key]
+        p_values = (change.p_value, contrast.adjusted.get((name, key)))
+        rows.append(
+            (
+                changes.directed(metric, strong=key in contrast.primary),
+                *(_score(contrast, each, key) for each in (contrast.baseline_name, name)),
+                changes.change(metric, change),
+                changes.interval(metric, change, too_few=contrast.too_few(key)),
+                *("" if p is None else Number(p, shown_p(p)) for p in p_values),
+                _standing(contrast, name, key),
+            )
+        )
+    tests = (Column("p"), Column(msg("Corrected p")))
+    columns = (_SCORE, *_pair_columns(contrast, name), changes.INTERVAL, *tests, changes.VERDICT)
+    caption = msg(
+        "The scores in bold decide the overall verdict, by their corrected p. The others are corrected among "
+        "themselves."
+    )
+    return Table(columns, tuple(rows), caption, sortable=False)
 
 
-def _directed(title: Text, higher_is_better: bool | None) -> Text:
-    return msg("{title} (lower is better)", title=title) if higher_is_better is False else title
+def _row_name(contrast: Contrast, name: str, limit: int) -> Text:
+    role = Span(msg(" (baseline)"), "muted") if name == contrast.baseline_name else ""
+    return (system_name(name, limit), role)
 
 
-def forests(contrast: Contrast) -> list[Forest]:
-    """For two systems, a line for each score; for more, a plot for each score."""
-    metric = contrast.baseline.metric
-    keys = [
-        key for key in contrast.distinct(contrast.headline) if not math.isnan(contrast.baseline.scores[key])
-    ]
-    if len(contrast.challengers) > 1:
-        names = ranked(contrast)
-        return [
-            Forest(
-                _directed(msg("Change in {metric}", metric=metric(key).word), metric(key).higher_is_better),
-                tuple(_estimate(contrast, system_name(name), name, key) for name in names),
+def leaderboard(contrast: Contrast, names: Sequence[str], *, one_line: bool = False) -> Table:
+    """These systems against the baseline. With `one_line`, little enough is shown that no row wraps."""
+    key, *others = contrast.distinct(contrast.headline) if not one_line else contrast.primary[:1]
+    others = others[: _SCORES_ACROSS - 1 - contrast.has_runs]
+    metric, baseline = contrast.metric(key), contrast.baseline_name
+    rows = []
+    for name in (baseline, *names):
+        tested: tuple[Cell, ...] = ("", "", "")
+        if name != baseline:
+            change, signs = (
+                contrast.differences[name, key],
+                {contrast.verdict(name, k) for k in contrast.primary},
+            )
+            tested = (
+                changes.change(metric, change),
+                changes.drawn_interval(
+                    metric, change, contrast.verdict(name, key), too_few=contrast.too_few(key)
+                ),
+                Number(sum(signs), outcome(contrast, name), cells.tone_of(sum(signs))),
+            )
+        label = _row_name(contrast, name, 32 if one_line else 60)
+        rows.append(
+            (label, _score(contrast, name, key), *tested, *(_score(contrast, name, k) for k in others))
+        )
+    first, *further = (Column(changes.directed(contrast.metric(each))) for each in (key, *others))
+    caption = sentences(
+        _caption(contrast, [(name, key) for name in names], [key, *others]),
+        cells.cut(
+            len(names),
+            msgn("{count} system", "{count} systems", len(contrast.challengers)),
+            msg("These score highest and lowest."),
+        ),
+    )
+    return Table(
+        (_SYSTEM, first, changes.CHANGE, changes.INTERVAL, changes.VERDICT, *further), tuple(rows), caption
+    )
+
+
+def paper_table(contrast: Contrast) -> Table:
+    """Systems by headline scores, with the marks that papers use."""
+    keys, rows = contrast.distinct(contrast.headline), []
+    gains = {
+        key: {name: contrast.metric(key).gain(contrast.score(name, key)) for name in contrast.runs}
+        for key in keys
+    }
+    best = {
+        key: max((gain for gain in gains[key].values() if not math.isnan(gain)), default=0) for key in keys
+    }
+    for name in (contrast.baseline_name, *contrast.ranked):
+        scores = (
+            replace(
+                _score(contrast, name, key, strong=gains[key][name] >= best[key] - 1e-12),
+                mark="" if name == contrast.baseline_name else _MARKS[contrast.standing(name, key)],
             )
             for key in keys
-        ]
-    # Scores in different units, or that improve in different directions, do not share an axis.
-    groups = groupby(keys, lambda key: (metric(key).scale, metric(key).higher_is_better))
-    return [
-        Forest(
-            _directed(msg("Change, with its 95% interval"), rises),
-            tuple(_estimate(contrast, metric(key).label, contrast.challengers[0], key) for key in alike),
         )
-        for (_, rises), alike in groups
-    ]
+        rows.append((_row_name(contrast, name, 60), *scores))
+    caption = sentences(
+        changes.MEAN_AND_SD if contrast.has_runs else "",
+        msg("The best score is in bold."),
+        msg("A score marked * is significantly better than the baseline’s, and one marked † is worse."),
+        msg("Tests are paired, with Holm-corrected p < 0.05."),
+    )
+    columns = (_SYSTEM, *(Column(changes.directed(contrast.metric(key))) for key in keys))
+    return Table(columns, tuple(rows), caption)
 
 
 def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layout) -> Table:
-    key = contrast.headline[0]
-    metric = contrast.baseline.metric(key)
+    key = contrast.primary[0]
+    metric, pair = contrast.metric(key), contrast.pair(name)
     codes, cut = largest(slicing, layout)
-    pair = replace(contrast, systems=(contrast.baseline, contrast[name]))
     rows: list[tuple[Cell, ...]] = []
     for code in codes:
         part = pair.on_rows(slicing.rows(code))
-        change = paired_differences(
-            part.baseline, part[name], [key], resamples=contrast.resamples, permutations=0, seed=contrast.seed
-        )[key]
-        clear = not part.too_few(key) and change.low * change.high > 0
+        change, few = part.change(name, key, tested=False), part.too_few(key)
+        clear = 0 if few or not change.low * change.high > 0 else 1 if metric.gain(change.delta) > 0 else -1
         rows.append(
             (
                 slice_name(slicing, code),
-                cells.count(len(part.baseline)),
-                *(cells.score(metric, system.scores[key]) for system in part.systems),
-                replace(
-                    cells.change(metric, change.delta), tone=cells.tone_of(metric.gain(change.delta) * clear)
-                ),
-                change_interval(part, key, change),
+                cells.count(slicing.counts[code]),
+                *(cells.score(metric, part.score(each, key)) for each in part.runs),
+                changes.change(metric, change),
+                changes.drawn_interval(metric, change, clear, too_few=few),
             )
         )
-    titles: tuple[Text, ...] = (
-        system_name(contrast.baseline_name),
-        system_name(name),
-        msg("Change"),
-        cells.INTERVAL,
+    columns = (
+        *heading_cells(slicing, contrast.baseline.unit),
+        *_pair_columns(contrast, name),
+        changes.INTERVAL,
     )
-    columns = (*heading_cells(slicing, contrast.baseline.unit), *map(Column, titles))
     return Table(columns, tuple(rows), cut, opens=tuple(in_slice(slicing, code) for code in codes))

@@ -10,12 +10,12 @@ from reporter._core.study.wording import score_name
 from reporter._document.blocks import Block, Callout, Heading, Row, Section, Table
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer
+from reporter._document.one_page import one_page
 from reporter._document.part import callout
 from reporter._document.study import opening
 from reporter._document.study.datasets import Datasets
 from reporter._document.study.matrix import matrices
 from reporter._document.study.method import study_method
-from reporter._document.study.one_page import one_page
 from reporter._document.study.overview import Overview
 from reporter._messages import Text, Unbroken, capitalized, commas, msg, sentences
 

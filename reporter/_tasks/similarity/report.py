@@ -10,7 +10,7 @@ import numpy as np
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import TEXT
 from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Example, Row, Section, Table
+from reporter._document.blocks import Block, Cell, Column, Example, Row, Section, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.selection import item, where
@@ -104,8 +104,9 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         filled = np.unique(band)
         series = []
         for system in systems:
-            misses = system._misses if len(systems) == 1 else system.evaluation.prediction - truth
-            errors = (np.bincount(band, np.abs(misses))[filled] / np.bincount(band)[filled]).tolist()
+            own = [system._misses] if len(systems) == 1 else [run.prediction - truth for run in system.runs]
+            misses = np.abs(own).mean(axis=0)
+            errors = (np.bincount(band, misses)[filled] / np.bincount(band)[filled]).tolist()
             tone: Tone = "good" if system is self else "neutral"
             label = "" if len(systems) == 1 else shortened(system.evaluation.context.name, 40)
             series.append(
@@ -121,7 +122,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         caption = (
             msg("With each prediction read as the true score of the same rank.")
             if self._rescaled and len(systems) == 1
-            else msg("Where on the scale the misses are.")
+            else sentences(msg("Where on the scale the misses are."), self.against(systems[0]).note)
         )
         return Histogram(Axis(msg("Truth")), Axis(msg("Mean absolute error")), bands, tuple(series), caption)
 
@@ -182,7 +183,10 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         ]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        return [Section(msg("Where the errors moved"), (self._error_by_band([baseline, self]),))]
+        return [Section(msg("Where the errors moved"), tuple(self.change_reason(baseline)))]
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return [self._error_by_band([baseline, self])]
 
     def facets(self) -> Sequence[Facet]:
         # Translators: how a prediction stands to the truth.

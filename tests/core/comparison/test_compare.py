@@ -184,9 +184,9 @@ def test_a_slice_that_got_worse_under_a_better_total():
 def test_examples_said_to_be_better_are_better(kind):
     compared = comparison(kind)
     gains = compared.per_item()["new"]["gain"].to_numpy()
-    assert (gains[compared._contrast.moved("new", 1)] > 0).all()
+    assert (gains[compared._contrast.moved("new", 1)[0]] > 0).all()
     assert (
-        len(compared._contrast.moved("new", -1))
+        len(compared._contrast.moved("new", -1)[0])
         == (gains < 0).sum()
         == compared.findings[0].evidence["losses"]
     )

@@ -5,12 +5,13 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from reporter._core.arrays import Floats
 from reporter._core.classes.averages import MEASURES
 from reporter._core.classes.breakdown import ClassBreakdown
 from reporter._core.unparsed import extraction_convention
 from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores as classes
-from reporter._document.classes.changes import class_changes
+from reporter._document.classes.changes import ClassChanges
 from reporter._document.classes.confusions import confusion_section
 from reporter._document.classes.views import class_facets
 from reporter._document.composer import Composer, ExampleGroup
@@ -236,7 +237,16 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         return conventions
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        return [class_changes(baseline.evaluation, self.evaluation, self.layout)]
+        return [ClassChanges(self.against(baseline)).section(self.layout)]
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return ClassChanges(self.against(baseline)).reason()
+
+    def mistake_merit(self) -> Floats:
+        merit, mistakes = super().mistake_merit(), self.evaluation.mistakes
+        if self.evaluation.confidence:
+            merit[mistakes] = np.arange(len(mistakes), 0, -1)
+        return merit
 
     def facets(self) -> Sequence[Facet]:
         return class_facets(self.evaluation)

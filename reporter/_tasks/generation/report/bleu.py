@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from reporter._core.text.brevity import brevity_penalty
-from reporter._document.blocks import Block, Column, Number, Paragraph, Table
-from reporter._document.cells import tone_of, words
-from reporter._document.charts import Axis, Bar, Bars, Plot, Series, Tone
+from reporter._document.blocks import Column, Number, Table
+from reporter._document.cells import words
+from reporter._document.charts import Axis, Plot, Series, Tone
 from reporter._messages import (
-    Message,
     Span,
     Text,
     decimal,
@@ -18,15 +17,11 @@ from reporter._messages import (
     msg,
     percent,
     sentences,
-    shortened,
 )
-from reporter._tasks.generation.score.bleu import Bleu, split_change
+from reporter._tasks.generation.score.bleu import Bleu
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
-from reporter._tasks.generation.score.metrics import ngrams_of
 
 LENGTH_AXIS = Axis(msg("Output length ÷ reference length"))
-
-_LEAST_PART = 0.0005  # of BLEU, to be worth a mention
 
 
 def points(value: float, digits: int = 1, *, signed: bool = False) -> Text:
@@ -100,54 +95,6 @@ def own_curve(bleu: Bleu) -> Plot:
         )
     caption = sentences(msg("Precision rewards saying less, so BLEU penalises short output."), cost)
     return brevity_curve([(msg("this output"), length_ratio(bleu))], caption)
-
-
-def compared_curve(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Plot:
-    new, old = (points(each.bleu.brevity_cost[0], 2) for each in (system, baseline))
-    return brevity_curve(
-        [(shortened(each.context.name, 30), length_ratio(each.bleu)) for each in (system, baseline)],
-        msg("Short output costs {new} points; the baseline, {old}.", new=new, old=old),
-    )
-
-
-def change_parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Block:
-    parts = _parts(baseline, system)
-    if not parts:
-        return Paragraph(msg("A BLEU of 0 cannot be split into parts."), muted=True)
-    bars = tuple(
-        Bar(name, 100 * part, points(part, 2, signed=True), tone_of(part)) for name, part in parts.items()
-    )
-    caption = msg(
-        "The parts add up to the change of {points}.", points=points(sum(parts.values()), 2, signed=True)
-    )
-    return Bars(msg("Change in BLEU points, by source"), bars, caption)
-
-
-def change_sentence(baseline: GenerationEvaluation, system: GenerationEvaluation) -> list[Paragraph]:
-    """The largest gain and loss, and whether the output now covers more of the reference."""
-    parts = _parts(baseline, system)
-    gained, lost = (any(sign * part >= _LEAST_PART for part in parts.values()) for sign in (1, -1))
-    if gained and lost:
-        # Translators: {gain} and {loss} are "brevity" or an order such as "2-grams".
-        change = msg("Against the baseline it gains most on {gain} and loses most on {loss}.")
-    elif gained:
-        change = msg("Against the baseline it gains most on {gain}.")
-    elif lost:
-        change = msg("Against the baseline it loses most on {loss}.")
-    else:
-        return []
-    change = change.given(gain=max(parts, key=parts.__getitem__), loss=min(parts, key=parts.__getitem__))
-    old, new = (points(each.per_ngram().loc[1, "recall"]) for each in (baseline, system))
-    coverage = msg("It covers {new}% of the reference’s tokens; the baseline, {old}%.", new=new, old=old)
-    return [Paragraph(sentences(change, coverage))]
-
-
-def _parts(baseline: GenerationEvaluation, system: GenerationEvaluation) -> dict[Message, float]:
-    split = split_change(baseline.bleu, system.bleu, system.settings.weights)
-    if split is None:
-        return {}
-    # Translators: BLEU's brevity penalty, as the source of a change.
-    return {msg("brevity"): split[0]} | {ngrams_of(order): part for order, part in split[1].items()}
 
 
 def _precision(value: float) -> Text:

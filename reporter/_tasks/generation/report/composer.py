@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from reporter._core.arrays import Floats
 from reporter._core.text.rows import ranked
 from reporter._document.blocks import Block, Card, Example, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
@@ -15,9 +16,8 @@ from reporter._messages import (
     decimal,
     msg,
     msgn,
-    quoted,
 )
-from reporter._tasks.generation.report import bleu, edits, overlap, phrases
+from reporter._tasks.generation.report import bleu, changes, edits, overlap, phrases
 from reporter._tasks.generation.report.conventions import conventions
 from reporter._tasks.generation.report.examples import segment_lines
 from reporter._tasks.generation.report.views import length_control
@@ -84,21 +84,15 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         return [*sections, phrases.missed_and_added(evaluation, self.layout)]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        old, new = baseline.evaluation, self.evaluation
-        of_edits = [edits.changed_edits([old], [new])] if new.settings.error_keys else []
-        if new.led_by_error_rate:
-            return of_edits
-        name = quoted(new.context.name)
-        sections = [
-            Section(msg("Precision and recall of {name}", name=name), (overlap.changes_table(old, new),))
-        ]
-        if new.settings.has_bleu:
-            charts = Row((bleu.compared_curve(old, new), bleu.change_parts(old, new)))
-            blocks: tuple[Block, ...] = (*bleu.change_sentence(old, new), bleu.steps_table(new), charts)
-            sections.insert(
-                not self._bleu_leads, Section(msg("How the BLEU of {name} is built", name=name), blocks)
-            )
-        return [*sections, *of_edits, *phrases.changed_tokens(old, new, self.layout)]
+        return changes.change_sections(self.against(baseline), self.layout, by_bleu=self._bleu_leads)
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return changes.change_reason(self.against(baseline), by_bleu=self._bleu_leads)
+
+    def mistake_merit(self) -> Floats:
+        # Very short segments swing between 0 and 1 too easily, and very long ones tire.
+        size = self.evaluation.column("best_length")
+        return np.where((size >= np.median(size) / 2) & (size <= np.median(size) * 2), 0.0, -1.0)
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation

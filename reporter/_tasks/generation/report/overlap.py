@@ -5,7 +5,7 @@ import pandas as pd
 
 from reporter._core.arrays import ratio
 from reporter._document import cells
-from reporter._document.blocks import Cell, Column, Number, Paragraph, Table
+from reporter._document.blocks import Cell, Column, Paragraph, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.selection import where
 from reporter._document.views import Facet
@@ -26,7 +26,7 @@ _CHARTED_ORDERS = 5
 _SCORE_BANDS = ("0–20", "20–40", "40–60", "60–80", "80–100")
 _LENGTH_BANDS = (msg("under 0.5"), "0.5–0.8", "0.8–1.2", "1.2–2", msg("over 2"))
 _LOPSIDED = 1.1
-_PRECISION, _RECALL, _CHANGE = Column(msg("Precision")), Column(msg("Recall")), Column(msg("Change"))
+_PRECISION, _RECALL = Column(msg("Precision")), Column(msg("Recall"))
 
 
 def precision_and_recall(evaluation: GenerationEvaluation) -> dict[str, tuple[float, float]]:
@@ -154,29 +154,6 @@ def length_spread(evaluation: GenerationEvaluation) -> Histogram:
     caption = msg("{share} of the outputs are within a fifth of the reference’s length.", share=near)
     tones: tuple[Tone, ...] = ("bad", "neutral", "good", "neutral", "bad")
     return _spread(LENGTH_AXIS, facet, tones, caption)
-
-
-def changes_table(baseline: GenerationEvaluation, system: GenerationEvaluation) -> Table:
-    def sides(evaluation: GenerationEvaluation) -> dict[Text, tuple[float, float]]:
-        orders: dict[Text, tuple[float, float]] = {
-            ngrams_of(row.Index): (row.precision, row.recall) for row in evaluation.per_ngram().itertuples()
-        }
-        return orders | {
-            system.metric(key).label: pair for key, pair in precision_and_recall(evaluation).items()
-        }
-
-    metric, before = system.metric("bleu"), sides(baseline)
-    rows: list[tuple[Cell, ...]] = []
-    for label, pair in sides(system).items():
-        if label in before:
-            figures: list[Number] = []
-            for old, new in zip(before[label], pair, strict=True):
-                figures += [cells.score(metric, new), cells.change(metric, new - old)]
-            rows.append((label, *figures))
-    columns = (cells.words(msg("Measure")), _PRECISION, _CHANGE, _RECALL, _CHANGE)
-    caption = msg("BLEU rests on n-gram precision; chrF gives recall four times the weight of precision.")
-    shown = system.settings.has_bleu and system.settings.chrf_keys
-    return Table(columns, tuple(rows), caption if shown else "", sortable=False)
 
 
 def _spread(axis: Axis, facet: Facet, tones: tuple[Tone, ...], caption: Text) -> Histogram:

@@ -68,7 +68,7 @@ def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Sectio
     blocks: list[Block] = []
     for order, (missed, added) in _TITLES.items():
         counts = corpus.ngram_counts(order)
-        blocks += _side_by_side(
+        blocks += side_by_side(
             _top(
                 counts,
                 counts.missing,
@@ -87,45 +87,7 @@ def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Sectio
         "Up to {limit} of each kind, counted segment by segment. result.ngrams(order) has them all.",
         limit=limit,
     )
-    return Section(title, (*blocks, _footnote(note, rows, evaluation)))
-
-
-def changed_tokens(
-    baseline: GenerationEvaluation, system: GenerationEvaluation, layout: Layout
-) -> list[Section]:
-    if not (baseline.has_all_texts and system.has_all_texts):
-        return []
-    rows, limit = sample_rows(system, _REPORT_TOKENS), min(_ROWS, layout.max_rows)
-    old, new = (each.take(rows).ngrams(1)["matches"] for each in (baseline, system))
-    old, new = old.align(new, fill_value=0)
-    gains = (new - old).to_numpy()
-
-    corpora = cache(lambda: (baseline.corpus(), system.corpus()))
-
-    def changed(phrase: str) -> Selection:
-        label = msg("Matches of {phrase} changed", phrase=quoted(written(phrase)))
-        return subset(label, lambda: np.not_equal(*(corpus.tally(phrase).matches for corpus in corpora())))
-
-    def table(title: Text, entries: Ints) -> Table:
-        body = tuple(
-            (
-                _name(new.index[entry]),
-                cells.count(new.iloc[entry]),
-                cells.number(gains[entry], 0, signed=True),
-            )
-            for entry in entries
-        )
-        return Table(
-            (cells.words(title), Column(msg("Matches")), Column(msg("Change"))),
-            body,
-            opens=tuple(map(changed, new.index[entries])),
-        )
-
-    tables = _side_by_side(
-        table(msg("Matched more"), most(gains, limit)), table(msg("Matched less"), most(-gains, limit))
-    )
-    note = _footnote(msg("The largest changes, up to {limit} each way.", limit=limit), rows, system)
-    return [Section(msg("Tokens gained and lost"), (*tables, note))] if tables else []
+    return Section(title, (*blocks, footnote(note, rows, evaluation)))
 
 
 def _top(
@@ -139,7 +101,7 @@ def _top(
     entries = most(values, limit)
     phrases = counts.phrases(entries).to_pylist()
     rows = tuple(
-        (_name(phrase), cells.count(values[entry]), cells.count(totals[entry]))
+        (name(phrase), cells.count(values[entry]), cells.count(totals[entry]))
         for entry, phrase in zip(entries, phrases, strict=True)
     )
     return Table(
@@ -150,16 +112,16 @@ def _top(
     )
 
 
-def _name(phrase: str) -> Text:
+def name(phrase: str) -> Text:
     return Span(written(phrase), "name")
 
 
-def _side_by_side(*tables: Table) -> Sequence[Block]:
+def side_by_side(*tables: Table) -> Sequence[Block]:
     filled = tuple(table for table in tables if table.rows)
     return (Row(filled),) if len(filled) > 1 else filled
 
 
-def _footnote(note: Text, rows: Ints, evaluation: GenerationEvaluation) -> Paragraph:
+def footnote(note: Text, rows: Ints, evaluation: GenerationEvaluation) -> Paragraph:
     sample = msg(
         "Counted in an even sample of {size} of {total} segments.", size=len(rows), total=len(evaluation)
     )

@@ -17,7 +17,7 @@ from reporter._document.extraction import NOTHING_EXTRACTED, excerpt_of_end, ext
 from reporter._document.marks import Passage, marks_key, remark
 from reporter._document.views import Facet
 from reporter._messages import Text, decimal, listed, msg, percent, quoted, sentences, shortened
-from reporter._tasks.qa.report import outcomes
+from reporter._tasks.qa.report import changes, outcomes
 from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
 from reporter._tasks.qa.score.extraction import compared_whole
 from reporter._tasks.qa.score.ms_marco import bleu_factors, bleu_statistics
@@ -65,8 +65,10 @@ class QAComposer(Composer[QAEvaluation]):
         return sections
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        blocks = outcomes.move_blocks(baseline.evaluation, self.evaluation)
-        return [Section(msg("Moves between exact, partial and wrong"), tuple(blocks))]
+        return [changes.change_section(self.against(baseline))]
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return changes.moves(self.against(baseline))
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation

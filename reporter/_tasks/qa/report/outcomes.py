@@ -6,11 +6,11 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints
 from reporter._document import cells
-from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Table
+from reporter._document.blocks import Block, Cell, Column, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.selection import Selection, where
 from reporter._document.views import Facet
-from reporter._messages import Message, Text, decimal, msg, msgn, percent, quoted, sentences, shortened
+from reporter._messages import Message, Text, decimal, msg, percent, sentences
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.rules import RULES
@@ -19,8 +19,6 @@ _Rows: TypeAlias = tuple[tuple[Cell, ...], ...]
 
 # Translators: how right an answer is.
 _GRADES = (msg("Exact"), msg("Partial"), msg("Wrong"))
-_BEFORE = (msg("Was exact"), msg("Was partial"), msg("Was wrong"))
-_AFTER = (msg("Now exact"), msg("Now partial"), msg("Now wrong"))
 _TONES: tuple[Tone, ...] = ("good", "neutral", "bad")
 # Each outcome's grade and description.
 OUTCOMES = {
@@ -137,63 +135,6 @@ def abstention_blocks(evaluation: QAEvaluation) -> list[Block]:
     return [Table((cells.words(msg("Kind")), *map(Column, titles)), rows, caption, sortable=False)]
 
 
-def move_blocks(baseline: QAEvaluation, system: QAEvaluation) -> list[Block]:
-    moves = np.bincount(grades(baseline) * 3 + grades(system), minlength=9).reshape(3, 3)
-    old, new = baseline.context.name, system.context.name
-    sentence = msgn(
-        "{system} gets {count} answer exactly right that {baseline} did not, and loses {lost} that were "
-        "exact.",
-        "{system} gets {count} answers exactly right that {baseline} did not, and loses {lost} that were "
-        "exact.",
-        moves[1:, 0].sum(),
-        system=quoted(new),
-        baseline=quoted(old),
-        lost=moves[0, 1:].sum(),
-    )
-    rows: _Rows = tuple(
-        (
-            _BEFORE[before],
-            *(
-                Number(
-                    int(count),
-                    f"{count:,}",
-                    cells.tone_of(before - after) if count and before != after else None,
-                    opens=where("grade", before, baseline=True) & where("grade", after) if count else None,
-                )
-                for after, count in enumerate(row)
-            ),
-        )
-        for before, row in enumerate(moves)
-    )
-    columns = (cells.words(msg("Baseline")), *map(Column, _AFTER))
-    series = (
-        _series(moves.sum(axis=1), ("neutral",) * 3, "grade", shortened(old, 30), baseline=True),
-        _series(moves.sum(axis=0), ("good",) * 3, "grade", shortened(new, 30)),
-    )
-    chart = Histogram(Axis(msg("Answer")), _QUESTIONS, _GRADES, series)
-    matrix = Table(
-        columns, rows, msg("Questions below the diagonal improved; those above it got worse."), sortable=False
-    )
-    return [Paragraph(sentence), Row((chart, matrix)), _outcome_changes(baseline, system)]
-
-
-def _outcome_changes(baseline: QAEvaluation, system: QAEvaluation) -> Table:
-    rows: _Rows = tuple(
-        (
-            described(outcome),
-            cells.count(before, where("outcome", outcome, baseline=True)),
-            cells.count(after, where("outcome", outcome)),
-            cells.number(after - before, 0, signed=True),
-        )
-        for outcome, before, after in zip(Outcome, _counts(baseline), _counts(system), strict=True)
-        if before or after
-    )
-    names = (shortened(each.context.name, 24) for each in (baseline, system))
-    return Table(
-        (cells.words(msg("Outcome")), *map(Column, names), Column(msg("Change"))), rows, sortable=False
-    )
-
-
 def _counts(evaluation: QAEvaluation) -> Ints:
     return np.bincount(evaluation.outcomes, minlength=len(Outcome))
 
@@ -202,12 +143,6 @@ def _outcomes(counts: Ints) -> tuple[Selection, ...]:
     return tuple(where("outcome", outcome) for outcome in Outcome if counts[outcome])
 
 
-def _series(
-    counts: Ints, tones: tuple[Tone, ...], facet: str, label: str = "", *, baseline: bool = False
-) -> HistogramSeries:
-    opens = tuple(
-        where(facet, code, baseline=baseline) if count else None for code, count in enumerate(counts)
-    )
-    return HistogramSeries(
-        tuple(counts.tolist()), tuple(f"{count:,}" for count in counts), tones, label, opens
-    )
+def _series(counts: Ints, tones: tuple[Tone, ...], facet: str) -> HistogramSeries:
+    opens = tuple(where(facet, code) if count else None for code, count in enumerate(counts))
+    return HistogramSeries(tuple(counts.tolist()), tuple(f"{count:,}" for count in counts), tones, "", opens)

@@ -6,38 +6,42 @@ from reporter._core.arrays import Floats
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Paragraph, Row, Section, Table
 from reporter._document.selection import item
+from reporter._document.sides import Sides
 from reporter._messages import (
     msg,
+    sentences,
 )
 from reporter._tasks.ranking.report.charts import change_plot, paired_histogram
 from reporter._tasks.ranking.report.tables import FEW_QUERIES, loss_keys, query_cell, rank_move
 from reporter._tasks.ranking.score.evaluation import CandidatesEvaluation, RankingEvaluation
 
 
-def change_sections(
-    baseline: RankingEvaluation, evaluation: RankingEvaluation, max_rows: int
-) -> list[Section]:
-    measure, after = evaluation.item_quality()
-    changes = np.round(after - baseline.item_quality()[1], 12)
+def change_sections(sides: Sides[RankingEvaluation], max_rows: int) -> list[Section]:
+    evaluation = sides.first
+    measure = evaluation.item_quality()[0]
+    before, after = sides.means(lambda run: run.item_quality()[1])
+    changes = np.round(after - before, 12)
     if not changes.any():
         same = msg("Every query has the same {measure} in both systems.", measure=measure)
         return [Section(msg("What changed"), (Paragraph(same),))]
-    charts = Row((paired_histogram(baseline, evaluation), change_plot(changes, measure)))
+    charts = Row((paired_histogram(sides), change_plot(changes, measure)))
     sections = [Section(msg("What changed"), (charts,))]
     if not isinstance(evaluation, CandidatesEvaluation):
-        sections.append(Section(msg("Ordering or retrieval?"), (_sources_of_change(baseline, evaluation),)))
+        sections.append(Section(msg("Ordering or retrieval?"), (_sources_of_change(sides),)))
     return [
         *sections,
-        Section(msg("Queries that moved most"), (_largest_moves(baseline, evaluation, changes, max_rows),)),
+        Section(msg("Queries that moved most"), (_largest_moves(sides, before, after, max_rows),)),
     ]
 
 
-def _sources_of_change(baseline: RankingEvaluation, evaluation: RankingEvaluation) -> Table:
-    before, after = baseline.hits.reranked(), evaluation.hits.reranked()
+def _sources_of_change(sides: Sides[RankingEvaluation]) -> Table:
+    keys = loss_keys(sides.first)
+    before, after = sides.means(
+        lambda run: [[run.scores[key] for key in keys], [*map(run.hits.reranked().mean, keys)]]
+    )
     rows: list[tuple[Cell, ...]] = []
-    for key in loss_keys(evaluation):
-        metric, change = evaluation.metric(key), evaluation.scores[key] - baseline.scores[key]
-        retrieval = after.mean(key) - before.mean(key)
+    for key, change, retrieval in zip(keys, *(after - before), strict=True):
+        metric = sides.first.metric(key)
         parts = (round(part, 12) for part in (change, change - retrieval, retrieval))
         rows.append((metric.label, *(cells.change(metric, part) for part in parts)))
     return Table(
@@ -53,16 +57,14 @@ def _sources_of_change(baseline: RankingEvaluation, evaluation: RankingEvaluatio
     )
 
 
-def _largest_moves(
-    baseline: RankingEvaluation, evaluation: RankingEvaluation, changes: Floats, max_rows: int
-) -> Table:
+def _largest_moves(sides: Sides[RankingEvaluation], before: Floats, after: Floats, max_rows: int) -> Table:
+    evaluation, changes = sides.first, np.round(after - before, 12)
     order, each = np.argsort(changes, kind="stable"), max(min(max_rows, FEW_QUERIES) // 2, 1)
     losses, gains = order[changes[order] < 0][:each], order[changes[order] > 0][-each:]
-    (measure, after), before = evaluation.item_quality(), baseline.item_quality()[1]
     rows = tuple(
         (
             query_cell(evaluation, row),
-            rank_move(baseline, evaluation, row),
+            *([] if sides.has_runs else [rank_move(sides.before[0], evaluation, row)]),
             cells.number(before[row]),
             cells.number(after[row]),
             cells.change(evaluation.metric("map"), changes[row]),
@@ -71,7 +73,7 @@ def _largest_moves(
     )
     short = "AP" if evaluation.led_by_map else "RR"
     titles = (
-        msg("First rank"),
+        *([] if sides.has_runs else [msg("First rank")]),
         # Translators: column titles for the baseline's score and this system's.
         msg("{measure} before", measure=short),
         msg("{measure} now", measure=short),
@@ -79,13 +81,13 @@ def _largest_moves(
     )
     caption = msg(
         "The largest losses and gains in {measure}: {shown} of the {queries} that changed.",
-        measure=measure,
+        measure=evaluation.item_quality()[0],
         shown=len(rows),
         queries=evaluation.unit.counted(np.count_nonzero(changes)),
     )
     return Table(
         (cells.words(msg("Query")), *map(Column, titles)),
         rows,
-        caption,
+        sentences(caption, sides.note),
         opens=tuple(map(item, [*losses, *gains])),
     )

@@ -1,6 +1,7 @@
 """The rank histogram, scores against the cut-off, and changes per query."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from reporter._core.arrays import Bools, Floats, Ints, ratio
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.selection import Selection, item
+from reporter._document.sides import Sides
 from reporter._messages import (
     Text,
     decimal,
     msg,
     msgn,
-    shortened,
+    sentences,
 )
 from reporter._tasks.ranking.report.buckets import Buckets
 from reporter._tasks.ranking.report.views import in_bucket, in_shared_bucket
@@ -40,29 +42,22 @@ def rank_histogram(evaluation: RankingEvaluation) -> Histogram:
     return _histogram(evaluation, buckets, (_bars(counts, tones, in_bucket),), caption)
 
 
-def paired_histogram(baseline: RankingEvaluation, evaluation: RankingEvaluation) -> Histogram:
-    buckets = Buckets.of(baseline, evaluation)
-    before, after = (buckets.counts(system.hits.first_rank) for system in (baseline, evaluation))
-    series = (
-        _bars(
-            before,
-            ["neutral"] * len(before),
-            partial(in_shared_bucket, baseline, buckets),
-            shortened(baseline.context.name, 24),
-        ),
-        _bars(
-            after,
-            ["good"] * len(after),
-            partial(in_shared_bucket, evaluation, buckets),
-            shortened(evaluation.context.name, 24),
-        ),
-    )
+def paired_histogram(sides: Sides[RankingEvaluation]) -> Histogram:
+    buckets = Buckets.of(*sides.before, *sides.after)
+    before, after = sides.counts(lambda run: buckets.counts(run.hits.first_rank))
+
+    def bars(counts: Ints, tone: Tone, run: RankingEvaluation, name: str) -> HistogramSeries:
+        series = _bars(counts, [tone] * len(counts), partial(in_shared_bucket, run, buckets), name)
+        return replace(series, opens=()) if sides.has_runs else series
+
+    old, new = sides.names()
+    series = (bars(before, "neutral", sides.before[0], old), bars(after, "good", sides.first, new))
     caption = msg(
         "Queries with a relevant result at rank 1: {before} before, {after} now.",
         before=before[0],
         after=after[0],
     )
-    return _histogram(evaluation, buckets, series, caption)
+    return _histogram(sides.first, buckets, series, sentences(caption, sides.note))
 
 
 def cutoff_plot(evaluation: RankingEvaluation) -> Plot:

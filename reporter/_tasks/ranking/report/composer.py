@@ -111,7 +111,10 @@ class RankingComposer(Composer[RankingEvaluation]):
         return msg("{dividend} ÷ {divisor}", dividend=total, divisor=len(evaluation))
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        return change_sections(baseline.evaluation, self.evaluation, self.layout.max_rows)
+        return change_sections(self.against(baseline), self.layout.max_rows)
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return [charts.paired_histogram(self.against(baseline))]
 
     def facets(self) -> Sequence[Facet]:
         return [rank_facet(self.evaluation)]

@@ -8,7 +8,7 @@ import numpy as np
 from reporter._core.arrays import Ints
 from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores
-from reporter._document.classes.changes import class_changes
+from reporter._document.classes.changes import ClassChanges
 from reporter._document.classes.confusions import confusion_section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import Facet
@@ -146,8 +146,11 @@ class TaggingComposer(Composer[TaggingEvaluation]):
         ]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
-        before, after = baseline.evaluation, self.evaluation
-        return [class_changes(before, after, self.layout), *errors.cost_changes(before, after)]
+        sides = self.against(baseline)
+        return [ClassChanges(sides).section(self.layout), *errors.cost_changes(sides)]
+
+    def change_reason(self, baseline: Self) -> Sequence[Block]:
+        return ClassChanges(self.against(baseline)).reason()
 
     def facets(self) -> Sequence[Facet]:
         return tagging_facets(self.evaluation)

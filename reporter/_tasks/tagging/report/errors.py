@@ -8,7 +8,8 @@ from reporter._document import cells
 from reporter._document.blocks import Column, Number, Section, Table
 from reporter._document.classes.scores import SCORE_COLUMNS, score_cells, size_column
 from reporter._document.selection import where
-from reporter._messages import Text, decimal, msg, shortened
+from reporter._document.sides import Sides
+from reporter._messages import Text, decimal, msg, sentences
 from reporter._tasks.tagging.score.evaluation import SHORTEST, TaggingEvaluation
 from reporter._tasks.tagging.score.matching import KINDS
 from reporter._tasks.tagging.score.metrics import METRICS
@@ -88,21 +89,22 @@ def length_section(evaluation: TaggingEvaluation) -> list[Section]:
     return [Section(msg("Scores by entity length"), (length_table(evaluation),))] if varies else []
 
 
-def cost_changes(before: TaggingEvaluation, after: TaggingEvaluation) -> list[Section]:
-    gains = before.costs - after.costs
+def cost_changes(sides: Sides[TaggingEvaluation]) -> list[Section]:
+    before, after = sides.means(lambda run: run.costs)
+    gains = before - after
     rows = tuple(
         (
             KIND_NAMES[kind],
-            replace(cells.number(before.costs[kind]), opens=where("error", kind, baseline=True)),
-            replace(cells.number(after.costs[kind]), opens=where("error", kind)),
+            replace(cells.number(before[kind]), opens=where("error", kind, baseline=True)),
+            replace(cells.number(after[kind]), opens=where("error", kind)),
             cells.change(METRICS["micro_f1"], gains[kind]),
         )
         for kind in sorted(range(len(KINDS)), key=lambda kind: gains[kind])
-        if before.costs[kind] or after.costs[kind]
+        if before[kind] or after[kind]
     )
-    names = [msg("Cost for {system}", system=shortened(each.context.name, 40)) for each in (before, after)]
+    names = [msg("Cost for {system}", system=name) for name in sides.names(40)]
     columns = (cells.words(KIND), *map(Column, (*names, msg("Effect on F1"))))
-    caption = msg("Losses first. The effects add up to the change in micro F1.")
+    caption = sentences(msg("Losses first. The effects add up to the change in micro F1."), sides.note)
     return (
         [Section(msg("Gains and losses by kind of error"), (Table(columns, rows, caption),))] if rows else []
     )

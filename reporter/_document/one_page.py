@@ -1,4 +1,4 @@
-"""Fit a study of any size on one page, and say what was left out."""
+"""Fit a comparison or study of any size on one page, and say what was left out."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,7 @@ from reporter._document.blocks import Block, Callout, Paragraph, Row, Section
 from reporter._document.heights import PAGE, height
 from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 
-# Sections with at most so many rows. There are none where the study has nothing of the kind.
+# Sections with at most so many rows. There are none where the report has nothing of the kind.
 Cuttable = Callable[[int], Sequence[Section | Row]]
 
 _ROWS = (24, 20, 16, 12, 10, 8, 6, 4, 3, 2)
@@ -19,8 +19,9 @@ def one_page(
     verdict: Callout,
     findings: Sequence[Callout],
     scores: Cuttable,
-    curves: Sequence[Section],
+    curves: Sequence[Section | Row],
     optional: Sequence[Cuttable],
+    minor_findings: int = 0,
 ) -> list[Block]:
     """The verdict and scores always show. Findings, curves and then the `optional` ones do if they fit."""
     shown = list(findings[:_MOST_FINDINGS])
@@ -39,7 +40,7 @@ def one_page(
         room -= height(fitting)
         if not fitting:
             left_out += [title for block in cuttable(_FEWEST_OPTIONAL_ROWS) for title in _titles(block)]
-    return [verdict, *shown, *table, *sections, *_note(left_out, len(findings) - len(shown))]
+    return [verdict, *shown, *table, *sections, *_note(left_out, minor_findings + len(findings) - len(shown))]
 
 
 def _largest(cuttable: Cuttable, room: float, limits: Sequence[int]) -> Sequence[Section | Row]:

@@ -1,0 +1,175 @@
+"""Why one system's output scores differently from another's."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from reporter._core.arrays import Ints
+from reporter._document import cells
+from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
+from reporter._document.charts import Bar, Bars, Plot
+from reporter._document.composer import Layout
+from reporter._document.selection import Opens, subset
+from reporter._document.sides import Sides
+from reporter._messages import Message, Text, decimal, msg, quoted, sentences
+from reporter._tasks.generation.report import bleu, edits, phrases
+from reporter._tasks.generation.report.overlap import precision_and_recall
+from reporter._tasks.generation.score.bleu import split_change
+from reporter._tasks.generation.score.evaluation import GenerationEvaluation
+from reporter._tasks.generation.score.metrics import ngrams_of
+
+_Sides = Sides[GenerationEvaluation]
+
+_LEAST_PART = 0.0005  # of BLEU, to be worth a mention
+_TOKENS = 4_000_000  # over all runs; beyond this, changed tokens are counted in a sample
+_TOKEN_ROWS = 5
+_CHANGE = Column(msg("Change"))
+
+
+def change_reason(sides: _Sides, *, by_bleu: bool) -> list[Block]:
+    if sides.first.led_by_error_rate:
+        return list(edits.changed_edits(sides.before, sides.after).blocks)
+    parts = _parts(sides) if by_bleu else {}
+    return [_bars(parts, sides)] if parts else [_precision_and_recall(sides, 4)]
+
+
+def change_sections(sides: _Sides, layout: Layout, *, by_bleu: bool) -> list[Section]:
+    of_edits = [edits.changed_edits(sides.before, sides.after)] if sides.first.settings.error_keys else []
+    if sides.first.led_by_error_rate:
+        return of_edits
+    sections = [Section(msg("Precision and recall"), (_precision_and_recall(sides),))]
+    if sides.first.settings.has_bleu:
+        sections.insert(not by_bleu, _bleu_section(sides, layout))
+    return [*sections, *of_edits, *_changed_tokens(sides, layout)]
+
+
+def _bleu_section(sides: _Sides, layout: Layout) -> Section:
+    parts = _parts(sides)
+    split = _bars(parts, sides) if parts else Paragraph(msg("A BLEU of 0 cannot be split into parts."))
+    ratios = sides.means(lambda run: bleu.length_ratio(run.bleu))
+    lengths = msg(
+        "The output’s length goes from {before} to {after} times the reference’s.",
+        before=decimal(ratios[0]),
+        after=decimal(ratios[1]),
+    )
+    is_short = any(run.bleu.brevity_cost[0] for run in (*sides.before, *sides.after))
+    free = "" if is_short else msg("Neither pays a brevity penalty.")
+    blocks: list[Block] = [
+        Paragraph(sentences(_largest(parts), lengths, free)),
+        Row((split, _brevity_curve(sides, ratios))) if is_short else split,
+    ]
+    if layout.detail == "full" and not sides.has_runs:
+        title = msg("How the BLEU of {name} is built", name=quoted(sides.first.context.name))
+        blocks.append(Section(title, (bleu.steps_table(sides.first),)))
+    return Section(msg("Where the change in BLEU comes from"), tuple(blocks))
+
+
+def _parts(sides: _Sides) -> dict[Message, float]:
+    """The mean over all pairs of runs, so that the parts add up to the change in mean BLEU."""
+    weights = sides.first.settings.weights
+    pairs = list(product(sides.before, sides.after))
+    splits = [split for old, new in pairs if (split := split_change(old.bleu, new.bleu, weights))]
+    if len(splits) < len(pairs):
+        return {}
+    means = np.mean([[brevity, *orders.values()] for brevity, orders in splits], axis=0).tolist()
+    # Translators: BLEU's brevity penalty, as the source of a change.
+    return dict(zip([msg("brevity"), *map(ngrams_of, splits[0][1])], means, strict=True))
+
+
+def _bars(parts: dict[Message, float], sides: _Sides) -> Bars:
+    bars = tuple(
+        Bar(name, 100 * part, bleu.points(part, 2, signed=True), cells.tone_of(part))
+        for name, part in parts.items()
+    )
+    caption = sentences(msg("The parts add up to the change in BLEU."), sides.note)
+    return Bars(msg("Change in BLEU points, by source"), bars, caption)
+
+
+def _largest(parts: dict[Message, float]) -> Text:
+    gained, lost = (any(sign * part >= _LEAST_PART for part in parts.values()) for sign in (1, -1))
+    if gained and lost:
+        # Translators: {gain} and {loss} are "brevity" or an order such as "2-grams".
+        change = msg("BLEU gains most on {gain} and loses most on {loss}.")
+    elif gained:
+        change = msg("BLEU gains most on {gain}.")
+    elif lost:
+        change = msg("BLEU loses most on {loss}.")
+    else:
+        return ""
+    return change.given(gain=max(parts, key=parts.__getitem__), loss=min(parts, key=parts.__getitem__))
+
+
+def _brevity_curve(sides: _Sides, ratios: tuple[float, float]) -> Plot:
+    before, after = map(bleu.points, sides.means(lambda run: run.bleu.brevity_cost[0]))
+    caption = msg(
+        "Short output cost {before} BLEU points before, and costs {after} now.", before=before, after=after
+    )
+    return bleu.brevity_curve(list(zip(sides.names(30), map(float, ratios), strict=True))[::-1], caption)
+
+
+def _measures(run: GenerationEvaluation) -> dict[Text, tuple[float, float]]:
+    orders: dict[Text, tuple[float, float]] = {
+        ngrams_of(row.Index): (row.precision, row.recall) for row in run.per_ngram().itertuples()
+    }
+    return {run.metric(key).label: pair for key, pair in precision_and_recall(run).items()} | orders
+
+
+def _precision_and_recall(sides: _Sides, most_rows: int | None = None) -> Table:
+    measures = {run: _measures(run) for run in (*sides.before, *sides.after)}
+    labels = [label for label in measures[sides.first] if all(label in each for each in measures.values())]
+    before, after = sides.means(lambda run: [measures[run][label] for label in labels])
+    metric, rows = sides.first.metric("bleu"), []
+    for label, olds, news in zip(labels[:most_rows], before, after, strict=False):
+        row: list[Cell] = [label]
+        for old, new in zip(olds, news, strict=True):
+            shown = (metric.show(old), " → ", metric.show(new))
+            row += [*([] if most_rows else [Number(new, shown)]), cells.change(metric, new - old)]
+        rows.append(tuple(row))
+    columns = (
+        (Column(msg("Change in precision")), Column(msg("Change in recall")))
+        if most_rows
+        else (Column(msg("Precision")), _CHANGE, Column(msg("Recall")), _CHANGE)
+    )
+    caption = sentences(
+        msg("Precision is the share of the output that the reference has; recall is the reverse."), sides.note
+    )
+    return Table((cells.words(msg("Measure")), *columns), tuple(rows), caption, sortable=False)
+
+
+def _changed_tokens(sides: _Sides, layout: Layout) -> list[Section]:
+    runs = (*sides.before, *sides.after)
+    if not all(run.has_all_texts for run in runs):
+        return []
+    rows = phrases.sample_rows(sides.first, _TOKENS // len(runs))
+    limit = min(_TOKEN_ROWS * (1 + (layout.detail == "full")), layout.max_rows)
+    matches = pd.concat({id(run): run.take(rows).ngrams(1)["matches"] for run in runs}, axis=1).fillna(0)
+    old, new = sides.counts(lambda run: matches[id(run)])
+    corpora = cache(lambda: [run.corpus() for run in runs])
+
+    def changed(token: str) -> Opens:
+        label = msg("Matches of {phrase} changed", phrase=quoted(phrases.written(token)))
+        return sides.link(
+            subset(label, lambda: np.not_equal(*(each.tally(token).matches for each in corpora())))
+        )
+
+    def table(title: Text, entries: Ints) -> Table:
+        body = tuple(
+            (
+                phrases.name(matches.index[entry]),
+                Number(new[entry], f"{old[entry]:,} → {new[entry]:,}"),
+                cells.number(new[entry] - old[entry], 0, signed=True),
+            )
+            for entry in entries
+        )
+        columns = (cells.words(title), Column(msg("Matches")), _CHANGE)
+        return Table(columns, body, opens=tuple(map(changed, matches.index[entries])))
+
+    tables = phrases.side_by_side(
+        table(msg("Matched more"), phrases.most(new - old, limit)),
+        table(msg("Matched less"), phrases.most(old - new, limit)),
+    )
+    note = sentences(msg("The largest changes, up to {limit} each way.", limit=limit), sides.note)
+    footnote = phrases.footnote(note, rows, sides.first)
+    return [Section(msg("Tokens gained and lost"), (*tables, footnote))] if tables else []
