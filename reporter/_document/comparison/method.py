@@ -10,7 +10,7 @@ from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.info import SEED
 from reporter._document import cells
-from reporter._document.blocks import Block, Section, Table
+from reporter._document.blocks import Block, Paragraph, Section, Table
 from reporter._document.composer import Composer
 from reporter._document.method import definition, labelled, method_section
 from reporter._messages import (
