@@ -42,7 +42,7 @@ def test_the_label_stands_beside_the_output(evaluate, key):
 @both
 def test_outputs_are_item_text(evaluate, key, tmp_path):
     result = evaluate(TRUTH, OUTPUTS, extract="label")
-    assert "zebra" in result.to_markdown()
+    assert "zebra" in result.to_html()
     assert "zebra" not in result.to_html(examples=0).lower()
     result.save(tmp_path / "saved.zip", texts=False)
     private = load(tmp_path / "saved.zip")
@@ -61,7 +61,7 @@ def test_partitions_give_the_same_result(evaluate, key, extract):
 @both
 def test_beside_a_system_that_needs_no_extraction(evaluate, key):
     results = {"bare": evaluate(TRUTH, TRUTH), "free": evaluate(TRUTH, OUTPUTS, extract="label")}
-    assert "zebra" in compare(results).to_markdown()
+    assert "zebra" in compare(results).to_html()
     with pytest.raises(InputError, match="extracted"):
         concat(list(results.values()))
 
