@@ -10,7 +10,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Found, check
 from reporter._core.text.extraction import LABEL, NUMBER, Extracted
 from reporter._core.text.rows import leading, named, portion
-from reporter._messages import Message, msg, msgn, quoted, sentences
+from reporter._messages import Text, msg, msgn, quoted, sentences
 
 OUTPUT = "output"  # the raw output, which is item text
 UNPARSED = "unparsed"
@@ -21,7 +21,7 @@ def extraction_columns(outputs: pa.Array, found: Extracted, unparsed: Bools) -> 
     return {OUTPUT: outputs, UNPARSED: unparsed, _SEVERAL: found.several}
 
 
-def extraction_convention(extract: str) -> Message:
+def extraction_convention(extract: str) -> Text:
     if extract == NUMBER:
         how = msg("The last number of each output is compared, by value, with the last number of the truth.")
     elif extract == LABEL:

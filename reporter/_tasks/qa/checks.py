@@ -9,7 +9,7 @@ from reporter._core.text.extraction import LABEL, NUMBER
 from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
 from reporter._core.unparsed import unparsed_answers
-from reporter._messages import Message, decimal, listed, msg, msgn, sentences
+from reporter._messages import decimal, listed, msg, msgn, sentences
 from reporter._tasks.qa.score.evaluation import GAIN_IF_COMPOSED, QAEvaluation
 from reporter._tasks.qa.score.number_faults import ENDS_IN_ANSWER, NUMBERS_DIFFER
 from reporter._tasks.qa.score.outcomes import Outcome
@@ -118,10 +118,10 @@ def little_overlap(evaluation: QAEvaluation) -> Found | None:
 
 @check("near-misses", "info", msg("near misses are rare"))
 def near_misses(evaluation: QAEvaluation) -> Found | None:
+    if evaluation.settings.extract is None and (buried := _buried_answers(evaluation)):
+        return buried
     f1, outcomes = evaluation.column("f1"), evaluation.outcomes
-    right_number = evaluation.optional_column(ENDS_IN_ANSWER) > 0
-    too_long = outcomes == Outcome.TOO_LONG
-    near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | too_long | right_number)
+    near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | (outcomes == Outcome.TOO_LONG))
     rows = ranked(near, f1)
     if len(rows) < max(_NEAR_SHARE * len(evaluation), 2):
         return None
@@ -143,16 +143,6 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
     step = msg("Check the span boundaries, and whether the answers list every fair wording.")
     if long > 0.75 * len(rows):
         step = msg("Check whether the system can be made to give the bare answer.")
-    in_prose = too_long & (evaluation.column("length") - evaluation.column("best_length") >= _PROSE_TOKENS)
-    buried = int((in_prose | right_number).sum())
-    # MS MARCO's answers are sentences themselves.
-    needs_extract = (
-        evaluation.settings.extract is None
-        and not evaluation.is_ms_marco
-        and (buried >= _BURIED_SHARE * len(evaluation) or (in_prose & right_number).sum() > len(rows) / 4)
-    )
-    if needs_extract:
-        step = _extract_step(int(right_number.sum()))
     return Found(
         msg(
             "Near misses cost {points} points of exact match.",
@@ -162,20 +152,41 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
         {"count": len(rows), "too_long": long, "too_short": short, "overlapping": other},
         share,
         leading(rows),
-        "warning" if needs_extract else None,
     )
 
 
-def _extract_step(right_numbers: int) -> Message:
-    if not right_numbers:
-        return msg(
-            "If the answers are buried in longer outputs, take them out with extract (--extract): label, or "
-            "a regular expression."
+def _buried_answers(evaluation: QAEvaluation) -> Found | None:
+    """Outputs that are free text, where `extract` would help more than better spans."""
+    extra = evaluation.column("length") - evaluation.column("best_length")
+    in_prose = (evaluation.outcomes == Outcome.TOO_LONG) & (extra >= _PROSE_TOKENS)
+    right_number = evaluation.optional_column(ENDS_IN_ANSWER) > 0
+    # A reader of spans also has a few such numbers, but far more exact matches.
+    by_number = right_number.sum() > max(evaluation.column("exact").sum() / 4, in_prose.sum() / 4, 1)
+    rows = np.flatnonzero(right_number if by_number else in_prose)
+    share = len(rows) / len(evaluation)
+    if not by_number and len(rows) < max(_BURIED_SHARE * len(evaluation), 2):
+        return None
+    detail = (
+        msg(
+            "For {portion} the last number is the answer, yet it is no exact match. To score the last "
+            "number, set extract (--extract) to number."
         )
-    return msgn(
-        "In {count} of them the last number is the answer. To score that, set extract (--extract) to number.",
-        "In {count} of them the last number is the answer. To score that, set extract (--extract) to number.",
-        right_numbers,
+        if by_number
+        else msg(
+            "For {portion} the output holds the answer and much more. Take the answer out with extract "
+            "(--extract): label, or a regular expression."
+        )
+    )
+    return Found(
+        msg(
+            "Answers buried in longer outputs cost {points} points of exact match.",
+            points=decimal(100 * share, 1),
+        ),
+        detail.given(portion=portion(evaluation, len(rows))),
+        {"count": len(rows), "too_long": len(rows), "too_short": 0, "overlapping": 0},
+        share,
+        leading(rows),
+        "warning",
     )
 
 
@@ -219,11 +230,13 @@ def unicode_forms(evaluation: QAEvaluation) -> Found | None:
 
 
 def applicable_checks(evaluation: QAEvaluation) -> list[Check[QAEvaluation]]:
-    checks = [missing_predictions, empty_predictions]
+    checks: list[Check[Any]] = [missing_predictions, empty_predictions]
     # Extracted numbers and labels are right or wrong, and are not normalized.
     if evaluation.settings.extract in (NUMBER, LABEL):
         return [*checks, unparsed_answers]
-    checks += [empty_after_normalization, little_overlap, near_misses]
+    checks += [empty_after_normalization, little_overlap]
+    if not evaluation.is_ms_marco:  # its answers are sentences, and its scores give partial credit
+        checks.append(near_misses)
     if NUMBERS_DIFFER in evaluation.items.column_names:  # format 1 has no columns for these
         checks += [numbers_differ, unicode_forms]
     return checks if evaluation.settings.extract is None else [*checks, unparsed_answers]

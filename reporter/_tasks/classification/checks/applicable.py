@@ -1,5 +1,7 @@
 """Which checks apply to a result's data and settings."""
 
+from typing import Any
+
 import numpy as np
 
 from reporter._core.classes.checks import class_checks
@@ -11,7 +13,7 @@ from reporter._tasks.classification.score.evaluation import ClassificationEvalua
 
 
 def applicable_checks(evaluation: ClassificationEvaluation) -> list[Check[ClassificationEvaluation]]:
-    checks: list[Check[ClassificationEvaluation]] = class_checks(evaluation)
+    checks: list[Check[Any]] = class_checks(evaluation)
     if evaluation.settings.extract is not None:
         checks.append(unparsed_answers)
     elif not evaluation.settings.multilabel:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter._core.classes.checks import label_not_in_truth
-from reporter._core.findings import Found
+from reporter._core.findings import Check, Found
 from reporter._core.text.extraction import label_finder
 from reporter._messages import decimal, msg, sentences
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
@@ -37,4 +37,4 @@ def _with_remedy(evaluation: ClassificationEvaluation) -> Found | None:
     return replace(found, detail=sentences(remedy, found.detail), evidence=evidence)
 
 
-label_or_free_text = replace(label_not_in_truth, find=_with_remedy)
+label_or_free_text = Check(label_not_in_truth.code, label_not_in_truth.passed, _with_remedy)

@@ -102,7 +102,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
     def present(self) -> Ints:
         """The classes that occur or are columns of an indicator matrix."""
         codes = np.flatnonzero(self.outcomes.totals.any(axis=0) | self._mask(self.settings.declared))
-        return codes[codes != self.no_class]
+        return np.asarray(codes[codes != self.no_class])
 
     # Breakdowns
 
@@ -214,7 +214,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
         }
         if self.no_class is not None:
             parsed = self.outcomes.prediction.codes != self.no_class
-            columns[PREDICTION] = np.where(parsed, columns[PREDICTION].astype(object), None)  # type: ignore[call-overload]
+            columns[PREDICTION] = np.where(parsed, columns[PREDICTION].astype(object), None)
             columns[OUTPUT] = self.items[OUTPUT].to_pandas()
         if self.settings.multilabel:
             columns["samples_f1"] = self.item_f1

@@ -33,9 +33,11 @@ class QAComposer(Composer[QAEvaluation]):
 
     def facts(self) -> Sequence[Text]:
         unanswerable = int((~self.evaluation.answerable).sum())
-        rules = msg("{benchmark} rules", benchmark=RULES[self.evaluation.settings.rules].title)
-        facts = [msg("{count} unanswerable", count=unanswerable), rules] if unanswerable else [rules]
-        return [*facts, *extraction_facts(self.evaluation.settings.extract)]
+        settings = self.evaluation.settings
+        facts: list[Text] = [msg("{count} unanswerable", count=unanswerable)] if unanswerable else []
+        if settings.extract not in (NUMBER, LABEL):
+            facts.append(msg("{benchmark} rules", benchmark=RULES[settings.rules].title))
+        return [*facts, *extraction_facts(settings.extract)]
 
     def context_cards(self) -> Sequence[Card]:
         evaluation = self.evaluation

@@ -46,7 +46,7 @@ def described(outcome: Outcome) -> Message:
 
 
 def grades(evaluation: QAEvaluation) -> Ints:
-    return np.array([OUTCOMES[outcome][0] for outcome in Outcome])[evaluation.outcomes]
+    return np.take([OUTCOMES[outcome][0] for outcome in Outcome], evaluation.outcomes)
 
 
 def facets(evaluation: QAEvaluation) -> list[Facet]:

@@ -167,7 +167,7 @@ class QAEvaluation(Evaluation[QASettings]):
     def natural_slices(self) -> Mapping[str, pa.Array]:
         names = [name for name in self.items.column_names if name.startswith(SLICE)]
         slices = {name.removeprefix(SLICE): contiguous(self.items[name]) for name in names}
-        if self.settings.unanswerable:
+        if self.settings.unanswerable and not self.is_ms_marco:  # whose scores leave those questions out
             slices["answerable"] = pa.array(["no", "yes"]).take(self.answerable.astype(np.int8))
         slices["answer_length"] = contiguous(self.items["first_length"])
         if QUESTION_KIND in self.items.column_names:
