@@ -6,7 +6,10 @@ from functools import cached_property
 
 from reporter._core.findings import Observation
 from reporter._core.study.experiment import Experiment
-from reporter._core.study.wording import name
+from reporter._core.study.wording import name, system_name
+from reporter._core.study.grid import MEAN
+from reporter._document.comparison.explaining import Explainer
+from reporter._document.slices import slices_section
 from reporter._document import cells
 from reporter._document.blocks import Block, Callout, Paragraph, Section
 from reporter._document.comparison.opening import own_findings
@@ -22,6 +25,7 @@ from reporter._messages import Text, dotted, listed, msg, msgn, sentences, short
 _UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
 _MOST_FINDINGS = 2
 _MOST_SYSTEMS = 6
+_MOST_EXPLAINED = 2
 
 
 class Datasets:
@@ -50,9 +54,7 @@ class Datasets:
             prefix = shortened(dataset, 60) if self._several else ""
             if dataset in self._experiment.tested:
                 tested = self._experiment.tested[dataset]
-                composers = {
-                    system: self._composer_for(tested[system], self._layout) for system in tested.runs
-                }
+                composers = self._explainers[dataset].composers
                 found[dataset] = {
                     system: PairExplorer(tested, system, composers) for system in tested.challengers
                 }
@@ -69,7 +71,56 @@ class Datasets:
         return bound(callout(finding), own.get(finding.evidence.get("system", ""), next(iter(own.values()))))
 
     def reason(self) -> list[Section]:
-        return []
+        """The main diagnostic of the largest clear loss on a dataset or, with none, of the largest clear gain."""
+        clear = [each for each in self._experiment.outcomes.values() if each.verdict and each.dataset != MEAN]
+        if not clear:
+            return []
+        outcome = min(clear, key=lambda each: (each.verdict, -abs(each.gain)))
+        dataset, system, worse = outcome.dataset, outcome.system, outcome.verdict < 0
+        if self._several and len(self._ranked) > 1:
+            title = msg("Why {system} lost on {dataset}") if worse else msg("Why {system} gained on {dataset}")
+            title = title.given(system=name(system), dataset=name(dataset))
+        else:
+            # Translators: the name is that of a dataset or of a system.
+            title = msg("Why {name} got worse") if worse else msg("Why {name} got better")
+            title = title.given(name=name(dataset if self._several else system))
+        sections = bound(self._explainers[dataset].reason(system), self.explorers[dataset][system])
+        return [replace(each, title=title) for each in sections]
+
+    def slices(self) -> list[Section]:
+        """The slices that the reader asked for, for outputs that have no section on each dataset."""
+        found = {dataset: self._explained(dataset, slices_only=True) for dataset in self._experiment.grid.datasets}
+        return [Section(shortened(dataset, 80) or msg("In detail"), tuple(blocks)) for dataset, blocks in found.items() if blocks]
+
+    @cached_property
+    def _explainers(self) -> dict[str, Explainer]:
+        tested = self._experiment.tested
+        return {dataset: Explainer(each, self._layout, self._composer_for) for dataset, each in tested.items()}
+
+    def _explained(self, dataset: str, *, slices_only: bool) -> list[Block]:
+        if slices_only and not self._layout.by:
+            return []
+        if dataset not in self._explainers:
+            return self._lone(dataset, slices_only=slices_only)
+        explainer, ranked = self._explainers[dataset], self._experiment.tested[dataset].ranked
+        systems, cut = tables.best_and_worst(ranked, _MOST_EXPLAINED)
+        blocks: list[Block] = []
+        for system in systems:
+            own = explainer.slices(system) if slices_only else explainer.sections(system)
+            if own and len(self._ranked) > 1:
+                title = msg("{system} against {baseline}", system=name(system), baseline=name(self._experiment.baseline_name))
+                own = [Section(title, tuple(own))]
+            blocks += bound(own, self.explorers[dataset][system])
+        return [Paragraph(cut, muted=True), *blocks] if cut and blocks else blocks
+
+    def _lone(self, dataset: str, *, slices_only: bool) -> list[Block]:
+        """With nothing to compare, one run is explained as its own report would do it."""
+        contrast = self._experiment.contrasts[dataset]
+        system = contrast.baseline_name
+        own = () if slices_only else self._composer_for(contrast.baseline, self._layout).sections()
+        blocks = bound([*own, *slices_section(contrast.analyses[system], self._layout)], self.explorers[dataset][system])
+        note = msg("What follows is about the median run of {system}.", system=system_name(system))
+        return [Paragraph(note, muted=True), *blocks] if blocks and len(contrast.systems) > 1 else [*blocks]
 
     def sections(self) -> list[Section]:
         found = {dataset: self._blocks(dataset) for dataset in self._experiment.grid.datasets}
@@ -144,7 +195,7 @@ class Datasets:
             msg("The full report has them all."),
         ):
             blocks.append(Paragraph(cut, muted=True))
-        return blocks
+        return [*blocks, *self._explained(dataset, slices_only=not full)]
 
 
 def _is_alarm(finding: Observation) -> bool:
