@@ -73,8 +73,15 @@ class Grid:
         return datasets
 
     @cached_property
+    def by_system(self) -> dict[str, list[Evaluation[Any]]]:
+        systems: dict[str, list[Evaluation[Any]]] = {}
+        for place, runs in self.cells.items():
+            systems.setdefault(place.system, []).extend(runs)
+        return systems
+
+    @property
     def systems(self) -> list[str]:
-        return list(dict.fromkeys(place.system for place in self.cells))
+        return list(self.by_system)
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -8,7 +8,7 @@ from typing import Any
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
-from reporter._core.info import SEED
+from reporter._core.info import DATASET, SEED, STEP
 from reporter._document import cells
 from reporter._document.blocks import Block, Paragraph, Section, Table
 from reporter._document.composer import Composer
@@ -28,21 +28,31 @@ from reporter._messages import (
 
 _MOST_FILES = 12
 _DIGITS = 16
+_PLACES = {DATASET: msg("dataset {value}"), STEP: msg("step {value}"), SEED: msg("seed {value}")}
 
 _File = tuple[Text, Source]  # with the name of its run, if the system has several
 
 
 def method(contrast: Contrast, composer: Composer[Any]) -> Section:
-    first, *others = (run.context.sources for run in contrast.systems)
-    shared = tuple(source for source in first if all(source in each for each in others))
+    shared, is_full = shared_sources(contrast.systems), composer.layout.detail == "full"
     common = replace(contrast.baseline, context=replace(contrast.baseline.context, sources=shared))
-    own = {name: files for name, runs in contrast.runs.items() if (files := _files(runs, shared))}
-    is_full = composer.layout.detail == "full"
     section = method_section(composer, [common], labelled(msg("Tests"), _tests(contrast)))
-    *steps, signature = section.blocks
-    files = [_file_table(own) if is_full else Paragraph(_outputs(own))] if own else []
-    definitions = [_definitions(contrast, composer)] if is_full else []
-    return replace(section, blocks=(*definitions, *steps, *files, signature))
+    meanings = [definitions(contrast, composer)] if is_full else []
+    files = own_files(contrast.runs, shared, whole=is_full)
+    return replace(section, blocks=(*meanings, *section.blocks, *files))
+
+
+def shared_sources(runs: Sequence[Evaluation[Any]]) -> tuple[Source, ...]:
+    first, *others = (run.context.sources for run in runs)
+    return tuple(source for source in first if all(source in each for each in others))
+
+
+def own_files(
+    systems: Mapping[str, Sequence[Evaluation[Any]]], shared: Sequence[Source], *, whole: bool
+) -> list[Block]:
+    """Each system's files that are not `shared`, by run."""
+    own = {name: files for name, runs in systems.items() if (files := _files(runs, shared))}
+    return [_file_table(own) if whole else Paragraph(_outputs(own))] if own else []
 
 
 def _tests(contrast: Contrast) -> Text:
@@ -76,18 +86,19 @@ def _tests(contrast: Contrast) -> Text:
 
 
 def _files(runs: Sequence[Evaluation[Any]], shared: Sequence[Source]) -> list[_File]:
+    varying = [key for key in _PLACES if len({run.context.info.get(key) for run in runs}) > 1]
     return [
-        (_run_name(run, number) if len(runs) > 1 else "", source)
+        (_run_name(run, number, varying) if len(runs) > 1 else "", source)
         for number, run in enumerate(runs, 1)
         for source in run.context.sources
         if source not in shared
     ]
 
 
-def _run_name(run: Evaluation[Any], number: int) -> Text:
-    if SEED in run.context.info:
-        return msg("seed {seed}", seed=shortened(str(run.context.info[SEED]), 20))
-    return msg("run {number}", number=number)
+def _run_name(run: Evaluation[Any], number: int, keys: Sequence[str]) -> Text:
+    info = run.context.info
+    facts = commas(_PLACES[key].given(value=shortened(str(info[key]), 40)) for key in keys if key in info)
+    return facts or msg("run {number}", number=number)
 
 
 def _outputs(own: Mapping[str, Sequence[_File]]) -> Text:
@@ -128,7 +139,7 @@ def _file_table(own: Mapping[str, Sequence[_File]]) -> Block:
     return Table(tuple(map(cells.words, titles)), rows, sortable=False)
 
 
-def _definitions(contrast: Contrast, composer: Composer[Any]) -> Block:
+def definitions(contrast: Contrast, composer: Composer[Any]) -> Table:
     # A family such as precision@k is explained once.
     families = {key.partition("@")[:2]: key for key in reversed(contrast.keys)}
     metrics = {key: contrast.metric(key) for key in contrast.keys if key in families.values()}

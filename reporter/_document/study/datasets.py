@@ -6,17 +6,17 @@ from functools import cached_property
 
 from reporter._core.findings import Observation
 from reporter._core.study.experiment import Experiment
-from reporter._core.study.wording import name, system_name
 from reporter._core.study.grid import MEAN
-from reporter._document.comparison.explaining import Explainer
-from reporter._document.slices import slices_section
+from reporter._core.study.wording import name, system_name
 from reporter._document import cells
 from reporter._document.blocks import Block, Callout, Paragraph, Section
+from reporter._document.comparison.explaining import Explainer
 from reporter._document.comparison.opening import own_findings
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer, PairExplorer, bound
 from reporter._document.part import callout
 from reporter._document.selection import Selection
+from reporter._document.slices import slices_section
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves
 from reporter._document.study.matrix import matrices, matrix_key
@@ -78,7 +78,9 @@ class Datasets:
         outcome = min(clear, key=lambda each: (each.verdict, -abs(each.gain)))
         dataset, system, worse = outcome.dataset, outcome.system, outcome.verdict < 0
         if self._several and len(self._ranked) > 1:
-            title = msg("Why {system} lost on {dataset}") if worse else msg("Why {system} gained on {dataset}")
+            title = (
+                msg("Why {system} lost on {dataset}") if worse else msg("Why {system} gained on {dataset}")
+            )
             title = title.given(system=name(system), dataset=name(dataset))
         else:
             # Translators: the name is that of a dataset or of a system.
@@ -89,13 +91,21 @@ class Datasets:
 
     def slices(self) -> list[Section]:
         """The slices that the reader asked for, for outputs that have no section on each dataset."""
-        found = {dataset: self._explained(dataset, slices_only=True) for dataset in self._experiment.grid.datasets}
-        return [Section(shortened(dataset, 80) or msg("In detail"), tuple(blocks)) for dataset, blocks in found.items() if blocks]
+        found = {
+            dataset: self._explained(dataset, slices_only=True) for dataset in self._experiment.grid.datasets
+        }
+        return [
+            Section(shortened(dataset, 80) or msg("In detail"), tuple(blocks))
+            for dataset, blocks in found.items()
+            if blocks
+        ]
 
     @cached_property
     def _explainers(self) -> dict[str, Explainer]:
         tested = self._experiment.tested
-        return {dataset: Explainer(each, self._layout, self._composer_for) for dataset, each in tested.items()}
+        return {
+            dataset: Explainer(each, self._layout, self._composer_for) for dataset, each in tested.items()
+        }
 
     def _explained(self, dataset: str, *, slices_only: bool) -> list[Block]:
         if slices_only and not self._layout.by:
@@ -108,7 +118,11 @@ class Datasets:
         for system in systems:
             own = explainer.slices(system) if slices_only else explainer.sections(system)
             if own and len(self._ranked) > 1:
-                title = msg("{system} against {baseline}", system=name(system), baseline=name(self._experiment.baseline_name))
+                title = msg(
+                    "{system} against {baseline}",
+                    system=name(system),
+                    baseline=name(self._experiment.baseline_name),
+                )
                 own = [Section(title, tuple(own))]
             blocks += bound(own, self.explorers[dataset][system])
         return [Paragraph(cut, muted=True), *blocks] if cut and blocks else blocks
@@ -118,7 +132,9 @@ class Datasets:
         contrast = self._experiment.contrasts[dataset]
         system = contrast.baseline_name
         own = () if slices_only else self._composer_for(contrast.baseline, self._layout).sections()
-        blocks = bound([*own, *slices_section(contrast.analyses[system], self._layout)], self.explorers[dataset][system])
+        blocks = bound(
+            [*own, *slices_section(contrast.analyses[system], self._layout)], self.explorers[dataset][system]
+        )
         note = msg("What follows is about the median run of {system}.", system=system_name(system))
         return [Paragraph(note, muted=True), *blocks] if blocks and len(contrast.systems) > 1 else [*blocks]
 

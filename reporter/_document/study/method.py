@@ -1,41 +1,64 @@
 """How a study's numbers were made, said once for all its datasets."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from reporter._core.context import Context, Source
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN
 from reporter._core.study.wording import name
 from reporter._document.blocks import Block, Bullets, Paragraph, Section
-from reporter._document.composer import ComposerFor, Layout
+from reporter._document.comparison.method import definitions, own_files, shared_sources
+from reporter._document.composer import Composer, ComposerFor, Layout
 from reporter._document.method import labelled, method_section
-from reporter._messages import Text, listed, msg, msgn, sentences
+from reporter._messages import Text, listed, msg, sentences
 
 
 def study_method(experiment: Experiment, layout: Layout, composer_for: ComposerFor) -> Section:
+    grid, full = experiment.grid, layout.detail == "full"
+    composers = {
+        dataset: composer_for(each.baseline, layout) for dataset, each in experiment.contrasts.items()
+    }
+    shared = {dataset: shared_sources(runs) for dataset, runs in grid.datasets.items()}
+    blocks: list[Block] = [*map(Paragraph, _steps(experiment)), *_scoring(composers, shared)]
+    blocks += own_files(grid.by_system, [each for own in shared.values() for each in own], whole=full)
+    if full:
+        meanings = [definitions(experiment.contrasts[dataset], each) for dataset, each in composers.items()]
+        rows = dict.fromkeys(row for table in meanings for row in table.rows)
+        blocks.append(replace(meanings[0], rows=tuple(rows)))
+    return Section(msg("Method"), tuple(sorted(blocks, key=lambda block: isinstance(block, Section))))
+
+
+def _scoring(composers: Mapping[str, Composer[Any]], sources: Mapping[str, Sequence[Source]]) -> list[Block]:
     """Datasets that were scored alike share a description, and what holds for all comes first."""
-    alike: dict[tuple[Any, ...], list[str]] = {}
-    for dataset, contrast in experiment.contrasts.items():
-        alike.setdefault(method_section(composer_for(contrast.baseline, layout), ()).blocks, []).append(
-            dataset
-        )
+    alike: dict[tuple[Block, ...], list[str]] = {}
+    for dataset, composer in composers.items():
+        alike.setdefault(method_section(composer, ()).blocks, []).append(dataset)
     described = []
     for datasets in alike.values():
-        runs = [run for dataset in datasets for run in experiment.grid.datasets[dataset]]
-        composer = composer_for(experiment.contrasts[datasets[0]].baseline, layout)
-        described.append(method_section(composer, runs).blocks)
-    blocks: list[Block] = [Paragraph(step) for step in _steps(experiment)]
+        # Datasets' files often have one name, such as test.csv.
+        files = tuple(
+            replace(each, name=f"{dataset}: {each.name}") if len(datasets) > 1 else each
+            for dataset in datasets
+            for each in sources[dataset]
+        )
+        composer = composers[datasets[0]]
+        described.append(
+            method_section(composer, [replace(composer.evaluation, context=Context(sources=files))]).blocks
+        )
     if len(described) == 1:
-        return Section(msg("Method"), (*blocks, *described[0]))
+        return [*described[0]]
     bullets = [
         [item for block in own if isinstance(block, Bullets) for item in block.items] for own in described
     ]
     common = [item for item in bullets[0] if all(item in own for own in bullets)]
-    blocks += [Bullets(tuple(common))] * bool(common)
+    blocks: list[Block] = [Bullets(tuple(common))] if common else []
     for datasets, own, items in zip(alike.values(), described, bullets, strict=True):
         rest = tuple(item for item in items if item not in common)
         others = (block for block in own if not isinstance(block, Bullets))
         blocks.append(Section(listed([*map(name, datasets)], 4), (*[Bullets(rest)] * bool(rest), *others)))
-    return Section(msg("Method"), tuple(blocks))
+    return blocks
 
 
 def _steps(experiment: Experiment) -> list[Text]:
@@ -57,6 +80,7 @@ def _steps(experiment: Experiment) -> list[Text]:
     if not experiment.outcomes:
         return steps
     means = sum(each.dataset == MEAN for each in experiment.outcomes.values())
+    singles = len(experiment.outcomes) - means
     permuted = any(
         not each.seeds_measured(system) for each in experiment.tested.values() for system in each.challengers
     )
@@ -65,13 +89,8 @@ def _steps(experiment: Experiment) -> list[Text]:
         msg("Two single runs on one dataset are tested by swapping their outputs at random.")
         if permuted
         else "",
-        msgn(
-            "Holm’s correction covers {count} test on single datasets.",
-            "Holm’s correction covers the {count} tests on single datasets.",
-            len(experiment.outcomes) - means,
-        )
-        if len(experiment.outcomes) - means > 1
-        else "",
+        msg("Holm’s correction covers the {count} tests on datasets.", count=singles) if singles > 1 else "",
         msg("The {count} tests of means are corrected apart from those.", count=means) if means > 1 else "",
+        msg("Scores that do not decide are corrected among themselves, on each dataset."),
     )
     return [*steps, labelled(msg("Verdicts"), tests)]

@@ -19,6 +19,7 @@ from reporter._core.study.wording import (
 )
 from reporter._document.blocks import Callout, Heading
 from reporter._document.charts import Tone
+from reporter._document.comparison.runs import counted
 from reporter._messages import Message, Text, capitalized, dotted, listed, msg, msgn, sentences, shortened
 
 _LONGEST_TITLE_NAME = 40
@@ -42,22 +43,14 @@ def heading(experiment: Experiment) -> Heading:
             if name in each.keys
         )
     )
+    counts = [len(runs) for each in experiment.contrasts.values() for runs in each.runs.values()]
     facts = (
         msgn("{count} dataset", "{count} datasets", len(grid.datasets)) if len(grid.datasets) > 1 else size,
-        _seeds(experiment),
+        counted(counts) if len(counts) > 1 else msgn("{count} run", "{count} runs", counts[0]),
         msgn("{count} checkpoint", "{count} checkpoints", len(grid.steps)) if len(grid.steps) > 1 else "",
         msg("decided on {metrics}", metrics=listed(metrics)) if challengers else "",
     )
     return Heading(msg("Experiment review"), title, dotted(*facts))
-
-
-def _seeds(experiment: Experiment) -> Text:
-    counts = [len(runs) for each in experiment.contrasts.values() for runs in each.runs.values()]
-    if min(counts) < max(counts):
-        return msg("{fewest} to {most} seeds", fewest=min(counts), most=max(counts))
-    if len(counts) == 1:
-        return msgn("{count} seed", "{count} seeds", counts[0])
-    return msgn("{count} seed each", "{count} seeds each", counts[0])
 
 
 def ranked(experiment: Experiment) -> list[str]:

@@ -108,7 +108,7 @@ class Overview:
     def settings(self, most: int) -> list[Section]:
         grid = self._experiment.grid
         infos = {
-            system: [run.context.info for run in grid.runs if run.context.name == system]
+            system: [run.context.info for run in grid.by_system[system]]
             for system in (self._experiment.baseline_name, *self.ranked)
         }
         return what_differs(infos, most)

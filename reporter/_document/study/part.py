@@ -78,7 +78,13 @@ class StudyPart:
 
     def brief(self) -> Sequence[Block]:
         scores = [section for each in self._overviews for section in (*each.scores(), *each.datasets())]
-        return [self._verdict, *self._findings, *scores, *self._main.steps(self._layout.max_rows), *self._datasets.slices()]
+        return [
+            self._verdict,
+            *self._findings,
+            *scores,
+            *self._main.steps(self._layout.max_rows),
+            *self._datasets.slices(),
+        ]
 
     def gist(self) -> tuple[Text, Text]:
         experiment, lines, scores = self._experiment, self._main.lines, []
