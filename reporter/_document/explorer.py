@@ -15,7 +15,7 @@ from reporter._core.frames import item_frame
 from reporter._core.slices import Slicing, chosen
 from reporter._document.blocks import Block, Example, Paragraph
 from reporter._document.composer import Composer
-from reporter._document.outside import with_values
+from reporter._document.outside import outside_facets, with_values
 from reporter._document.selection import BASELINE, BROKEN, CHANGE, FIXED, SAME, SLICE, Selection
 from reporter._document.text import uncut
 from reporter._document.views import Facet, Order
@@ -34,7 +34,7 @@ class Explorer:
         self._slicings = chosen(dict(slicings), composer.layout.by)
 
     def facets(self) -> Sequence[Facet]:
-        return [*self.composer.facets(), *self._slice_facets()]
+        return [*_own_facets(self.composer), *self._slice_facets()]
 
     def orders(self) -> Sequence[Order]:
         """The first puts mistakes first."""
@@ -101,9 +101,9 @@ class PairExplorer(Explorer):
         codes = np.select([self._gains < 0, self._gains > 0], [BROKEN, FIXED], SAME)
         title = msg("Change in {measure}", measure=self.evaluation.item_quality()[0])
         found = [Facet(CHANGE, title, [*labels.values()], codes, ordered=True, titled=False)]
-        before = {facet.key: facet for facet in self._baseline.facets()}
+        before = {facet.key: facet for facet in _own_facets(self._baseline)}
         shared, own = [], []
-        for new in self.composer.facets():
+        for new in _own_facets(self.composer):
             old = before.get(new.key)
             if old and _same(old, new):
                 shared += [new, replace(old, key=BASELINE + old.key, listed=False)]
@@ -134,6 +134,10 @@ class PairExplorer(Explorer):
 
     def _entry(self, row: int) -> Example:
         return self.composer.entry(row, self._baseline)
+
+
+def _own_facets(composer: Composer[Any]) -> list[Facet]:
+    return [*composer.facets(), *outside_facets(composer.evaluation)]
 
 
 def _same(old: Facet, new: Facet) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from reporter._document.views import Facet
 from reporter._core.analysis import Analysis
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
@@ -63,6 +64,18 @@ def with_values(example: Example, row: int, evaluations: Sequence[Evaluation[Any
         first, *rest = (_value(each.outside[score.name], row) for each in evaluations)
         facts.append((shortened(score.name, 40), " ", first, *((" → ", *rest) if rest else ())))
     return replace(example, title=dotted(example.title, *facts))
+
+
+def outside_facets(evaluation: Evaluation[Any]) -> list[Facet]:
+    """The explorer's filter for each score that an example's title shows."""
+    found = []
+    for score in _leading(evaluation)[:_MOST_COLUMNS]:
+        if score.count:
+            rows = np.flatnonzero(score.present)
+            labels, edges = _bins(score.values[rows], _BINS)
+            codes = np.searchsorted(edges, score.values[rows], side="right")
+            found.append(Facet(f"score.{score.name}", score.name, labels, codes, rows, ordered=True))
+    return found
 
 
 def distributions(systems: Sequence[Evaluation[Any]]) -> list[Block]:

@@ -38,6 +38,8 @@ def with_breaks(text: str, longest: int) -> str:
             BREAK.join(regex.findall(r"\X{1,6}", p)) if len(p) > longest / 2 else p for p in parts
         )
 
+    if len(text) <= longest:
+        return text
     return re.sub(rf"[^\s\u3000-\u9fff\uff00-\uffef]{{{longest + 1},}}", broken, text)
 
 

@@ -4,6 +4,7 @@ import { withFilter } from "./view.js";
 
 const FIRST_FACETS = 4;
 const FIRST_VALUES = 6;
+const FIRST_ORDERED_VALUES = 11; // a scale with gaps would mislead
 const MOST_VALUES = 100;
 
 /**
@@ -56,7 +57,8 @@ export class Facets {
       const facet = outline.facets[key];
       const chosen = view.filters.filter(([other]) => other === key).map(([, code]) => code);
       const counts = answer.counts[key];
-      const room = this.unfolded.has(key) ? MOST_VALUES : counts.length > FIRST_VALUES ? FIRST_VALUES - 1 : FIRST_VALUES;
+      const folds = counts.length > (facet.kind === "ordered" ? FIRST_ORDERED_VALUES : FIRST_VALUES);
+      const room = folds && !this.unfolded.has(key) ? FIRST_VALUES - 1 : MOST_VALUES;
       const shown = [...counts].sort((a, b) => b[1] - a[1]).filter(([code], place) => place < room || chosen.includes(code));
       const largest = shown[0][1];
       if (facet.kind === "ordered") shown.sort((a, b) => a[0] - b[0]);
@@ -73,7 +75,7 @@ export class Facets {
       const more = filled(this.words.more, { count: counts.length - shown.length });
       const title = element("div", { className: "r-facet-title" }, facet.title);
       const list = element("div", { className: "r-facet", role: "group", ariaLabel: facet.title }, title, ...values);
-      if (counts.length > FIRST_VALUES) list.append(fold(key, more));
+      if (folds) list.append(fold(key, more));
       return list;
     });
     this.root.replaceChildren(...lists, ...(keys.length > FIRST_FACETS ? [fold("", this.words.moreFilters)] : []));

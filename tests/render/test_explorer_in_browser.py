@@ -144,7 +144,7 @@ def test_a_file_with_part_of_the_items_counts_them_all(show):
     page.locator(cell(1, 1)).click()
     right = items.query("truth == 'cat' and prediction == 'cat'")
     expect_count(page, len(right))
-    expect(page.locator(".r-panel-note")).to_contain_text(f"holds {page.locator('.r-entry').count()} of them")
+    expect(page.locator(".r-panel-note")).to_contain_text(f"save {page.locator('.r-entry').count()} of them")
     page.get_by_role("button", name=re.compile("^law")).click()
     expect_count(page, (right["domain"] == "law").sum())
     page.locator(".r-search").fill(SECRET)

@@ -59,7 +59,7 @@ def outline(index: Index, key: str, held: int) -> dict[str, Any]:
         "count": msg("{shown} of {items}", shown=_COUNT, items=unit.counted(index.size)),
         "found": msg("{shown} of the {items} in this file", shown=_COUNT, items=unit.counted(held)),
         "partly": msg(
-            "This file holds {shown} of them, and its CSV the same. A larger browse (--browse) holds more.",
+            "This file can show and save {shown} of them. A larger browse (--browse) holds more.",
             shown=_COUNT,
         ),
     }

@@ -62,7 +62,7 @@ def _marked_up(text: Text, *, isolate: bool) -> Markup:
 def _escaped(words: str, *, isolate: bool) -> str:
     # WeasyPrint cannot break a long word that touches another element, so it is offered places to.
     html = str(escape(with_breaks(visible(words), LONGEST_WORD))).replace(BREAK, "<wbr>")
-    if not isolate:
+    if not isolate or not RTL_RUN.search(words):
         return html
     return (_TRIMMED if right_to_left_share(words) == 1 else RTL_RUN).sub(r"<bdi>\g<0></bdi>", html)
 

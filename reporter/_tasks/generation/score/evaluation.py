@@ -110,8 +110,9 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         return generation_metric(key)
 
     def default_headline(self) -> tuple[str, ...]:
-        return self._overlap_headline() + self.settings.error_keys
+        return self._overlap_headline + self.settings.error_keys
 
+    @cached_property
     def _overlap_headline(self) -> tuple[str, ...]:
         settings = self.settings
         rouge = tuple(key for key in settings.rouge_keys if key != "rougeLsum")[:4] or settings.rouge_keys
