@@ -23,6 +23,7 @@ from reporter._core.stats.runs import Runs, bootstrap_runs
 from reporter._core.suspects import Suspects
 
 _TIE = 1e-12
+_MOST_ADDED = 4  # outside scores that a summary shows beside a task's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,13 +109,18 @@ class Contrast:
     @cached_property
     def headline(self) -> tuple[str, ...]:
         """The scores that a summary shows, the deciding ones first."""
-        usual = [key for key in self.runs[self.baseline_name][0].headline if key in self.keys]
-        return tuple(dict.fromkeys([*self.chosen, *usual]))
+        outside = self.runs[self.baseline_name][0].outside
+        added = list(outside)[:_MOST_ADDED] if len(outside) < len(self.keys) else []
+        return tuple(dict.fromkeys([*self.chosen, *self._usual, *added]))
+
+    @property
+    def _usual(self) -> tuple[str, ...]:
+        return tuple(key for key in self.runs[self.baseline_name][0].headline if key in self.keys)
 
     @property
     def primary(self) -> tuple[str, ...]:
         """The scores that decide verdicts."""
-        return self.chosen or (self.headline[:1] if self.has_runs else self.headline)
+        return self.chosen or (self._usual[:1] if self.has_runs else self._usual)
 
     def metric(self, key: str) -> Metric:
         return self.runs[self.baseline_name][0].metric(key)
@@ -231,7 +237,8 @@ class Contrast:
         size = change.detectable(self.tests) if isinstance(change, RunDifference) else critical * change.error
         # However quiet the other items are, enough must change that tossing coins would not explain it.
         fewest = math.ceil(math.log2(2 * self.tests / ALPHA)) + 2
-        return max(size, min(fewest / len(self.baseline), 1.0)) if change.error else 0.0
+        least = min(fewest / len(self.baseline), 1.0) * self.metric(key).extent
+        return max(size, least) if change.error else 0.0
 
     # Items
 
@@ -246,11 +253,15 @@ class Contrast:
         before = self.qualities[self.baseline_name].mean(axis=0)
         return {name: _untied(self.qualities[name].mean(axis=0) - before) for name in self.challengers}
 
+    def scored_gains(self, name: str) -> Floats:
+        """As `item_gains`, but NaN where an item has no score."""
+        return np.where(np.isnan(self.qualities[name][0]), np.nan, self.item_gains[name])
+
     def patterns(self, name: str) -> Search | None:
         """Where a system's change from the baseline gathers."""
         if name not in self._searches:
             slicings = self.slicings.values()
-            self._searches[name] = search(self.baseline, self.item_gains[name], slicings, two_sided=True)
+            self._searches[name] = search(self.baseline, self.scored_gains(name), slicings, two_sided=True)
         return self._searches[name]
 
     @cached_property
@@ -272,9 +283,9 @@ class Contrast:
 
     def record(self, name: str) -> tuple[int, int, int]:
         """Wins, ties and losses."""
-        gains = self.item_gains[name]
-        wins, losses = int(np.count_nonzero(gains > 0)), int(np.count_nonzero(gains < 0))
-        return wins, len(gains) - wins - losses, losses
+        signs = np.sign(self.scored_gains(name))
+        wins, ties, losses = (int(np.count_nonzero(signs == sign)) for sign in (1, 0, -1))
+        return wins, ties, losses
 
     # Parts
 

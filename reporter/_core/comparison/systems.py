@@ -9,6 +9,7 @@ import numpy as np
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import INPUT_ASSUMPTION, Observation
+from reporter._core.outside.checks import COMPARED
 from reporter._messages import english, msg, sentences
 
 
@@ -19,7 +20,8 @@ def mean_scores(runs: Sequence[Evaluation[Any]]) -> dict[str, float]:
 
 def kind_of(finding: Observation) -> str:
     # Format 1 keeps its notes as English, so only that form is common to saved and fresh results.
-    return english(finding.lead) if finding.code == INPUT_ASSUMPTION.name else finding.code
+    by_words = finding.code == INPUT_ASSUMPTION.name or COMPARED in finding.evidence
+    return english(finding.lead) if by_words else finding.code
 
 
 def system_findings(contrast: Contrast, name: str) -> list[Observation]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.wording import allowance, caveat, changes, delta, movement, scope, sensitivity
 from reporter._core.findings import Code, Found, Observation
+from reporter._core.outside.checks import COMPARED
 from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.weak_slices import WEAK_SLICE, low_slices
@@ -20,6 +21,7 @@ ENOUGH_RUNS = 3
 
 def verdicts(contrast: Contrast) -> tuple[Observation, ...]:
     found = [each for name in contrast.challengers for each in _about(contrast, name)]
+    found += [note for note in contrast.baseline.context.notes if COMPARED in note.evidence]
     if few := _few_runs(contrast):
         found.append(FEW_RUNS.observed(few))
     return tuple(sorted(found, key=lambda each: -each.stake))
@@ -168,7 +170,7 @@ def _lagging_slice(contrast: Contrast, name: str) -> Found | None:
     metric = contrast.metric(key)
     if contrast.verdict(name, key) < 0:
         return None
-    for low in low_slices(contrast.item_gains[name], contrast.slicings.values()):
+    for low in low_slices(contrast.scored_gains(name), contrast.slicings.values()):
         rows = low.rows
         change = contrast.pair(name).on_rows(rows).change(name, key)
         if metric.gain(change.delta) < 0 and change.p_value < 0.01:

@@ -1,12 +1,14 @@
 """A study's findings: its verdicts, and what is wrong or worth knowing about its runs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from reporter._core.comparison.verdicts import ENOUGH_RUNS, FEW_RUNS, few_runs
 from reporter._core.findings import EVIDENCE_LIMIT, INPUT_ASSUMPTION, Code, Found, Observation
+from reporter._core.outside.checks import outside_checks
 from reporter._core.stats.distributions import ALPHA
 from reporter._core.stats.run_differences import run_difference
 from reporter._core.study.experiment import Experiment
@@ -31,8 +33,29 @@ def cautions(experiment: Experiment) -> list[Observation]:
     notes = (_missing(grid), _named_steps(grid), _uneven_runs(grid), _uneven_ends(grid))
     found = [INPUT_ASSUMPTION.observed(note) for note in notes if note]
     found += [FEW_RUNS.observed(few)] if (few := _few_runs(grid)) else []
+    found += _about_outside_scores(grid)
     found += map(PEAKED_EARLIER.observed, _peaks(experiment))
     return sorted(found, key=lambda each: -each.stake)
+
+
+def _about_outside_scores(grid: Grid) -> list[Observation]:
+    """Gaps, directions and what a harness's log warned of: the weightiest of each kind, with its datasets."""
+    kinds: dict[tuple[str, ...], list[tuple[str, Observation]]] = {}
+    for dataset, runs in grid.datasets.items():
+        for run in (run for run in runs if run.outside):
+            checked = (check.run(run) for check in outside_checks(run))
+            for each in (*run.context.notes, *filter(None, checked)):
+                if each.severity == "warning":
+                    kinds.setdefault((each.code, *each.evidence), []).append((dataset, each))
+    found = []
+    for holders in kinds.values():
+        dataset, first = max(holders, key=lambda holder: holder[1].stake)
+        others = [name(other) for other in dict(holders) if other != dataset]
+        also = msg("There is a finding of the same kind on {datasets}.", datasets=listed(others))
+        lead = msg("On {dataset}: {finding}", dataset=name(dataset), finding=first.lead)
+        detail = sentences(first.detail, also if others else "")
+        found.append(replace(first, lead=lead if dataset else first.lead, detail=detail, items=()))
+    return found
 
 
 def _records(places: list[Place]) -> dict[str, object]:

@@ -9,6 +9,7 @@ from reporter._core.arrays import Ints
 from reporter._core.comparison.contrast import Contrast
 from reporter._document.blocks import Block, Paragraph, Section
 from reporter._document.comparison import tables
+from reporter._document.comparison.outside import largest_losses, wins_and_losses
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.diagnosis import change_patterns
 from reporter._document.examples import Gallery
@@ -34,7 +35,13 @@ class Explainer:
     def sections(self, name: str) -> list[Block]:
         composer = self.composers[name]
         patterns = change_patterns(self._contrast.patterns(name) if self._layout.examples else None, composer)
-        return [*composer.change_sections(self.baseline), *self.slices(name), *patterns, *self._items(name)]
+        return [
+            *composer.change_sections(self.baseline),
+            *wins_and_losses(self._contrast, name, self._layout),
+            *self.slices(name),
+            *patterns,
+            *self._items(name),
+        ]
 
     def slices(self, name: str) -> list[Section]:
         contrast = self._contrast
@@ -64,6 +71,7 @@ class Explainer:
             gallery.group(title, self._telling(name, direction), opens=where(CHANGE, code))
             for title, direction, code in ((msg("Got worse"), -1, BROKEN), (msg("Got better"), 1, FIXED))
         ]
+        groups += [gallery.group(each.title, each.rows) for each in largest_losses(contrast, name)]
         blocks = [block for section in gallery.section("", groups) for block in section.blocks]
         notes = (
             msg("Each counts with its mean over runs."),

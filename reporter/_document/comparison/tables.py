@@ -68,7 +68,10 @@ def headline_changes(contrast: Contrast, name: str, most_rows: int) -> Table:
         metric, change, few = contrast.metric(key), contrast.differences[name, key], contrast.too_few(key)
         strong = key in contrast.primary and not set(contrast.headline) <= set(contrast.primary)
         # Scores in other units do not share the axis.
-        alike = key == keys[0] or (metric.scale == first.scale and math.isfinite(metric.high + first.high))
+        alike = key == keys[0] or (
+            (metric.scale, metric.extent) == (first.scale, first.extent)
+            and math.isfinite(metric.high + first.high)
+        )
         plot = changes.drawn_interval(metric, change, contrast.standing(name, key), too_few=few)
         rows.append(
             (

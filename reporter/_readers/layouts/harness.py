@@ -17,6 +17,8 @@ from reporter._readers.source.files import File
 from reporter._readers.table import Table
 from reporter._readers.tables.building import file_table
 
+_HEAD_BYTES = 2**20
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -45,6 +47,14 @@ class HarnessLog:
                 pd.Series(score_values(column)).groupby(ids).mean().mean(), total, abs_tol=1e-6
             )
         }
+
+
+def has_keys(file: File, *keys: str) -> bool:
+    """Whether the file is JSON that has these keys near its start."""
+    if not file.data[:64].lstrip().startswith((b"{", b"[")):
+        return False
+    end = max(file.data.find(b"\n"), _HEAD_BYTES)  # one long prompt may fill the head
+    return all(file.data.find(f'"{key}":'.encode(), 0, end) >= 0 for key in keys)
 
 
 def harness_log(

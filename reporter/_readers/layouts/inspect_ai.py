@@ -16,7 +16,14 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._messages import decimal, msg, quoted
 from reporter._readers import limits
-from reporter._readers.layouts.harness import HarnessLog, Sample, damaged, harness_log, without_scores
+from reporter._readers.layouts.harness import (
+    HarnessLog,
+    Sample,
+    damaged,
+    harness_log,
+    has_keys,
+    without_scores,
+)
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, too_large
@@ -25,14 +32,13 @@ from reporter._readers.tables.json_text import json_values
 
 NAME = "Inspect"
 _HEADER, _START = "header.json", "_journal/start.json"  # an unfinished run has only the second
-_JSON_START = re.compile(rb'(?s)\s*\{.{0,200}?"eval"\s*:\s*\{.{0,400}?"run_id"\s*:')
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _ZSTANDARD = 93
 
 
 def is_log(file: File) -> bool:
     if not file.data.startswith(b"PK"):
-        return bool(_JSON_START.match(file.data))
+        return has_keys(file, "eval", "run_id", "task_version", "model_args")
     # A ZIP starts with the name of its first member, at byte 30.
     return file.name.endswith(".eval") or file.data.startswith((b"_journal/", b"header.json"), 30)
 

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from reporter._core.errors import InputError
-from reporter._readers.layouts.harness import HarnessLog, Sample, damaged, harness_log, without_scores
+from reporter._readers.layouts.harness import (
+    HarnessLog,
+    Sample,
+    damaged,
+    harness_log,
+    has_keys,
+    without_scores,
+)
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
@@ -20,9 +27,7 @@ _NOT_MEANS = ("perplexity", "bypass")  # they have a number per row, but the tot
 
 
 def is_log(file: File) -> bool:
-    first_line = file.data.find(b"\n") + 1 or len(file.data)
-    keys = (b'"doc_id":', b'"filtered_resps":')
-    return file.data.startswith(b"{") and all(file.data.find(key, 0, first_line) >= 0 for key in keys)
+    return has_keys(file, "doc_id", "filtered_resps")
 
 
 def model_and_task(path: Path) -> tuple[str, str] | None:
@@ -35,6 +40,8 @@ def model_and_task(path: Path) -> tuple[str, str] | None:
 
 def read(file: File, path: InputPath) -> HarnessLog:
     rows, lines = json_values(file)
+    if len(rows) == 1 and isinstance(rows[0], list):  # saved again as one JSON list
+        rows, lines = rows[0], lines * len(rows[0])
     samples: dict[Any, Sample] = {}
     places, not_means = [], {}
     try:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import reporter
 from reporter import InputError
@@ -42,9 +43,9 @@ def test_an_added_score_decides_only_if_it_is_primary(kind):
     if kind != "scores":
         assert "regression" not in codes(reporter.compare(results))
     comparison = reporter.compare(results, primary="judge_f1")
-    evidence = finding(comparison, "regression").evidence
-    assert (evidence["wins"], evidence["ties"], evidence["losses"]) == (0, 0, 59)
-    assert "Wins and losses" in comparison.to_html(examples=0)
+    assert finding(comparison, "regression").evidence["deltas"] == {"judge_f1": pytest.approx(-0.5)}
+    page = BeautifulSoup(comparison.to_html(examples=0), "html.parser")
+    assert "judge_f1 0 0 59" in page.get_text(" ", strip=True)
 
 
 def pairs(ids=None):

@@ -160,6 +160,20 @@ def test_unlike_results_are_not_compared(other, error):
         compare({"old": evaluate_scores({"a": [1, 2]}), "new": other})
 
 
+def test_a_study_says_where_values_are_missing():
+    results = [
+        evaluate_scores(
+            {"judge": [None if (name, dataset) == ("b", "y") else 1, 2, 3]},
+            name=name,
+            info={"dataset": dataset},
+        )
+        for name in "ab"
+        for dataset in "xy"
+    ]
+    message = finding(reporter.study(results), "missing-scores").message
+    assert message.startswith("On “y”: “judge” is compared on 2 of 3 items.")
+
+
 def test_parts_of_different_ranges_join():
     whole = reporter.concat([evaluate_scores({"a": [0, 1]}), evaluate_scores({"a": [-3, 6]})])
     assert whole.per_item()["a"].tolist() == [0, 1, -3, 6]

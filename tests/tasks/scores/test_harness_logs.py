@@ -26,6 +26,12 @@ def test_lm_eval_scores_are_the_harnesss_own():
     assert first.tolist() == ["Question: What is 2 plus 3?\nAnswer:", "The answer is 5", "5"]
 
 
+def test_a_log_saved_as_one_list_reads_the_same(tmp_path):
+    rows = [json.loads(line) for line in SUMS.read_text().splitlines()]
+    (tmp_path / "log.json").write_text(json.dumps(rows, indent=2))
+    assert evaluate_scores(tmp_path / "log.json").per_item().equals(evaluate_scores(SUMS).per_item())
+
+
 def test_a_median_is_left_out_because_the_harness_reported_another_total():
     result = evaluate_scores(COLOURS)
     assert dict(result.scores) == {"acc,none": pytest.approx(1 / 3)}
