@@ -46,6 +46,10 @@ class Datasets:
             if _is_alarm(each)
         ]
 
+    @property
+    def minor_findings(self) -> int:
+        return sum(not _is_alarm(each) for each, _ in self._findings)
+
     @cached_property
     def explorers(self) -> dict[str, dict[str, Explorer]]:
         """By dataset, one for each system beside the baseline or, without such a pair, for the one system."""
@@ -71,7 +75,7 @@ class Datasets:
         return bound(callout(finding), own.get(finding.evidence.get("system", ""), next(iter(own.values()))))
 
     def reason(self) -> list[Section]:
-        """The main diagnostic of the largest clear loss on a dataset or, with none, of the largest clear gain."""
+        """The main diagnostic of the largest clear loss on a dataset, or else of the largest clear gain."""
         clear = [each for each in self._experiment.outcomes.values() if each.verdict and each.dataset != MEAN]
         if not clear:
             return []

@@ -62,7 +62,9 @@ class StudyPart:
             lambda _: why,
             main.settings,
         ]
-        return one_page(self._verdict, self._findings, main.scores, main.curves(), optional)
+        return one_page(
+            self._verdict, self._findings, main.scores, main.curves(), optional, self._datasets.minor_findings
+        )
 
     def score_tables(self) -> Sequence[Table]:
         experiment, found = self._experiment, []
