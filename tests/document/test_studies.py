@@ -60,7 +60,7 @@ def test_shared_text_is_said_once_and_detail_adds_to_it():
     found = split_study()
     brief, standard, full = (said(found, detail=detail) for detail in ("brief", "standard", "full"))
     assert "Why “dog” got worse" in brief
-    assert ["Each dataset" in text for text in (brief, standard, full)] == [False, True, True]
+    assert ["Results on “cat”" in text for text in (brief, standard, full)] == [False, True, True]
     assert ["Got worse" in text for text in (brief, standard, full)] == [False, False, True]
     assert [full.count(words) for words in ("Signature", "Meaning and formula")] == [1, 1]
     assert SECRET not in said(found, detail="full", examples=0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN
 from reporter._core.study.measures import Measure
-from reporter._core.study.wording import datasets_of, score_name
+from reporter._core.study.wording import datasets_of, name, score_name
 from reporter._document import cells
 from reporter._document.blocks import Section, Table
 from reporter._document.comparison.runs import dot_panel, every_run, what_differs, what_would_settle
@@ -56,6 +56,13 @@ class Overview:
         dataset = self._experiment.whole
         plot = None if dataset is None else learning_curves(self._experiment, dataset, self.ranked)
         return [Section(msg("Learning curve"), (plot,))] if plot else []
+
+    def first_curves(self) -> list[Section]:
+        """Where the mean has no curves, those of the first dataset that has."""
+        for dataset in self._experiment.grid.datasets:
+            if plot := learning_curves(self._experiment, dataset, self.ranked):
+                return [Section(msg("Learning curve on {dataset}", dataset=name(dataset)), (plot,))]
+        return []
 
     def steps(self, most: int) -> list[Section]:
         """The curves, for outputs without pictures."""

@@ -63,7 +63,12 @@ class StudyPart:
             main.settings,
         ]
         return one_page(
-            self._verdict, self._findings, main.scores, main.curves(), optional, self._datasets.minor_findings
+            self._verdict,
+            self._findings,
+            main.scores,
+            main.curves() or main.first_curves(),
+            optional,
+            self._datasets.minor_findings,
         )
 
     def score_tables(self) -> Sequence[Table]:
@@ -85,7 +90,7 @@ class StudyPart:
             *self._findings,
             *scores,
             *self._main.steps(self._layout.max_rows),
-            *self._datasets.slices(),
+            *self._datasets.explanations.slices(),
         ]
 
     def gist(self) -> tuple[Text, Text]:
@@ -101,7 +106,9 @@ class StudyPart:
         return commas(scores), self._verdict.lead
 
     def explorers(self) -> Sequence[Explorer]:
-        return [explorer for own in self._datasets.explorers.values() for explorer in own.values()]
+        return [
+            explorer for own in self._datasets.explanations.explorers.values() for explorer in own.values()
+        ]
 
     @cached_property
     def _verdict(self) -> Callout:
@@ -112,5 +119,5 @@ class StudyPart:
         return [*self._datasets.alarms(), *map(callout, cautions(self._experiment))]
 
     def _why(self) -> list[Section | Row]:
-        sections = [*self._datasets.reason(), *self._main.uncertainty()]
+        sections = [*self._datasets.explanations.reason(), *self._main.uncertainty()]
         return [Row(tuple(sections))] if len(sections) > 1 else [*sections]
