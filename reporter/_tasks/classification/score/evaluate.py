@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import Floats, Ints, matrix_column, owners
+from reporter._core.arrays import Floats, Ints, matrix_column, owners, to_numpy
 from reporter._core.classes.outcomes import label_sets
 from reporter._core.evaluation import POSITION
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
@@ -30,11 +30,12 @@ def score(
     code = {label: number for number, label in enumerate(settings.classes)}
 
     def coded(column: LabelColumn) -> pa.Array:
-        codes = np.array([code[vocabulary[value]] for value in column.values], dtype=np.int32)[column.codes]
+        classes = pa.array([code[vocabulary[value]] for value in column.values], pa.int32())
+        codes = classes.take(pa.array(column.codes))
         if not settings.multilabel:
-            return pa.array(codes)
+            return codes
         rows = np.arange(len(column)) if column.lengths is None else owners(column.lengths)
-        return label_sets(rows, codes, len(column))
+        return label_sets(rows, to_numpy(codes), len(column))
 
     columns = {TRUTH: coded(data.truth)}
     if data.prediction is not None:
