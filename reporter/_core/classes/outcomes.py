@@ -29,7 +29,8 @@ class Confusions(NamedTuple):
 
 def label_sets(rows: Ints, codes: Ints, items: int) -> pa.Array:
     """A list column of each item's distinct codes, in order."""
-    keys = np.unique((rows.astype(np.int64) << 32) | codes)
+    keys = np.sort((rows.astype(np.int64) << 32) | codes)
+    keys = keys[np.diff(keys, prepend=-1) != 0]  # np.unique would hash them, which is far slower
     return list_column((keys & 0xFFFFFFFF).astype(np.int32), np.bincount(keys >> 32, minlength=items))
 
 
