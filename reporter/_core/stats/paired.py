@@ -9,7 +9,7 @@ import numpy as np
 from reporter._core.arrays import Floats
 from reporter._core.stats.clusters import independent_items
 from reporter._core.stats.distributions import ALPHA, LEVEL, critical_value, two_sided_p
-from reporter._core.stats.resampling import Bootstrap, Units, standard_error, swapped
+from reporter._core.stats.resampling import Bootstrap, Units, affordable, standard_error, swapped
 from reporter._core.stats.scored import Scored
 
 FEWEST_PERMUTATIONS = 4000  # fewer would let the seed decide verdicts near 0.05
@@ -50,7 +50,7 @@ def paired_differences(
         rng = np.random.default_rng(seed)
         pair = [part, counterparts[part.keys]]
         units = Units.deal(baseline, part.width, rng)
-        before, after = map(Bootstrap.draw(units, resamples, rng).scores, pair)
+        before, after = map(Bootstrap.draw(units, affordable(resamples, part.width), rng).scores, pair)
         if permutations:
             pair = [each.exchangeable() for each in pair]
             swappable = units if pair[0] is part else Units.deal(baseline, pair[0].width, rng)

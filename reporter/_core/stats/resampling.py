@@ -23,12 +23,18 @@ DEFAULT_RESAMPLES = 1000
 _MOST_UNITS = 2048
 _FEWEST_UNITS = 128
 _MOST_CELLS = 2**22  # in the unit totals, and in one block of draws
+_WIDE = 2**13  # totals, as with thousands of classes, beyond which scoring a draw is costly
 
 
 def check_resampling(resamples: int, seed: int) -> None:
     for name, value, least in (("resamples", resamples, 10), ("seed", seed, 0)):
         if not isinstance(value, Integral) or value < least:
             raise InputError(f"{name} (--{name}) is {value!r}. Give a whole number of at least {least}.")
+
+
+def affordable(resamples: int, width: int) -> int:
+    """Fewer resamples, down to a quarter, where over ten thousand classes make each one slow."""
+    return max(round(resamples * min(max(4 * _WIDE / width, 1 / 4), 1)), min(resamples, 250))
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,12 @@ class Bootstrap:
         """A system's scores on each resample."""
         totals = self.units.totals(part)
         blocks = zip(self.units.blocks(sum(map(len, self.counts))), self.counts, strict=True)
-        return _joined([part.score(counts.astype(float) @ totals) for _, counts in blocks])
+        if part.width <= _WIDE:
+            return _joined([part.score(counts.astype(float) @ totals) for _, counts in blocks])
+        from scipy.sparse import csr_array
+
+        sparse = csr_array(totals).T.tocsr()  # a unit holds few of the classes
+        return _joined([part.score(np.ascontiguousarray((sparse @ counts.T).T)) for _, counts in blocks])
 
 
 def swapped(
@@ -98,9 +109,27 @@ def swapped(
         before, after = pair[0].score(first_sum + moved), pair[0].score(second_sum - moved)
         return {key: after[key] - before[key] for key in before}
 
+    if pair[0].width > _WIDE and len(differences):
+        return _flipped(pair[0], (first_sum + second_sum) / 2, differences, permutations, rng)
     tosses = (rng.integers(0, 2, (rows, len(differences)), dtype=bool) for rows in units.blocks(permutations))
     draws = [change(each.astype(float) @ differences) for each in tosses]
     return change(np.zeros((1, len(first_sum)))), _joined(draws)
+
+
+def _flipped(
+    part: Statistics, middle: Floats, differences: Floats, permutations: int, rng: np.random.Generator
+) -> tuple[Scores, Scores]:
+    """As `swapped`, for the sum of the units' separate effects, so that each unit is scored only twice.
+
+    Effects are measured halfway between the systems. A swap then only changes a sign, and the test is exact.
+    """
+    effects = []
+    for difference in differences:
+        scores = part.score(np.array([middle - difference / 2, middle + difference / 2]))
+        effects.append({key: np.diff(ends) for key, ends in scores.items()})
+    by_key, signs = _joined(effects), rng.choice([-1.0, 1.0], (permutations, len(differences)))
+    observed = {key: each.sum(keepdims=True) for key, each in by_key.items()}
+    return observed, {key: signs @ each for key, each in by_key.items()}
 
 
 def _joined(blocks: Sequence[Scores]) -> Scores:

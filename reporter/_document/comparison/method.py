@@ -9,6 +9,7 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.info import DATASET, SEED, STEP
+from reporter._core.stats.resampling import affordable
 from reporter._document import cells
 from reporter._document.blocks import Block, Paragraph, Section, Table
 from reporter._document.composer import Composer
@@ -65,7 +66,7 @@ def _tests(contrast: Contrast) -> Text:
     without = msg(
         "With one run each, intervals come from {resamples} paired bootstrap resamples, and p from {swaps} "
         "random swaps of the systems’ outputs.",
-        resamples=contrast.resamples,
+        resamples=affordable(contrast.resamples, max(part.width for part in contrast.baseline.parts)),
         swaps=contrast.permutations,
     )
     rule = (
