@@ -16,8 +16,9 @@ def sentences(count: int) -> tuple[list[list[str]], list[list[str]]]:
     continued = np.flatnonzero((truth[:-1] > 0) & (rng.random(ends[-1] - 1) < 0.45))
     truth[continued + 1] = truth[continued] + 1
     guessed = np.where(rng.random(ends[-1]) < 0.02, rng.integers(0, len(_TAGS), ends[-1]), truth)
+    # Splitting makes each tag a string of its own, as reading a file does.
     true, predicted = (
-        [row.tolist() for row in np.split(_TAGS[side], ends[:-1])] for side in (truth, guessed)
+        [" ".join(row).split() for row in np.split(_TAGS[side], ends[:-1])] for side in (truth, guessed)
     )
     return true, predicted
 

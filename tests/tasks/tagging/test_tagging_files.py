@@ -116,6 +116,7 @@ def test_other_tokens_in_the_predictions_are_a_warning(command):
         ({"a.txt": LONE.replace("is O O", "I O")}, "a.txt, line 8 has 2 columns"),
         ({"a.txt": conll(TOKENS, TRUTH)}, "Name the file of predictions"),
         ({"a.txt": "the DT DT\ncat NN NN\n\nit PRP PRP\n"}, "“DT”.*classification"),
+        ({"a.csv": "tokens,gold,pred\nAna left,B-PER O,\nhi you,O O,\n"}, "“pred” is blank"),
         ({"a.csv": "token,gold,pred\nAna,B-PER,B-PER\nleft,O,O\n"}, "sentences cannot be told apart"),
     ],
 )

@@ -18,7 +18,6 @@ from reporter._readers.cells.values import first_true, is_list, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.log import Log
-from reporter._readers.objects import common_array
 from reporter._tasks.tagging.read.spans import span_side
 from reporter._tasks.tagging.read.tags import tag_side
 from reporter._tasks.tagging.read.tokens import blanked, token_lists, tokens_in, words
@@ -48,12 +47,8 @@ def tagging_input(
 
 
 def _side(column: Column) -> Side:
-    cells = column.cells
-    if isinstance(cells, list) and set(map(type, cells)) == {list}:
-        # Arrow is several times faster on one flat list than on a list of lists.
-        flat = list(chain.from_iterable(cells))
-        if flat and isinstance(flat[0], str) and (tags := common_array(flat)) is not None:
-            return tag_side(column, tags, np.fromiter(map(len, cells), np.int64, len(cells)))
+    if (flat := _flat_tags(column.cells)) is not None:
+        return tag_side(column, *flat)
     array = column.typed
     if array is not None and not pa.types.is_nested(array.type):
         column = _as_lists(column)
@@ -67,6 +62,15 @@ def _side(column: Column) -> Side:
     return tag_side(column, *unnested(array))
 
 
+def _flat_tags(cells: Any) -> tuple[pa.Array, Ints] | None:
+    """Python lists of strings end to end, and their lengths. Arrow is far slower on a list of lists."""
+    if isinstance(cells, list) and set(map(type, cells)) == {list} and any(cells):
+        with suppress(pa.ArrowException, ValueError):
+            tags = pa.array(list(chain.from_iterable(cells)), pa.large_string())
+            return tags, np.fromiter(map(len, cells), np.int64, len(cells))
+    return None
+
+
 def _as_lists(column: Column) -> Column:
     """Sentences written as text: tags between spaces, or a list as Python or JSON writes it."""
     texts = column.array.cast(pa.large_string())
@@ -76,7 +80,10 @@ def _as_lists(column: Column) -> Column:
             return parsed
         return column.holding(list(map(_literal, texts.to_pylist())))
     lists = words(texts)
-    if len(lists) > 1 and (pc.max(pc.list_value_length(lists)).as_py() or 0) == 1:
+    longest = pc.max(pc.list_value_length(lists)).as_py()
+    if longest == 0:
+        column.refuse_whole(InputError(f"{column.name} is blank. Give each token a tag, such as O."))
+    if len(lists) > 1 and longest == 1:
         column.refuse_whole(
             InputError(
                 f"{column.name} has a single value per item, so its sentences cannot be told apart. Give a "

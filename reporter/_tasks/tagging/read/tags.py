@@ -21,13 +21,13 @@ def tag_side(column: Column, values: pa.Array, lengths: Ints) -> Side:
     """`values` are the tags of all sentences, end to end."""
     if (missing := first_true(values.is_null())) is not None:
         raise column.error(_row_of(missing, lengths), "a tag is missing. Tag tokens outside entities as O.")
-    encoded = values.dictionary_encode()
+    encoded = values.cast(pa.large_string()).dictionary_encode()
     indices = to_numpy(encoded.indices)
     prefixes, types = [], []
     for number, tag in enumerate(encoded.dictionary.to_pylist()):
-        match = TAG.fullmatch(str(tag).strip(PADDING))
+        match = TAG.fullmatch(tag.strip(PADDING))
         if match is None:
-            raise _not_a_tag(column, _row_of(int(np.argmax(indices == number)), lengths), str(tag))
+            raise _not_a_tag(column, _row_of(int(np.argmax(indices == number)), lengths), tag)
         prefixes.append(PREFIXES[match[0][0]])
         types.append("" if prefixes[-1] == OUTSIDE else match[1] or _UNTYPED)
     code = {name: number for number, name in enumerate(dict.fromkeys(filter(None, types)))}
