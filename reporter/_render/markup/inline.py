@@ -3,37 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reporter._document.blocks import Block, Chapter, Document, Heading, Paragraph, Section
+from reporter._document.blocks import Block, Chapter, Document, Paragraph, Section
 from reporter._messages import listed, msg, msgn, quoted
 from reporter._render.markup.notebook_styles import inlined, stylesheet
 from reporter._render.markup.outline import Place
-from reporter._render.markup.painter import Medium, Painter
+from reporter._render.markup.painter import Painter
 
 SIZE_LIMIT = 190_000  # bytes
 CUT_NOTE_SIZE = 700
 MISSES = 6  # stop drawing once this many parts did not fit
 
 
-def fragment(
-    blocks: Sequence[Block], medium: Medium, heading: Heading | None = None, author: str = ""
-) -> str:
-    """With a heading it carries the stylesheet, which also serves the fragments below it."""
-    painter = Painter(blocks, medium)
-    html = painter.template("inline.html", blocks=blocks, heading=heading, author=author)
-    return (str(stylesheet()) if heading else "") + inlined(str(html))
+def _fragment(blocks: Sequence[Block], document: Document) -> str:
+    values = {"blocks": blocks, "heading": document.heading, "author": document.author}
+    return str(stylesheet()) + inlined(str(Painter(blocks, "inline").template("inline.html", **values)))
 
 
 def within_limit(document: Document) -> str:
     kept = _chosen(document)
-    return fragment(_pruned(document.blocks, (), kept), "inline", document.heading, document.author)
+    return _fragment(_pruned(document.blocks, (), kept), document)
 
 
 def _chosen(document: Document) -> set[tuple[int, ...]]:
     """Scores and findings first; then every chapter's first section, then every second one, and so on."""
     painter = Painter(document.blocks, "inline")
-    room = (
-        SIZE_LIMIT - len(fragment((), "inline", document.heading, document.author).encode()) - CUT_NOTE_SIZE
-    )
+    room = SIZE_LIMIT - len(_fragment((), document).encode()) - CUT_NOTE_SIZE
     kept: set[tuple[int, ...]] = {()}
     misses = 0
     for _, place, block in sorted(_parts(document.blocks), key=lambda part: (part[0], part[1].path)):
