@@ -5,6 +5,10 @@ import pytest
 from sklearn.metrics import f1_score, matthews_corrcoef
 
 from reporter import InputError, compare, concat, evaluate_classification, evaluate_qa, load
+from reporter._api.evaluating import from_files
+from reporter._readers.options import FileOptions, Job
+from reporter._readers.paths import InputPath
+from reporter._tasks.classification.options import ClassificationOptions
 from tests.support.cluster import cut
 from tests.support.texts import finding
 
@@ -95,6 +99,14 @@ def test_named_classes_and_ignored_items():
     )
     assert predictions(result) == ["good", "bad", None, "bad"]
     assert result.scores["precision"] == 1
+
+
+def test_a_text_file_has_an_output_on_each_line(tmp_path):
+    (tmp_path / "truth.txt").write_text("pos\nneg\nneg\npos\n")
+    (tmp_path / "outputs.txt").write_text("Answer, pos\n\nWell, I say neg\npos, surely\n")
+    job = Job(InputPath(tmp_path / "truth.txt"), InputPath(tmp_path / "outputs.txt"), FileOptions(), "", None)
+    result = from_files("classification", job, ClassificationOptions(extract="label"), {})
+    assert predictions(result) == ["pos", None, "neg", "pos"]
 
 
 def test_what_classification_cannot_extract_from():

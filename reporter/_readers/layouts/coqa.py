@@ -33,9 +33,9 @@ def keyed_by_turn(table: Table) -> Table | None:
     if len(set(map(str, stories.objects))) == len(table) and any(turn != 1 for turn in turns.objects):
         return None
     ids = list(map(_question_id, identifiers(stories).to_pylist(), identifiers(turns).to_pylist()))
-    return replace(
-        table, columns=tuple(each.holding(ids) if each is stories else each for each in table.columns)
-    )
+    # Without the turn, the answer is the only column left, and so plainly the prediction.
+    kept = [each for each in table.columns if each is not turns or len(table.columns) > 3]
+    return replace(table, columns=tuple(each.holding(ids) if each is stories else each for each in kept))
 
 
 def _question_id(story: object, turn: object) -> str:

@@ -57,7 +57,9 @@ class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, C
         )
 
     def row_files(self, options: ClassificationOptions) -> RowFiles:
-        return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep or options.extract))
+        if options.extract is not None:  # a line of free text may hold commas, or be blank
+            return RowFiles(Content.ANSWERS, blanks_count=True)
+        return RowFiles(Content.VALUES, blanks_count=bool(options.label_sep))
 
     def read_pair(
         self, pair: Pair, further: Sequence[Table], options: ClassificationOptions

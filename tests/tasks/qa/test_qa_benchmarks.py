@@ -52,6 +52,7 @@ def test_coqa_leaves_each_answer_out_in_turn(seed):
 def test_coqa_as_published(tmp_path, in_file):
     answers = written(tmp_path / "coqa.json", {"version": "1.0", "data": STORIES})
     result = qa(answers, written(tmp_path / "turns.json", TURNS) if in_file else TURNS)
+    assert not finding(result, "input-assumption")
     result.save(tmp_path / "saved.zip", texts=False)
     for each in (result, load(tmp_path / "saved.zip")):
         assert each.per_item()["exact_match"].to_dict() == pytest.approx(
