@@ -87,7 +87,9 @@ class ClassChanges:
         shift = after - before
         # Of two classes that trade predictions, the one that takes them is named.
         place = int(np.argmax(np.abs(shift) + 0.5 * (shift > 0)))
-        if abs(shift[place]) < max(_LEAST_SHIFT * after.sum(), 10):
+        # A shift explains a gain only if it is towards the truth, and a loss only if it is away from it.
+        towards = abs(after[place] - self._support[place]) < abs(before[place] - self._support[place])
+        if abs(shift[place]) < max(_LEAST_SHIFT * after.sum(), 10) or towards != (self._delta.sum() > 0):
             return msgn(
                 "F1 rises for {count} class and falls for {falls}.",
                 "F1 rises for {count} classes and falls for {falls}.",
