@@ -70,6 +70,7 @@ def search(system: str) -> reporter.Result:
         k=(1, 5, 10),
         texts=queries["text"],
         metadata=queries[["topic"]],
+        documents=HERE / "search/passages.jsonl",
         name=system,
     )
 

@@ -25,6 +25,7 @@ def evaluate_ranking(
     ids: Any = None,
     info: Info | None = None,
     clusters: Any = None,
+    documents: Any = None,
 ) -> RankingResult:
     """Score a run against relevance judgments, as `trec_eval -c` does.
 
@@ -45,6 +46,7 @@ def evaluate_ranking(
         info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
             `metadata`, or values keyed by query id.
+        documents: The texts for examples, by id: a dict, a Series, a DataFrame or a path.
 
     Raises:
         InputError: For empty input, a repeated document, a NaN score or an unknown option.
@@ -70,6 +72,7 @@ def evaluate_candidates(
     ids: Any = None,
     info: Info | None = None,
     clusters: Any = None,
+    documents: Any = None,
 ) -> RankingResult:
     """Score lists of candidates that all have a label, as in answer and response selection.
 
@@ -92,6 +95,7 @@ def evaluate_candidates(
         info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
             `metadata`, or values in any form that such a column takes.
+        documents: The texts for examples, by id: a dict, a Series, a DataFrame or a path.
 
     Raises:
         InputError: For unequal lengths, rows that do not divide by `group_size`, or a NaN score.

@@ -108,11 +108,13 @@ def _low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
 
 
 def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | None:
-    key = evaluation.headline[0]
-    metric, overall = evaluation.metric(key), evaluation.scores[key]
     quality = evaluation.headline_contributions()
+    lows = low_slices(quality, slicings)
+    keys = [evaluation.slice_key(each) for each in {low.slicing: low.slicing.codes for low in lows}.values()]
+    key = next((each for each in keys if each != evaluation.headline[0]), evaluation.headline[0])
+    metric, overall = evaluation.metric(key), evaluation.scores[key]
     weak = []
-    for low in low_slices(quality, slicings):
+    for low in lows:
         score = evaluation.bare.take(low.rows).scores[key]
         gap = metric.gain(overall - score) / metric.extent
         if gap >= _LEAST_GAP:

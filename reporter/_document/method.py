@@ -32,6 +32,7 @@ _ROLES = {
     "truth and predictions": msg("truth and predictions"),
     "scores": msg("scores"),
     "references": msg("references"),
+    "documents": msg("documents"),
 }
 
 

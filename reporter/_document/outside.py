@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from reporter._document.views import Facet
 from reporter._core.analysis import Analysis
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import Evaluation
@@ -19,6 +18,7 @@ from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.composer import ExampleGroup, Layout
 from reporter._document.selection import Selection, item, subset
 from reporter._document.slices import interval_cell
+from reporter._document.views import Facet
 from reporter._messages import Text, capitalized, decimal, dotted, msg, msgn, percent, quoted, shortened
 
 _MOST_CHARTS = 4

@@ -16,7 +16,7 @@ from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Se
 from reporter._document.composer import Layout
 from reporter._document.selection import in_slice
 from reporter._document.text import excerpt
-from reporter._messages import Text, capitalized, msg, msgn
+from reporter._messages import Text, capitalized, msg, msgn, sentences
 
 _MOST_COLUMNS = 6
 _MOST_SLICES = 12
@@ -64,10 +64,15 @@ def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
 
 def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Table:
     added = [key for key in evaluation.outside if key not in evaluation.headline][:2]
-    first, *others = *evaluation.headline[: 4 - len(added) // 2], *added
+    first, headline = evaluation.slice_key(slicing.codes), evaluation.headline[: 4 - len(added) // 2]
+    fair = headline if first == headline[0] else [key for key in headline if key in evaluation.outside]
+    others = [key for key in (*fair, *added) if key != first]
     metric = evaluation.metric(first)
     codes, caption = largest(slicing, layout)
-    quality = evaluation.headline_contributions()
+    if first != headline[0]:
+        reason = msg("Some slices lack a class, so {metric} would mislead.")
+        caption = sentences(reason.given(metric=evaluation.metric(headline[0]).word), caption)
+    quality = evaluation.headline_contributions() if first == headline[0] else evaluation.item_quality()[1]
     rows: list[tuple[Cell, ...]] = []
     for code in codes:
         members = slicing.rows(code)

@@ -20,29 +20,31 @@ def evaluate_arguments(
 ) -> Evaluation[Any]:
     task.evaluation.check_preset(preset)
     log = Log()
-    options = task.prepare(task.for_preset(options, preset), FileOptions(), log)
+    prepared = task.prepare(task.for_preset(options, preset), FileOptions(), log)
     if holds_dask(*arguments.values()):
         from reporter._engine.dask.arguments import evaluate_collections
 
         with _plain_errors():
-            whole = evaluate_collections(task, arguments, options, log)
+            whole = evaluate_collections(task, arguments, prepared, log)
     else:
-        whole = _on_one_machine(task, partial(task.read_arguments, arguments), options, log)
-    return _finished(task, whole).in_context(log.context(name, preset))
+        whole = _on_one_machine(task, partial(task.read_arguments, arguments), prepared, log)
+    whole = task.finish(whole, options, FileOptions(), log)
+    return _without_positions(whole).in_context(log.context(name, preset))
 
 
 def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
     task.evaluation.check_preset(job.preset)
     log = Log()
-    options = task.prepare(task.for_preset(options, job.preset), job.files, log)
+    prepared = task.prepare(task.for_preset(options, job.preset), job.files, log)
     if job.files.distributed:
         from reporter._engine.dask.files import evaluate_parts
 
         with _plain_errors():
-            whole = evaluate_parts(task, job, options, log)
+            whole = evaluate_parts(task, job, prepared, log)
     else:
-        whole = _on_one_machine(task, partial(task.read_files, job), options, log)
-    return _finished(task, whole).in_context(log.context(job.name, job.preset))
+        whole = _on_one_machine(task, partial(task.read_files, job), prepared, log)
+    whole = task.finish(whole, options, job.files, log)
+    return _without_positions(whole).in_context(log.context(job.name, job.preset))
 
 
 def _on_one_machine(
@@ -64,8 +66,8 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(*problem.args) from None
 
 
-def _finished(task: AnyTask, scored: Evaluation[Any]) -> Evaluation[Any]:
-    whole: Evaluation[Any] = task.finish(scored)
+def _without_positions(whole: Evaluation[Any]) -> Evaluation[Any]:
+    """Ids make them needless."""
     if whole.has_ids and POSITION in whole.items.column_names:
         return replace(whole, items=whole.items.drop_columns([POSITION]))
     return whole

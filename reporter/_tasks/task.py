@@ -82,8 +82,8 @@ class Task(ABC, Generic[Input, Options, Profile, Settings]):
     @abstractmethod
     def score(self, data: Input, settings: Settings) -> Evaluation[Any]: ...
 
-    def finish(self, whole: Any) -> Any:
-        """What can only be done to the evaluation of the whole test set."""
+    def finish(self, whole: Any, options: Options, files: FileOptions, log: Log) -> Any:
+        """What can only be done to the whole test set's evaluation. The options are as the user gave them."""
         return whole
 
     def argument_table(self, values: Any, name: str, log: Log) -> Table:

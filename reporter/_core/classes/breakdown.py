@@ -68,6 +68,12 @@ class ClassBreakdown:
     def has_gap(self) -> bool:
         return abs(self.gap) >= LEAST_GAP - 1e-12
 
+    @property
+    def gap_margin(self) -> float:
+        """Half the width of the gap's 95% interval, taking the classes' F1 scores as independent."""
+        low, high = self.f1_interval
+        return float(np.linalg.norm((self._weights - 1 / len(self)) * np.nan_to_num(high - low) / 2))
+
     @cached_property
     def gap_share(self) -> Floats:
         """Each class's part of the gap. The parts add up to micro − macro."""

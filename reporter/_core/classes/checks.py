@@ -171,4 +171,5 @@ def few_examples(evaluation: ByClass) -> Found | None:
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes)},
         float(np.linalg.norm(np.nan_to_num(high - low, nan=1)[places] / 2)) / len(classes),
+        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.truth, codes)),
     )

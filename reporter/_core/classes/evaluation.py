@@ -76,6 +76,15 @@ class ClassEvaluation(Evaluation[Settings]):
             return min(float(trials(measure, *totals.sum(axis=1))), len(self))
         return min(size_of_mean(trials(measure, *totals)), len(self))  # one mistake can touch two classes
 
+    def slice_key(self, codes: Ints) -> str:
+        """A score that averages or singles out classes is unfair to a slice that lacks some."""
+        key, truth = self.headline[0], self.outcomes.truth
+        pairs = codes[self.outcomes.row_numbers(truth)].astype(np.int64) * self.outcomes.classes + truth.codes
+        complete = len(pd.unique(pairs)) == len(pd.unique(codes)) * len(pd.unique(truth.codes))
+        if complete or key.removeprefix("macro_") not in MEASURES:
+            return key
+        return "micro_f1" if self.outcomes.multilabel else "accuracy"
+
     def class_counts(self) -> dict[str, Ints]:
         """True and false positives and negatives, for each class of the breakdown."""
         each = self.breakdown

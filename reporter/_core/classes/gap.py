@@ -87,13 +87,19 @@ def _by_size(
         parts.append(msg("other classes add {share}", share=decimal(rest)))
     elif rest <= -0.0005:
         parts.append(msg("other classes offset {share}", share=decimal(-rest)))
+    is_real = abs(classes.gap) > classes.gap_margin
     return Found(
         lead,
-        # Translators: ends a sentence of several clauses.
-        sentences(gap.given(gap=decimal(abs(classes.gap))), msg("{clauses}.", clauses=clauses(parts))),
+        sentences(
+            gap.given(gap=decimal(abs(classes.gap))),
+            # Translators: ends a sentence of several clauses.
+            msg("{clauses}.", clauses=clauses(parts)),
+            "" if is_real else msg("On a test set of this size, such a gap may be chance."),
+        ),
         _evidence(evaluation, suspects),
         abs(classes.gap),
         first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
+        None if is_real else "info",
     )
 
 

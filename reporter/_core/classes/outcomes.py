@@ -116,11 +116,13 @@ class Outcomes:
         return np.bincount(rows if classes is None else rows[classes[side.codes]], minlength=self.items)
 
     def rows_of(self, side: Entries, codes: Ints) -> Ints:
-        """The items with an entry for any of the classes, those of the first class first."""
+        """The items with an entry for any of the classes, which take turns so that each has examples."""
         place = np.full(self.classes, len(codes))
         place[codes] = np.arange(len(codes))
         wanted = np.flatnonzero(place[side.codes] < len(codes))
-        rows = self.row_numbers(side)[wanted[np.argsort(place[side.codes[wanted]], kind="stable")]]
+        wanted = wanted[np.argsort(place[side.codes[wanted]], kind="stable")]
+        turn = places(np.bincount(place[side.codes[wanted]], minlength=1))
+        rows = self.row_numbers(side)[wanted[np.argsort(turn, kind="stable")]]
         return rows[np.sort(np.unique(rows, return_index=True)[1])] if self.multilabel else rows
 
     def unpaired_rows(self, code: int, *, true: bool) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from reporter._core.flags import Flag
 
@@ -30,6 +30,9 @@ class RankingOptions:
     rank_col: Annotated[
         str | None,
         Flag("Column of ranks or distances, in which the lowest is best.", "COLUMN", panel="Input"),
+    ] = None
+    documents: Annotated[
+        Any, Flag("Table of document ids and texts, for examples.", "FILE", panel="Input", may_be_file=True)
     ] = None
 
 

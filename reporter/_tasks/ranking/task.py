@@ -19,6 +19,7 @@ from reporter._readers.table import Table
 from reporter._tasks.query_task import Grouping, QueryTask
 from reporter._tasks.ranking.checks.selection import candidates_checks, ranking_checks
 from reporter._tasks.ranking.options import CandidatesOptions, RankingOptions
+from reporter._tasks.ranking.read.documents import with_documents
 from reporter._tasks.ranking.read.grouping import argument_grouping, file_grouping
 from reporter._tasks.ranking.read.list_files import list_table, lists_from_tables, read_lists
 from reporter._tasks.ranking.read.lists import ListsInput, as_matrix, lists_input, per_query_annotations
@@ -62,7 +63,7 @@ def column_flags(options: RankingOptions, files: FileOptions) -> ColumnFlags:
 
 class _RankedTask(QueryTask[Input, Options, None, RankingSettings]):
     def prepare(self, options: Options, files: FileOptions, log: Log) -> Options:
-        return replace(options, k=self.resolve(options, None, log).k)
+        return replace(options, k=self.resolve(options, None, log).k, documents=None)
 
     def profile(self, data: Input, options: Options) -> None:
         return None
@@ -72,8 +73,11 @@ class _RankedTask(QueryTask[Input, Options, None, RankingSettings]):
             **{each.name: getattr(options, each.name) for each in fields(RankingSettings)}
         )
 
-    def finish(self, whole: RankingEvaluation) -> RankingEvaluation:
-        return finished(whole)
+    def finish(
+        self, whole: RankingEvaluation, options: Options, files: FileOptions, log: Log
+    ) -> RankingEvaluation:
+        whole = finished(whole)
+        return whole if options.documents is None else with_documents(whole, options.documents, files, log)
 
     def known_headers(self, options: Options, files: FileOptions) -> tuple[str | None, ...]:
         return column_flags(options, files).headers

@@ -63,7 +63,9 @@ class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
     def score(self, data: ScoresInput, settings: ScoresSettings) -> ScoresEvaluation:
         return evaluate_rows(data, settings)
 
-    def finish(self, whole: ScoresEvaluation) -> ScoresEvaluation:
+    def finish(
+        self, whole: ScoresEvaluation, options: ScoresOptions, files: FileOptions, log: Log
+    ) -> ScoresEvaluation:
         return merged(whole)
 
     def checks(self, evaluation: ScoresEvaluation) -> Sequence[Check[ScoresEvaluation]]:

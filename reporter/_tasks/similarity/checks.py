@@ -11,7 +11,27 @@ from reporter._tasks.similarity.score.evaluation import PREDICTION, TRUTH, Simil
 
 
 def checks_for(evaluation: SimilarityEvaluation) -> list[Check[SimilarityEvaluation]]:
-    return [constant_input] if math.isnan(evaluation.scores["pearson"]) else [constant_input, scale_mismatch]
+    if math.isnan(evaluation.scores["pearson"]):
+        return [constant_input]
+    return [constant_input, reversed_scores, scale_mismatch]
+
+
+@check("reversed-scores", "warning", msg("the scores do not rank worse than chance"))
+def reversed_scores(evaluation: SimilarityEvaluation) -> Found | None:
+    spearman = evaluation.scores["spearman"]
+    if spearman * math.sqrt(len(evaluation) - 1) > -2:
+        return None
+    return Found(
+        msg("The scores seem to be reversed."),
+        msg(
+            "Spearman’s correlation is {score}. Reversed, it would be {fixed}. If the predictions are "
+            "distances, negate them.",
+            score=decimal(spearman),
+            fixed=decimal(-spearman),
+        ),
+        {"spearman": spearman, "reversed": -spearman},
+        1.0,
+    )
 
 
 @check("constant-input", "warning", msg("truth and predictions both vary"))

@@ -47,3 +47,8 @@ def test_a_shuffled_slice_is_weak_whatever_the_scale():
     truth, part = rng.random(400) * 5, np.arange(400) % 4
     prediction = np.where(part == 0, rng.random(400), truth / 5)
     assert "weak-slice" in codes(evaluate_similarity(truth, prediction, metadata={"part": part}))
+
+
+def test_distances_look_reversed():
+    (found, *_) = evaluate_similarity(range(20), range(20, 0, -1)).findings
+    assert (found.code, found.evidence["reversed"]) == ("reversed-scores", pytest.approx(1))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter._core.findings import Found, Severity, check
+from reporter._core.text.rows import portion
 from reporter._messages import Message, capitalized, decimal, msg, msgn, percent, sentences
 from reporter._tasks.ranking.checks.rows import illustrating, largest_first
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
@@ -146,7 +147,7 @@ def nothing_retrieved(evaluation: RankingEvaluation) -> Found | None:
     if share < MANY_UNREACHED:
         return None
     return Found(
-        msg("Nothing relevant is retrieved for {share} of the queries.", share=percent(share)),
+        msg("Nothing relevant is retrieved for {portion}.", portion=portion(evaluation, len(rows))),
         msg(
             "No re-ranking can help {queries}. Retrieve deeper, and check that the run and the judgments "
             "spell document ids alike.",

@@ -109,14 +109,11 @@ def no_better_than_chance(evaluation: RankingEvaluation) -> Found | None:
     ceiling = evaluation.hits.perfect().mean("mrr")
     if score - chance >= NEAR_CHANCE * (ceiling - chance):
         return None
-    ranks = np.arange(1, len(evaluation.chance.first_rank_shares) + 1)
-    # The spread of a random order's reciprocal rank; mixing lists of several sizes only widens it.
-    variance = float(evaluation.chance.first_rank_shares @ (1.0 / ranks**2)) - chance**2
-    margin = 2 * math.sqrt(max(variance, 0) / len(evaluation))
+    margin = chance_margin(evaluation)
     step = msg("Check that the scores line up with the labels, row for row, starting with {queries}.")
     if evaluation.tie_cases[1].mean("mrr") < chance - margin:
         lead = msg("The order is worse than a random one.")
-        step = msg("Check that a higher score means a better candidate, starting with {queries}.")
+        step = msg("See {queries}.")
     elif score > chance + margin:
         lead = msg("The order is little better than a random one.")
     else:
@@ -138,3 +135,10 @@ def no_better_than_chance(evaluation: RankingEvaluation) -> Found | None:
         "queries": evaluation.evidence_ids(rows),
     }
     return Found(lead, detail, evidence, ceiling - score, illustrating(rows))
+
+
+def chance_margin(evaluation: RankingEvaluation) -> float:
+    """Two standard errors of a random order's MRR. Mixing lists of several sizes only widens it."""
+    shares = evaluation.chance.first_rank_shares
+    variance = float(shares @ (1.0 / np.arange(1, len(shares) + 1) ** 2)) - evaluation.chance.mean("mrr") ** 2
+    return 2 * math.sqrt(max(variance, 0) / len(evaluation))

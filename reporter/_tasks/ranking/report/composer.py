@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
+
 from reporter._document import cells
 from reporter._document.blocks import Block, Card, Example, Paragraph, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
@@ -127,13 +129,23 @@ class RankingComposer(Composer[RankingEvaluation]):
         explanation: Text = msg(
             "MRR is the mean of 1/rank over these queries: rank 1 earns 1, rank 2 half, rank 10 a tenth."
         )
-        unreached = int(evaluation.hits.all_missed.sum())
-        if unreached >= _MANY_UNREACHED * len(evaluation):
-            loss = msg(
-                "For {queries} nothing relevant was retrieved, which costs {loss} that no re-ranking can "
-                "win back.",
-                queries=evaluation.unit.counted(unreached),
-                loss=decimal(unreached / len(evaluation)),
+        missed = evaluation.hits.all_missed
+        if missed.mean() >= _MANY_UNREACHED:
+            absent = int(np.count_nonzero(missed & (evaluation.retrieved == 0)))
+            loss = (
+                msg(
+                    "For {queries} nothing relevant was retrieved, and the run lacks {absent} more. That "
+                    "costs {loss}, which no re-ranking can win back."
+                )
+                if absent
+                else msg(
+                    "For {queries} nothing relevant was retrieved. That costs {loss}, which no re-ranking "
+                    "can win back."
+                )
+            ).given(
+                queries=evaluation.unit.counted(missed.sum() - absent),
+                absent=absent,
+                loss=decimal(missed.mean()),
             )
             explanation = sentences(explanation, loss)
         pictures = Row((charts.rank_histogram(evaluation), charts.cutoff_plot(evaluation)))

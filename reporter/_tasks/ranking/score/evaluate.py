@@ -23,7 +23,7 @@ from reporter._tasks.ranking.score.inputs import Candidates, Listing
 from reporter._tasks.ranking.score.matching import repeated_rows
 from reporter._tasks.ranking.score.notes import dropped_queries, truncation_notes, unjudged_queries
 from reporter._tasks.ranking.score.settings import RankingSettings
-from reporter._tasks.ranking.score.summary import Judgments, Results, summarized
+from reporter._tasks.ranking.score.summary import OWN_RANK, Judgments, Results, own_ranks, summarized
 
 E = TypeVar("E", bound=RankingEvaluation)
 
@@ -91,7 +91,9 @@ def score_run(
     unjudged = run.queries.filter(judged.lengths(slice(0, len(run.queries))) == 0)
     if len(unjudged):
         notes.append(unjudged_queries(unjudged, len(run.queries)))
-    evaluation = RankingEvaluation(settings, table.take(slots), Context(notes=tuple(notes)))
+    table = table.take(slots)
+    table = table.append_column(OWN_RANK, pa.array(own_ranks(table, qrels.queries)))
+    evaluation = RankingEvaluation(settings, table, Context(notes=tuple(notes)))
     return evaluation.annotated(replace(annotations, ids=qrels.queries))
 
 

@@ -7,13 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reporter._core.arrays import Floats, Ints, list_column, offsets_of, owners, places
+from reporter._core.arrays import Floats, Ints, list_column, offsets_of, owners, places, to_numpy, unnested
 from reporter._tasks.ranking.score.ordering import ordered
 from reporter._tasks.ranking.score.settings import RankingSettings
 
 TOP = 10  # how many of a query's first documents are kept
 WANTED = 3  # and how many of its relevant ones
 UNJUDGED = -1
+OWN_RANK = "own_rank"
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,16 @@ def summarized(results: Results, judgments: Judgments, settings: RankingSettings
             ),
         }
     )
+
+
+def own_ranks(summary: pa.Table, queries: pa.Array) -> NDArray[np.int8]:
+    """Where a query's top has an irrelevant document with the query's own id, that rank; otherwise 0."""
+    (documents, lengths), grades = unnested(summary["top_documents"]), unnested(summary["top_grades"])[0]
+    query = owners(lengths)
+    own = to_numpy(pc.equal(documents, queries.cast(pa.large_string()).take(query))) & (to_numpy(grades) <= 0)
+    ranks = np.zeros(len(lengths), np.int8)
+    ranks[query[own]] = places(lengths)[own] + 1
+    return ranks
 
 
 def _wanted(judgments: Judgments, ideal: Ints, hit_rows: Ints, hits: Ints, rows: int, level: int) -> Ints:
