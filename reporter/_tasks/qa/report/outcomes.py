@@ -62,7 +62,7 @@ def facets(evaluation: QAEvaluation) -> list[Facet]:
 
 
 def _bands(f1: Floats) -> Ints:
-    return np.minimum(f1 * 4 + 1e-9, 3).astype(int)
+    return np.asarray(np.minimum(f1 * 4 + 1e-9, 3), dtype=np.int64)
 
 
 def split_blocks(evaluation: QAEvaluation) -> list[Block]:
