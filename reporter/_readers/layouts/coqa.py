@@ -47,17 +47,17 @@ def _turns(file: File, place: int, story: dict[str, Any]) -> list[tuple[Any, ...
         name, answers = story["id"], dict[Any, list[Any]]()
         for annotator in filter(None, [story["answers"], *story.get("additional_answers", {}).values()]):
             for answer in annotator:
-                answers.setdefault(answer["turn_id"], []).append(answer["input_text"])
-        questions = [(question["turn_id"], question["input_text"]) for question in story["questions"]]
-        unanswered = [turn for turn, _ in questions if turn not in answers]
-    except (AttributeError, KeyError, TypeError):
+                answers.setdefault(int(answer["turn_id"]), []).append(answer["input_text"])
+        questions = [(int(each["turn_id"]), each["input_text"]) for each in story["questions"]]
+        unanswered = [turn for turn, _ in questions if None in answers.get(turn, [None])]
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         raise InputError(
             f"{file.name} looks like CoQA, but story {place} lacks its “id”, “questions” or “answers”, or "
-            "one of its turns lacks “turn_id” or “input_text”. Mend the file."
+            "one of its turns lacks “input_text” or a number as “turn_id”. Mend the file."
         ) from None
     if unanswered:
         raise InputError(
-            f"{file.name}: turn {unanswered[0]} of story {quoted(name)} has no answer. Add it, or remove "
+            f"{file.name}: turn {unanswered[0]} of story {quoted(name)} lacks an answer. Add it, or remove "
             "the question."
         )
     return [

@@ -72,7 +72,8 @@ def test_rows_with_their_own_ids_are_not_taken_for_coqa():
     ("damage", "error"),
     [
         ({"questions": [{"turn_id": 1}]}, "story 2 lacks"),
-        ({"answers": []}, "turn 1 of story “s2” has no answer"),
+        ({"answers": []}, "turn 1 of story “s2” lacks an answer"),
+        ({"answers": [{"turn_id": 1.0, "input_text": None}]}, "turn 1 of story “s2” lacks an answer"),
     ],
 )
 def test_a_damaged_story_is_named(tmp_path, damage, error):
