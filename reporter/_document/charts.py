@@ -1,6 +1,6 @@
 """Chart blocks.
 
-`Plot` and `Histogram` hold only our own words and become pictures. `Bars`, `Forest` and `Heatmap` carry
+`Plot` and `Histogram` hold only our own words and become pictures. `Bars`, `Dots` and `Heatmap` carry
 users' names, so they are laid out as text, where any script and any length work.
 """
 
@@ -77,26 +77,6 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Estimate:
-    label: Text
-    value: float
-    low: float  # NaN when there is no interval
-    high: float
-    shown: Text
-    tone: Tone = "neutral"
-    opens: Opens = None
-
-
-@dataclass(frozen=True)
-class Forest:
-    """Estimates with intervals on one scale, around a line at zero."""
-
-    title: Text
-    estimates: tuple[Estimate, ...]
-    caption: Text = ""
-
-
-@dataclass(frozen=True)
 class Heatmap:
     """Up to 20 by 20 cells, with the same labels on both sides. The diagonal is good, the rest bad."""
 
@@ -140,4 +120,4 @@ class Split:
     caption: Text = ""
 
 
-Chart: TypeAlias = Plot | Histogram | Bars | Forest | Heatmap | Dots | Split
+Chart: TypeAlias = Plot | Histogram | Bars | Heatmap | Dots | Split

@@ -21,7 +21,6 @@ def one_page(
     scores: Cuttable,
     curves: Sequence[Section | Row],
     optional: Sequence[Cuttable],
-    minor_findings: int = 0,
 ) -> list[Block]:
     """The verdict and scores always show. Findings, curves and then the `optional` ones do if they fit."""
     shown = list(findings[:_MOST_FINDINGS])
@@ -40,7 +39,7 @@ def one_page(
         room -= height(fitting)
         if not fitting:
             left_out += [title for block in cuttable(_FEWEST_OPTIONAL_ROWS) for title in _titles(block)]
-    return [verdict, *shown, *table, *sections, *_note(left_out, minor_findings + len(findings) - len(shown))]
+    return [verdict, *shown, *table, *sections, *_note(left_out, len(findings) - len(shown))]
 
 
 def _largest(cuttable: Cuttable, room: float, limits: Sequence[int]) -> Sequence[Section | Row]:

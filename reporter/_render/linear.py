@@ -24,7 +24,7 @@ from reporter._document.blocks import (
     Table,
 )
 from reporter._document.cells import words
-from reporter._document.charts import Bars, Dots, Forest, Heatmap, Histogram, Plot, Split
+from reporter._document.charts import Bars, Dots, Heatmap, Histogram, Plot, Split
 from reporter._messages import Span, Text, dotted, msg, sentences
 
 
@@ -65,7 +65,7 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
                 yield Bullets(tuple(lines))
             case Scorecard():
                 yield _scorecard_table(block)
-            case Bars() | Forest() | Heatmap() | Histogram():
+            case Bars() | Heatmap() | Histogram():
                 yield _chart_table(block)
             case Split():
                 yield Paragraph(sentences(block.caption, dotted(block.first, block.second)))
@@ -84,7 +84,7 @@ def _scorecard_table(scorecard: Scorecard) -> Table:
     )
 
 
-def _chart_table(chart: Bars | Forest | Heatmap | Histogram) -> Table:
+def _chart_table(chart: Bars | Heatmap | Histogram) -> Table:
     rows: list[tuple[Cell, ...]]
     if isinstance(chart, Heatmap):
         columns = (words((chart.row_title, " / ", chart.column_title)), *map(Column, chart.labels))
@@ -94,6 +94,5 @@ def _chart_table(chart: Bars | Forest | Heatmap | Histogram) -> Table:
         rows = list(zip(chart.categories, *(series.shown for series in chart.series), strict=True))
     else:
         columns = (words(""), Column(chart.title))
-        lines = chart.bars if isinstance(chart, Bars) else chart.estimates
-        rows = [(line.label, Number(line.value, line.shown, line.tone)) for line in lines]
+        rows = [(bar.label, Number(bar.value, bar.shown, bar.tone)) for bar in chart.bars]
     return Table(columns, tuple(rows), chart.caption)

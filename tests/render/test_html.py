@@ -8,13 +8,24 @@ import matplotlib
 import pytest
 from bs4 import BeautifulSoup
 
-from reporter._document.blocks import Block, Callout, Example, Notes, Paragraph, Section
+from reporter._document.blocks import (
+    Block,
+    Callout,
+    Column,
+    Example,
+    Notes,
+    Number,
+    Paragraph,
+    Section,
+    Table,
+)
 from reporter._document.charts import (
     Axis,
     Bar,
     Bars,
-    Estimate,
-    Forest,
+    DotGroup,
+    DotPanel,
+    Dots,
     Histogram,
     HistogramSeries,
     Plot,
@@ -139,11 +150,19 @@ def test_bars_grow_from_a_shared_zero():
     ]
 
 
-def test_an_estimate_without_an_interval_has_no_whisker():
-    forest = Forest("Change", (Estimate("a", 0, math.nan, math.nan, "0"), Estimate("b", 0, 0, 0, "0")))
-    page = soup(render_html(document_of(forest)))
-    assert [dot["style"] for dot in page.select(".r-dot")] == ["left:50%"] * 2
-    assert len(page.select(".r-whisker")) == 1
+def test_drawn_changes_share_an_axis_with_ticks():
+    cells = (Number(1, "", "good", ends=(0, 2)), Number(-1, "", "bad", ends=(-2, 0)), Number(0, "too few"))
+    page = soup(render_html(document_of(Table((Column("Interval"),), tuple((cell,) for cell in cells)))))
+    ticks = {tick.text: tick["style"] for tick in page.select("th .r-tick")}
+    assert list(ticks) == ["−2", "−1", "0", "+1", "+2"]
+    assert [dot["style"] for dot in page.select(".r-dot")] == [ticks["+1"], ticks["−1"]]
+
+
+def test_panels_of_dots_have_one_scale():
+    panels = (DotPanel("", (DotGroup("a", values, "good"),)) for values in ((0.1, 0.5), (0.8, 0.9)))
+    page = soup(render_html(document_of(Dots(tuple(panels)))))
+    a, b, c, d = (float(dot["style"].split(":")[1].split("%")[0]) for dot in page.select(".r-run"))
+    assert (b - a) / (d - c) == pytest.approx(4, abs=0.05)
 
 
 def test_no_two_series_differ_by_colour_alone():

@@ -24,13 +24,15 @@ from reporter._document.charts import (
     Axis,
     Bar,
     Bars,
-    Estimate,
-    Forest,
+    DotGroup,
+    DotPanel,
+    Dots,
     Heatmap,
     Histogram,
     HistogramSeries,
     Plot,
     Series,
+    Split,
 )
 from reporter._messages import Span
 
@@ -99,17 +101,11 @@ def every_block(names):
     bars = tuple(
         Bar(name, 0.6 - i * 0.2, f"{0.6 - i * 0.2:+.2f}", tones[i % 3]) for i, name in enumerate(names)
     )
-    estimates = tuple(
-        Estimate(
-            bar.label,
-            bar.value,
-            bar.value - 0.15 if i != 1 else math.nan,
-            bar.value + 0.15,
-            bar.shown,
-            bar.tone,
-        )
-        for i, bar in enumerate(bars)
+    drawn = tuple(
+        (bar.label, Number(bar.value, bar.shown, bar.tone, ends=(bar.value - 0.15, bar.value + 0.15)))
+        for bar in bars
     )
+    runs = DotPanel(first, tuple(DotGroup(bar.label, (bar.value, 0.1, math.nan), bar.tone) for bar in bars))
     marked = (
         Span("kept", "matched"),
         " ",
@@ -155,7 +151,8 @@ def every_block(names):
                 Row((plot(first), Bars("Share of the gap", bars, "The largest shares."))),
                 Row((histogram(), histogram(first, "other"))),
                 styled,
-                Forest("Change in F1", estimates, "Paired intervals."),
+                Table((Column("System", numeric=False), Column("Interval")), drawn, "Paired intervals."),
+                Row((Dots((runs,), "Every run."), Split(0.7, "Items 70%", "Seeds 30%", "Shares."))),
                 heatmap(names),
                 Bullets(tuple(names)),
             ),

@@ -158,3 +158,12 @@ def codes(subject):
 
 def finding(subject, code):
     return next(each for each in subject.findings if each.code == code)
+
+
+def runs_of(kind, skill, seeds, **options):
+    return [system(kind, skill=skill, seed=seed, **options) for seed in seeds]
+
+
+def comparison_of_runs(kind, *, count=60, **options):
+    old, new = runs_of(kind, 0.4, (1, 2, 3), count=count), runs_of(kind, 0.9, (4, 5, 6), count=count)
+    return reporter.compare({"old": old, "new": new}, resamples=200, **options)

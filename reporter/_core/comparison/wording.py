@@ -21,13 +21,13 @@ def shown_p(p_value: float) -> Text:
     return decimal(0.049 if 0.0495 <= p_value < 0.05 else p_value)
 
 
-def scope(contrast: Contrast, name: str, direction: int, limit: int = 3) -> Text:
+def scope(contrast: Contrast, name: str, direction: int) -> Text:
     """The scores to name where a bare "better" or "worse" would claim too much. Otherwise nothing."""
     keys = contrast.keys_with(name, direction)
     opposed = any(contrast.standing(name, key) == -direction for key in contrast.headline)
     if contrast.primary[0] in keys and not opposed:
         return ""
-    return listed([contrast.metric(key).word for key in contrast.distinct(keys)], limit)
+    return listed([contrast.metric(key).word for key in contrast.distinct(keys)], 3)
 
 
 def other_losses(contrast: Contrast, name: str) -> list[str]:

@@ -91,9 +91,10 @@ class ClassChanges:
         towards = abs(after[place] - self._support[place]) < abs(before[place] - self._support[place])
         if abs(shift[place]) < max(_LEAST_SHIFT * after.sum(), 10) or towards != (self._delta.sum() > 0):
             return msgn(
-                "F1 rises for {count} class and falls for {falls}.",
-                "F1 rises for {count} classes and falls for {falls}.",
-                np.count_nonzero(self._delta > 0),
+                "Of {count} class, F1 rises for {rises} and falls for {falls}.",
+                "Of {count} classes, F1 rises for {rises} and falls for {falls}.",
+                len(self._delta),
+                rises=np.count_nonzero(self._delta > 0),
                 falls=np.count_nonzero(self._delta < 0),
             )
         return msg(

@@ -16,7 +16,6 @@ from reporter._messages import msg, msgn
 
 _SERIOUS = 0.01  # a system's own finding reaches page one when this much score is at stake
 _MOST_WARNINGS = 2
-_MOST_FURTHER = 3
 
 
 class Findings:
@@ -39,8 +38,8 @@ class Findings:
         self.warnings = [*map(self._callout, serious[:_MOST_WARNINGS])]
         self.further = [self._callout(each) for each in others if each not in serious[:_MOST_WARNINGS]]
 
-    def further_section(self, *, whole: bool) -> list[Section]:
-        blocks: list[Block] = [*self.further[: None if whole else _MOST_FURTHER]]
+    def further_section(self, limit: int | None) -> list[Section]:
+        blocks: list[Block] = [*self.further[:limit]]
         total = msgn("{count} finding", "{count} findings", len(self.further))
         if cut := cells.cut(len(blocks), total, msg("The full report has them all.")):
             blocks.append(Paragraph(cut, muted=True))

@@ -40,7 +40,8 @@ def method(contrast: Contrast, composer: Composer[Any]) -> Section:
     section = method_section(composer, [common], labelled(msg("Tests"), _tests(contrast)))
     meanings = [definitions(contrast, composer)] if is_full else []
     files = own_files(contrast.runs, shared, whole=is_full)
-    return replace(section, blocks=(*meanings, *section.blocks, *files))
+    *steps, signature = section.blocks
+    return replace(section, blocks=(*meanings, *steps, *files, signature))
 
 
 def shared_sources(runs: Sequence[Evaluation[Any]]) -> tuple[Source, ...]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.systems import kind_of, system_findings
 from reporter._core.comparison.verdicts import IMPROVEMENT, METRICS_DISAGREE, NO_DIFFERENCE, REGRESSION
-from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS, movement, scope, sensitivity
+from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS, movement, sensitivity
 from reporter._core.findings import Observation
 from reporter._document.blocks import Callout
 from reporter._document.part import callout
@@ -81,19 +81,6 @@ def _allowance(contrast: Contrast) -> Text:
         "The baseline has one run, and is assumed to vary as much as the system that it is set against. "
         "Where that too has one run, the effect of retraining was not measured."
     )
-
-
-def outcome(contrast: Contrast, name: str) -> Text:
-    """A system's verdict in a few words, for a table."""
-    parts: list[Text] = []
-    for direction, broad, narrow in (
-        (1, msg("▲ better"), msg("▲ better on {metrics}")),
-        (-1, msg("▼ worse"), msg("▼ worse on {metrics}")),
-    ):
-        if contrast.keys_with(name, direction):
-            metrics = scope(contrast, name, direction, 1)
-            parts.append(narrow.given(metrics=metrics) if metrics else broad)
-    return sentences(*parts) or msg("unclear")
 
 
 def own_findings(contrast: Contrast) -> list[Observation]:

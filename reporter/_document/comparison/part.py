@@ -20,11 +20,13 @@ from reporter._document.explorer import Explorer, PairExplorer, bound
 from reporter._document.method import scale_note
 from reporter._document.one_page import Cuttable, one_page
 from reporter._document.selection import Selection
-from reporter._messages import Text, Unbroken, commas, dotted, msg, msgn, quoted, sentences, shortened
+from reporter._messages import Text, Unbroken, commas, dotted, msg, msgn, quoted, sentences
 
 _AGAINST = msg("{system} against {baseline}")
 _MOST_EXPLAINED = 8
 _MOST_BESIDE = 4
+_MOST_FURTHER = 3
+_ROOMY = 12  # rows, from which one page has room for a whole section of the task's
 
 
 class ComparisonPart:
@@ -67,18 +69,13 @@ class ComparisonPart:
         return [
             *self._differences(self._layout.max_rows),
             *self._explanations(),
-            *self._findings.further_section(whole=self._full),
+            *self._findings.further_section(None if self._full else _MOST_FURTHER),
             *suspect_labels(contrast.suspects if self._full else None, baseline),
             method(contrast, baseline),
         ]
 
     def one_page(self) -> Sequence[Block]:
-        findings, reason = self._findings, bound(self._explainer.reason(self._leading), self._explorer)
-        if not self._two:
-            title = msg(
-                "Where the change of {system} comes from", system=quoted(shortened(self._leading, 24))
-            )
-            reason = [replace(each, title=title) for each in reason]
+        findings = self._findings
 
         def scores(rows: int) -> list[Row]:
             return [Row((self._scores(rows, one_line=True),))]
@@ -87,11 +84,12 @@ class ComparisonPart:
         few = len(self._ranked) <= _MOST_BESIDE
         optional: list[Cuttable] = [
             lambda rows: [] if few else self._runs(rows),
-            lambda _: reason,
+            lambda rows: self._diagnostics[rows < _ROOMY],
             self._differences,
+            lambda rows: findings.further_section(rows // 4),
         ]
         kept = self._runs(_MOST_BESIDE) if few else []
-        page = one_page(findings.verdict, findings.warnings, scores, kept, optional, len(findings.further))
+        page = one_page(findings.verdict, findings.warnings, scores, kept, optional)
         table = next(block for block in page if isinstance(block, Row))
         return [findings.verdict, *table.blocks, *(block for block in page[1:] if block is not table)]
 
@@ -137,10 +135,6 @@ class ComparisonPart:
     @cached_property
     def _explorers(self) -> dict[str, Explorer]:
         return {name: PairExplorer(self._contrast, name, self._explainer.composers) for name in self._ranked}
-
-    @property
-    def _explorer(self) -> Explorer:
-        return self._explorers[self._leading]
 
     @cached_property
     def _findings(self) -> Findings:
@@ -190,6 +184,18 @@ class ComparisonPart:
             [name for name in self._ranked if self._contrast.keys_with(name, sign)] for sign in (1, -1)
         )
         return (better or worse[::-1] or self._ranked)[0]
+
+    @cached_property
+    def _diagnostics(self) -> list[list[Section]]:
+        """The main diagnostic for one page: whole, and in short."""
+        name, explainer = self._leading, self._explainer
+        short = explainer.reason(name)
+        whole = list(explainer.composers[name].change_sections(explainer.baseline)[:1])
+        title = msg("Where the change of {system} comes from", system=quoted(name))
+        named = [
+            [each if self._two else replace(each, title=title) for each in form] for form in (whole, short)
+        ]
+        return bound(named, self._explorers[name])
 
     def _title(self, name: str) -> Text:
         return _AGAINST.given(system=quoted(name), baseline=quoted(self._contrast.baseline_name))

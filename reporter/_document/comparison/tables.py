@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.wording import other_losses, shown_p
+from reporter._core.comparison.wording import other_losses, scope, shown_p
 from reporter._core.slices import Slicing
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Number, Table
 from reporter._document.comparison import cells as changes
-from reporter._document.comparison.opening import outcome
 from reporter._document.composer import Layout
 from reporter._document.selection import in_slice
 from reporter._document.slices import heading_cells, largest, slice_name
@@ -119,6 +118,22 @@ def _row_name(contrast: Contrast, name: str, limit: int) -> Text:
     return (system_name(name, limit), role)
 
 
+def _outcome(contrast: Contrast, name: str) -> Cell:
+    """A system's verdict in a few words, with any score on which it loses."""
+    gains, losses = (contrast.keys_with(name, sign) for sign in (1, -1))
+    if losses and not gains and not scope(contrast, name, -1):
+        return changes.verdict(-1)
+    lost = contrast.distinct([*losses, *other_losses(contrast, name)])
+    if not lost and not (gains and scope(contrast, name, 1)):
+        return changes.verdict(1 if gains else 0)
+    better, worse = (
+        listed([contrast.metric(key).word for key in keys], 1) for keys in (contrast.distinct(gains), lost)
+    )
+    if gains and lost:
+        return msg("better on {better}, but worse on {worse}", better=better, worse=worse)
+    return msg("better on {better}", better=better) if gains else msg("worse on {worse}", worse=worse)
+
+
 def leaderboard(contrast: Contrast, names: Sequence[str], *, one_line: bool = False) -> Table:
     """These systems against the baseline. With `one_line`, little enough is shown that no row wraps."""
     key, *others = contrast.distinct(contrast.headline) if not one_line else contrast.primary[:1]
@@ -128,16 +143,13 @@ def leaderboard(contrast: Contrast, names: Sequence[str], *, one_line: bool = Fa
     for name in (baseline, *names):
         tested: tuple[Cell, ...] = ("", "", "")
         if name != baseline:
-            change, signs = (
-                contrast.differences[name, key],
-                {contrast.verdict(name, k) for k in contrast.primary},
-            )
+            change = contrast.differences[name, key]
             tested = (
                 changes.change(metric, change),
                 changes.drawn_interval(
                     metric, change, contrast.verdict(name, key), too_few=contrast.too_few(key)
                 ),
-                Number(sum(signs), outcome(contrast, name), cells.tone_of(sum(signs))),
+                _outcome(contrast, name),
             )
         label = _row_name(contrast, name, 32 if one_line else 60)
         rows.append(

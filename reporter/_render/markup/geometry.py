@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from reporter._document.charts import Bars, Forest, Heatmap
+from reporter._document.charts import Bars, Heatmap
 from reporter._messages import Text, plain, shortened
 from reporter._render.characters import width
 from reporter._render.columns import room_on_page
@@ -50,13 +50,9 @@ class Tracks:
     line_ems: float
 
 
-def tracks(chart: Bars | Forest, *, narrow: bool) -> Tracks:
-    if isinstance(chart, Bars):
-        scale = Scale.around_zero(bar.value for bar in chart.bars)
-        lines = [(bar.label, bar.shown) for bar in chart.bars]
-    else:
-        scale = Scale.around_zero((v for e in chart.estimates for v in (e.low, e.value, e.high)), 0.05)
-        lines = [(estimate.label, estimate.shown) for estimate in chart.estimates]
+def tracks(chart: Bars, *, narrow: bool) -> Tracks:
+    scale = Scale.around_zero(bar.value for bar in chart.bars)
+    lines = [(bar.label, bar.shown) for bar in chart.bars]
     room = room_on_page(narrow=narrow)
     label, figure = (max((width(line[i]) for line in lines), default=0.0) + 0.9 for i in (0, 1))
     figure_percent = min(math.ceil(100 * figure / room), 40)

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeAlias
 from markupsafe import Markup
 
 from reporter._document.blocks import Block, Row, Section, Table
-from reporter._document.charts import Bars, Forest
+from reporter._document.charts import Bars
 from reporter._document.selection import Opens, Selection
 from reporter._messages import Text
 from reporter._render.markup.environment import environment
@@ -55,6 +55,6 @@ class Painter:
             return len(block.blocks) <= 3 and all(map(self.is_short, block.blocks))
         if isinstance(block, Table):
             return len(block.rows) <= UNBROKEN_LINES
-        if isinstance(block, Bars | Forest):
-            return len(block.bars if isinstance(block, Bars) else block.estimates) <= UNBROKEN_LINES
+        if isinstance(block, Bars):
+            return len(block.bars) <= UNBROKEN_LINES
         return True
