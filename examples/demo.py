@@ -14,7 +14,7 @@ import reporter
 
 HERE = Path(__file__).parent
 NOTES = """\
-Two systems on each of seven jobs. The test sets are small and **model-labelled**; the
+Two systems on each of eight jobs. The test sets are small and **model-labelled**; the
 predictions are real model output.
 """
 
@@ -103,6 +103,16 @@ def translation(system: str) -> reporter.Result:
     )
 
 
+def scores(system: str) -> reporter.Result:
+    return reporter.evaluate_scores(
+        pd.read_csv(HERE / f"scores/{system}.csv").assign(response=lines(f"translation/{system}.de")),
+        lower_is_better=["tokens"],
+        texts=lines("translation/source.en"),
+        metadata=pd.read_csv(HERE / "translation/metadata.csv"),
+        name=system,
+    )
+
+
 def similarity(system: str) -> reporter.Result:
     pairs, output = (
         pd.read_csv(HERE / f"similarity/{name}.csv", index_col="id") for name in ("pairs", system)
@@ -132,6 +142,7 @@ TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
     "candidates": (replies, "minilm", "cross-encoder"),
     "qa": (reading, "distilbert", "flan-t5"),
     "generation": (translation, "t5-small", "flan-t5"),
+    "scores": (scores, "t5-small", "flan-t5"),
     "similarity": (similarity, "tfidf", "minilm"),
     "tagging": (entities, "capitals", "bert"),
 }

@@ -5,7 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from models import arithmetic, entities, intents, reading, replies, search, similarity, study, translation
+from models import (
+    arithmetic,
+    entities,
+    intents,
+    reading,
+    replies,
+    scores,
+    search,
+    similarity,
+    study,
+    translation,
+)
 
 SETS: dict[str, Callable[[Path], None]] = {
     "intents": intents.regenerate,
@@ -14,6 +25,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "reading": reading.regenerate,
     "arithmetic": arithmetic.regenerate,
     "translation": translation.regenerate,
+    "scores": scores.regenerate,
     "similarity": similarity.regenerate,
     "study": study.regenerate,
     "entities": entities.regenerate,

@@ -11,6 +11,7 @@ from benchmarks.calibration.simulations import (
     answers,
     candidates,
     labels,
+    measurements,
     probabilities,
     sentences,
     similarities,
@@ -46,6 +47,7 @@ CASES: list[tuple[str, Simulation, tuple[int, ...], tuple[str, ...]]] = [
     ("Ranking", candidates, (10, 50), ("map", "mrr", "ndcg@10")),
     ("Generation", sentences, (10, 200), ("bleu", "chrf", "rougeL")),
     ("QA", answers, (10, 200), ("exact_match", "f1")),
+    ("Outside scores", measurements, (30, 200), ("reward", "loglik", "latency")),
     ("Similarity", similarities, (10, 30, 300), ("pearson", "spearman", "mse")),
 ]
 

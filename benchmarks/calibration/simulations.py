@@ -53,6 +53,12 @@ def sentences(
     return reporter.evaluate_generation(references=texts[0], predictions=texts[1], **options)
 
 
+def measurements(test: Generator, model: Generator, size: int) -> reporter.Result:
+    length = test.gamma(2, 10, size)
+    scores = {"loglik": -length * model.uniform(0.5, 1.5, size), "latency": model.lognormal(5, 1, size)}
+    return reporter.evaluate_scores(scores | {"reward": model.normal(-0.2, 0.5, size)})
+
+
 def answers(test: Generator, model: Generator, size: int) -> reporter.Result:
     outputs = model.choice(["red fox", "fox", "owl"], size, p=[0.7, 0.15, 0.15])
     return reporter.evaluate_qa(answers=["red fox"] * size, predictions=outputs)

@@ -46,6 +46,9 @@ def outside_sections(analysis: Analysis, layout: Layout) -> list[Section]:
 def worst_groups(evaluation: Evaluation[Any]) -> list[ExampleGroup]:
     if not evaluation.text_kept.any():
         return []
+    distinct: dict[bytes, OutsideScore] = {}  # a harness's filters often agree on every item
+    for score in _leading(evaluation):
+        distinct.setdefault(score.worst_first.tobytes(), score)
     return [
         ExampleGroup(
             (msg("Highest {score}") if score.lower_is_better else msg("Lowest {score}")).given(
@@ -53,7 +56,7 @@ def worst_groups(evaluation: Evaluation[Any]) -> list[ExampleGroup]:
             ),
             score.worst_first,
         )
-        for score in _leading(evaluation)[:_MOST_GROUPS]
+        for score in [*distinct.values()][:_MOST_GROUPS]
     ]
 
 
@@ -132,7 +135,7 @@ def _summary(analysis: Analysis, layout: Layout) -> Table:
 def _worst(evaluation: Evaluation[Any], by: OutsideScore, layout: Layout) -> Table:
     scores = [by, *(score for score in _leading(evaluation) if score is not by)][:_MOST_COLUMNS]
     worst = by.worst_first[: min(_MOST_WORST, layout.max_rows)]
-    rows = tuple(
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
         (
             shortened(evaluation.item_name(row), 60),
             *(cells.score(score.metric, score.values[row]) for score in scores),
@@ -179,7 +182,9 @@ def _histogram(name: str, systems: Sequence[Evaluation[Any]]) -> Histogram:
         else msg("{score}, where higher is better.")
     )
     y = Axis(msg("Share of {items} (%)", items=systems[-1].unit.many))
-    return Histogram(Axis(msg("Value")), y, tuple(labels), tuple(series), caption.given(score=quoted(name)))
+    return Histogram(
+        Axis(shortened(name, 30)), y, tuple(labels), tuple(series), caption.given(score=quoted(name))
+    )
 
 
 def _bins(values: Floats, most: int) -> tuple[list[Text], Floats]:
@@ -197,10 +202,9 @@ def _bins(values: Floats, most: int) -> tuple[list[Text], Floats]:
     )
     shown = [_short(edge, 10) for edge in edges]
     inner: list[Text] = [msg("{low} to {high}", low=first, high=second) for first, second in pairwise(shown)]
+    labels = [msg("below {value}", value=shown[0]), *inner, msg("from {value}", value=shown[-1])]
     # Rounded, so that a value of 0.3 is not below the edge 3 × 0.1.
-    return [msg("below {value}", value=shown[0]), *inner, msg("from {value}", value=shown[-1])], np.array(
-        [float(f"{edge:.10g}") for edge in edges]
-    )
+    return labels, np.array([float(f"{edge:.10g}") for edge in edges])
 
 
 def _short(value: float, digits: int) -> Text:

@@ -18,7 +18,8 @@ E = TypeVar("E", bound=Evaluation[Any])
 def item_totals(values: Floats, item: Ints, items: int) -> tuple[Floats, Ints]:
     """Each item's sum and number of values. Value i belongs to `item[i]`, or to none if that is −1."""
     counted = ~np.isnan(values) & (item >= 0)
-    return np.bincount(item[counted], values[counted], items), np.bincount(item[counted], minlength=items)
+    sums = np.bincount(item[counted], values[counted], items).astype(np.float64)
+    return sums, np.bincount(item[counted], minlength=items)
 
 
 def averaged(name: str, values: Floats, item: Ints, items: int) -> OutsideScore:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from reporter._core.outside.checks import COMPARED, missing_scores
 from reporter._core.outside_score import widest
 from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 
+E = TypeVar("E", bound=Evaluation[Any])
 Systems = Sequence[Evaluation[Any]]
 
 
@@ -37,7 +38,7 @@ def on_shared_ranges(evaluations: Systems, names: Sequence[str], verb: str) -> S
     ]
 
 
-def on_shared_items(systems: Systems) -> Systems:
+def on_shared_items(systems: Sequence[E]) -> Sequence[E]:
     """The systems with only the items that all have, for a task that has no truth to say which belong."""
     if not all(each.has_ids for each in systems):
         return systems
@@ -126,7 +127,7 @@ def _by_system(counts: dict[str, int]) -> Text:
     )
 
 
-def _noted(system: Evaluation[Any], notes: Sequence[Found]) -> Evaluation[Any]:
+def _noted(system: E, notes: Sequence[Found]) -> E:
     if not notes:
         return system
     added = tuple(map(missing_scores.code.observed, notes))

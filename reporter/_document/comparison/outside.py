@@ -25,7 +25,7 @@ def wins_and_losses(contrast: Contrast, name: str, layout: Layout) -> list[Secti
     for key in keys[: layout.max_rows]:
         signs = np.sign(_gains(contrast, name, key))
         counts = (
-            cells.count(np.count_nonzero(signs == sign), subset(_chip(key, title), signs == sign))
+            cells.count(int(np.count_nonzero(signs == sign)), subset(_chip(key, title), signs == sign))
             for title, sign in zip(titles, (1, 0, -1), strict=True)
         )
         rows.append((shortened(key, 40), *counts))
@@ -37,7 +37,10 @@ def wins_and_losses(contrast: Contrast, name: str, layout: Layout) -> list[Secti
         cells.cut(len(rows), msgn("{count} score", "{count} scores", len(keys))),
     )
     table = Table((cells.words(msg("Score")), *map(Column, titles)), tuple(rows), caption, sortable=False)
-    return [Section(msg("Wins and losses"), (table, *distributions([contrast.baseline, contrast[name]])))]
+    charts = distributions([contrast.baseline, contrast[name]])
+    if len(contrast.keys) == 1:  # the examples open with the same counts
+        return [Section(msg("Distributions"), tuple(charts))] if charts else []
+    return [Section(msg("Wins and losses"), (table, *charts))]
 
 
 def largest_losses(contrast: Contrast, name: str) -> list[ExampleGroup]:

@@ -110,7 +110,7 @@ def _member(archive: zipfile.ZipFile, name: str, file: File) -> Any:
 
 
 def _sample(record: dict[str, Any]) -> Sample:
-    scores = {}
+    scores: dict[str, Any] = {}
     for scorer, score in (record.get("scores") or {}).items():
         value = score["value"]
         parts = {f"{scorer}/{k}": v for k, v in value.items()} if isinstance(value, dict) else {scorer: value}

@@ -31,12 +31,15 @@ class ScoresComposer(Composer[ScoresEvaluation]):
         return []
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
-        lines = [(msg("Input"), self._text(TEXT, row)), (msg("Target"), self._text(TARGET, row))]
+        lines: list[tuple[Text, Text]] = [
+            (msg("Input"), self._text(TEXT, row)),
+            (msg("Target"), self._text(TARGET, row)),
+        ]
         if baseline is None:
             lines.append((msg("Response"), self._text(RESPONSE, row)))
         else:
             lines += [
-                (shortened(each.evaluation.context.name, 40), each._text(RESPONSE, row))
+                (shortened(each.evaluation.context.name, 24), each._text(RESPONSE, row))
                 for each in (baseline, self)
             ]
         shown = tuple((label, text) for label, text in lines if text)
@@ -47,7 +50,7 @@ class ScoresComposer(Composer[ScoresEvaluation]):
         text = self.evaluation.cell(column, row)
         if text is None:
             return ""
-        if len(text) <= excerpt_length() + 60:
+        if len(text) <= 1.6 * excerpt_length():
             return text.strip() or remark(msg("empty"))
         cut = len(text) - excerpt_length()
         start = excerpt_length() // 4

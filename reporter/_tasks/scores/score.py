@@ -124,7 +124,7 @@ def merged(rows: ScoresEvaluation) -> ScoresEvaluation:
     passing = _passing(rows) if rows.settings.k else ""
     scores += [_pass_at(k, rows.outside[passing], item, len(items)) for k in rows.settings.k]
     whole = directed(items.with_outside(scores), rows.settings.lower_is_better)
-    return replace(whole, settings=ScoresSettings(rows.settings.k, passing=passing))
+    return ScoresEvaluation(ScoresSettings(rows.settings.k, passing=passing), whole.items, whole.context)
 
 
 def _codes(column: pa.ChunkedArray | pa.Array) -> Ints:
