@@ -1,7 +1,7 @@
 """A study's numbers: the score at each place, its change from the baseline, and the verdicts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -34,6 +34,7 @@ class Outcome:
     change: Difference
     spread: RunDifference  # how much of the uncertainty is due to seeds, and how much to items
     p_adjusted: float
+    too_few: bool  # items for an interval to mean much
 
     @property
     def gain(self) -> float:
@@ -52,7 +53,7 @@ class Experiment:
     primary: tuple[str, ...]  # as the user named them; empty for the default
     resamples: int
     seed: int
-    checks: dict[str, Checks]  # by task
+    checks: Mapping[str, Checks]  # by task
 
     @cached_property
     def challengers(self) -> list[str]:
@@ -91,7 +92,8 @@ class Experiment:
     @cached_property
     def scores(self) -> dict[Place, dict[str, Runs]]:
         """By place and key. A mean that lacks one of its datasets is absent."""
-        grid, found = self.grid, {}
+        grid = self.grid
+        found: dict[Place, dict[str, Runs]] = {}
         for dataset in grid.datasets:
             own = {place: runs for place, runs in grid.cells.items() if place.dataset == dataset}
             found |= bootstrap_runs(own, resamples=self.resamples, seed=self.seed)
@@ -135,6 +137,9 @@ class Experiment:
         }
         return dict(zip(found, corrected_together(list(found.values())), strict=True))
 
+    def too_few(self, dataset: str, key: str) -> bool:
+        return dataset != MEAN and self.contrasts[dataset].too_few(key)
+
     def change(self, place: Place, key: str) -> Difference | None:
         """From the baseline: at the same step or, for a system's last step, at the baseline's last."""
         curve = self.grid.curves[place.dataset, self.baseline_name]
@@ -168,7 +173,14 @@ class Experiment:
             spread = change if isinstance(change, RunDifference) else run_difference(before, after)
             p_adjusted = adjusted[test] if dataset == MEAN else self.tested[dataset].adjusted[system, key]
             found[test] = Outcome(
-                *test, self.deciding[dataset][key], before, after, change, spread, p_adjusted
+                *test,
+                self.deciding[dataset][key],
+                before,
+                after,
+                change,
+                spread,
+                p_adjusted,
+                self.too_few(dataset, key),
             )
         return found
 

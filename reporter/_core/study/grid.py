@@ -99,7 +99,7 @@ class Grid:
         for place in self.cells:
             of_dataset.setdefault(place.dataset, set()).add(place.step)
             of_system.setdefault(place.system, set()).add(place.step)
-        curves = {}
+        curves: dict[tuple[str, str], list[Place]] = {}
         for system in self.systems:
             steps = {name: own & of_system[system] for name, own in of_dataset.items()}
             ordered = {name: sorted(own - {None}, key=_step_order) for name, own in steps.items()}

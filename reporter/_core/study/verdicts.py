@@ -37,7 +37,7 @@ def verdicts(experiment: Experiment, system: str) -> Iterator[Observation]:
 
     gains, losses = ([each for each in overall if each.verdict == verdict] for verdict in (1, -1))
     if gains and losses:
-        detail = msg(
+        detail: Text = msg(
             "{system} is better on {gains} and worse on {losses}. Decide which score matters for this job.",
             gains=scores_of(gains),
             losses=scores_of(losses),

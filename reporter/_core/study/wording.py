@@ -21,6 +21,8 @@ from reporter._messages import (
 
 _LONGEST_NAME = 32
 
+TOO_FEW_ITEMS = msg("There are too few test items for an interval.")
+
 
 def name(text: str) -> Text:
     return quoted(shortened(text, _LONGEST_NAME))
@@ -60,8 +62,13 @@ def score_name(dataset: str, metric: Metric) -> Text:
 
 def movement(outcome: Outcome) -> Text:
     metric, change = outcome.metric, outcome.change
-    sentence = msg(
-        "{metric} goes from {before} to {after}, a change of {change} (95% interval {low} to {high}).",
+    sentence = (
+        msg("{metric} goes from {before} to {after}.")
+        if outcome.too_few or change.low == change.high
+        else msg(
+            "{metric} goes from {before} to {after}, a change of {change} (95% interval {low} to {high})."
+        )
+    ).given(
         metric=capitalized(score_name(outcome.dataset, metric)),
         before=metric.show(outcome.before.mean),
         after=metric.show(outcome.after.mean),
@@ -69,7 +76,11 @@ def movement(outcome: Outcome) -> Text:
         low=metric.show(change.low, signed=True),
         high=metric.show(change.high, signed=True),
     )
-    return sentences(sentence, msg("Lower is better.") if metric.higher_is_better is False else "")
+    return sentences(
+        sentence,
+        TOO_FEW_ITEMS if outcome.too_few else "",
+        msg("Lower is better.") if metric.higher_is_better is False else "",
+    )
 
 
 def changes_on(outcomes: Sequence[Outcome]) -> Text:

@@ -8,6 +8,7 @@ from reporter._core.stats.intervals import interval_of
 from reporter._core.study.experiment import Experiment, Outcome
 from reporter._core.study.verdicts import basis, overall_lead
 from reporter._core.study.wording import (
+    TOO_FEW_ITEMS,
     allowance,
     datasets_of,
     few_datasets,
@@ -197,10 +198,11 @@ def _lone(experiment: Experiment) -> Callout:
         else msg("{metric} is {score} at the last step, {step}.", step=step_name(last.step))
     )
     low, high = map(metric.show, interval_of(runs))
-    details: list[Text] = [msg("Its 95% interval is {low} to {high}.", low=low, high=high)]
+    interval = msg("Its 95% interval is {low} to {high}.", low=low, high=high)
+    details: list[Text] = [TOO_FEW_ITEMS if experiment.too_few(dataset, key) else interval]
     if runs.count == 1:
         details.append(msg("With one run, the effect of retraining with another seed was not measured."))
-    else:
+    elif interval in details:
         details.append(SEEDS_AND_ITEMS)
     if len(runs.scores) > 1:
         low, high = metric.show(runs.scores.min()), metric.show(runs.scores.max())

@@ -10,7 +10,7 @@ from reporter._core.study.wording import score_name
 from reporter._document.blocks import Block, Callout, Heading, Row, Section, Table
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer
-from reporter._document.one_page import one_page
+from reporter._document.one_page import Cuttable, one_page
 from reporter._document.part import callout
 from reporter._document.study import opening
 from reporter._document.study.datasets import Datasets
@@ -55,7 +55,7 @@ class StudyPart:
 
     def one_page(self) -> Sequence[Block]:
         main, why = self._main, self._why()
-        optional = [
+        optional: list[Cuttable] = [
             *(each.scores for each in self._overviews[1:]),
             main.datasets,
             main.runs,

@@ -65,10 +65,9 @@ def _change(experiment: Experiment, line: Line, system: str) -> tuple[Cell, ...]
     outcome = experiment.outcomes.get((line.dataset, system, line.key))
     if outcome is None:
         return "", "", ""
-    few = line.dataset != MEAN and experiment.contrasts[line.dataset].too_few(line.key)
     return (
         changes.change(line.metric, outcome.change),
-        changes.drawn_interval(line.metric, outcome.change, outcome.verdict, too_few=few),
+        changes.drawn_interval(line.metric, outcome.change, outcome.verdict, too_few=outcome.too_few),
         changes.verdict(outcome.verdict),
     )
 
@@ -112,9 +111,9 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line], longest: int) -> T
 
 def _interval(experiment: Experiment, line: Line) -> Cell:
     runs = experiment.final(line.dataset, experiment.baseline_name, line.key)
-    few = line.dataset != MEAN and experiment.contrasts[line.dataset].too_few(line.key)
     if runs is None:
         return ""
+    few = experiment.too_few(line.dataset, line.key)
     return cells.TOO_FEW if few else cells.interval(line.metric, *interval_of(runs))
 
 
