@@ -45,6 +45,11 @@ class Outcome:
         """1 if significantly better, −1 if significantly worse, else 0."""
         return int(np.sign(self.gain)) if self.p_adjusted < ALPHA else 0
 
+    @property
+    def overruled(self) -> bool:
+        """Whether it has no verdict although its interval leaves out 0."""
+        return not self.verdict and not self.too_few and self.change.low * self.change.high > 0
+
 
 @dataclass(frozen=True, eq=False)
 class Experiment:

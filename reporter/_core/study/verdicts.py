@@ -99,9 +99,6 @@ def basis(experiment: Experiment, system: str) -> Text:
     if not overall:
         absent = msg("A score is missing, so there is no overall verdict.")
         return sentences(no_mean(experiment) or absent, allowance(own))
-    shown = next((each for each in overall if each.verdict), overall[0])
-    narrow = not shown.verdict and shown.change.low * shown.change.high > 0
-    caution = msg(
-        "The interval leaves out 0, but the stricter test behind verdicts does not rule out chance."
+    return sentences(
+        movement(next((each for each in overall if each.verdict), overall[0])), allowance(overall)
     )
-    return sentences(movement(shown), caution if narrow else "", allowance(overall))

@@ -76,9 +76,12 @@ def movement(outcome: Outcome) -> Text:
         low=metric.show(change.low, signed=True),
         high=metric.show(change.high, signed=True),
     )
+    caution = msg(
+        "The interval leaves out 0, but the stricter test behind verdicts does not rule out chance."
+    )
     return sentences(
         sentence,
-        TOO_FEW_ITEMS if outcome.too_few else "",
+        TOO_FEW_ITEMS if outcome.too_few else caution if outcome.overruled else "",
         msg("Lower is better.") if metric.higher_is_better is False else "",
     )
 

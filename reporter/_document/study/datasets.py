@@ -24,6 +24,7 @@ from reporter._messages import dotted, listed, msg, msgn, quoted, sentences, sho
 _UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
 _MOST_FINDINGS = 2
 _MOST_SYSTEMS = 6
+_ROWS_PER_FINDING = 4
 
 
 class Datasets:
@@ -40,15 +41,22 @@ class Datasets:
 
     def alarms(self) -> list[Callout]:
         """The runs' findings that put scores in doubt, which belong beside the verdict."""
-        return [
-            self._callout(_shared(each, datasets) if self._several else each, datasets[0])
-            for each, datasets in self._findings
-            if _is_alarm(each)
-        ]
+        return [self._placed(each, datasets) for each, datasets in self._findings if _is_alarm(each)]
 
-    @property
-    def minor_findings(self) -> int:
-        return sum(not _is_alarm(each) for each, _ in self._findings)
+    def leading_findings(self, rows: int) -> list[Section]:
+        """The runs' other findings, in about the room of so many rows. Warnings come first."""
+        found = [pair for pair in self._findings if not _is_alarm(pair[0])]
+        found.sort(key=lambda pair: (pair[0].severity != "warning", -pair[0].stake))
+        blocks: list[Block] = [self._placed(*pair) for pair in found[: rows // _ROWS_PER_FINDING]]
+        if cut := cells.cut(len(blocks), msgn("{count} finding", "{count} findings", len(found))):
+            blocks.append(Paragraph(cut, muted=True))
+        return [Section(msg("What to check"), tuple(blocks))] if found else []
+
+    def _placed(self, finding: Observation, datasets: Sequence[str]) -> Callout:
+        """A finding that names its datasets, if the study has several."""
+        where = listed([*map(name, datasets)], 2)
+        lead = msg("On {datasets}: {finding}", datasets=where, finding=finding.lead)
+        return self._callout(replace(finding, lead=lead) if self._several else finding, datasets[0])
 
     def _callout(self, finding: Observation, dataset: str) -> Callout:
         own = self.explanations.explorers[dataset]
@@ -79,7 +87,7 @@ class Datasets:
             )
             sections.append(Section(title, blocks))
         shared = (
-            self._callout(_shared(each, datasets), datasets[0])
+            self._placed(each, datasets)
             for each, datasets in self._findings
             if len(datasets) > 1 and not _is_alarm(each)
         )
@@ -132,12 +140,3 @@ class Datasets:
 
 def _is_alarm(finding: Observation) -> bool:
     return finding.severity == "warning" and finding.stake >= _UNTRUSTWORTHY
-
-
-def _shared(finding: Observation, datasets: Sequence[str]) -> Observation:
-    return replace(
-        finding,
-        lead=msg(
-            "On {datasets}: {finding}", datasets=listed([*map(name, datasets)], 2), finding=finding.lead
-        ),
-    )

@@ -61,14 +61,10 @@ class StudyPart:
             main.runs,
             lambda _: why,
             main.settings,
+            self._datasets.leading_findings,
         ]
         return one_page(
-            self._verdict,
-            self._findings,
-            main.scores,
-            main.curves() or main.first_curves(),
-            optional,
-            self._datasets.minor_findings,
+            self._verdict, self._findings, main.scores, main.curves() or main.first_curves(), optional
         )
 
     def score_tables(self) -> Sequence[Table]:

@@ -105,7 +105,10 @@ def by_dataset(experiment: Experiment, lines: Sequence[Line], longest: int) -> T
         for system in experiment.challengers
     ]
     return Table(
-        (*first, *rest), tuple(rows), sentences(scores_key(experiment, lines), _narrow(shown)), sortable=False
+        (*first, *rest),
+        tuple(rows),
+        sentences(scores_key(experiment, lines), _overruled(shown)),
+        sortable=False,
     )
 
 
@@ -127,27 +130,24 @@ def scores_key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     )
 
 
-def _narrow(outcomes: Sequence[Outcome | None]) -> Text:
+def _overruled(outcomes: Sequence[Outcome | None]) -> Text:
     """Why an interval may clear 0 without a verdict."""
-    narrow = [
-        each for each in outcomes if each and not each.verdict and each.change.low * each.change.high > 0
-    ]
-    if (
-        len(narrow) == 1
-        and narrow[0].dataset not in ("", MEAN)
-        and len({each.dataset for each in outcomes if each}) > 1
-    ):
+    tested = [each for each in outcomes if each]
+    overruled = [each.dataset for each in tested if each.overruled]
+    if len(overruled) == 1 and overruled != [MEAN] and len({each.dataset for each in tested}) > 1:
         return msg(
-            "Verdicts allow for the number of tests, so the narrow change on {dataset} does not count.",
-            dataset=name(narrow[0].dataset),
+            "Verdicts allow for the number of tests, so {dataset} stays unclear although its interval leaves "
+            "out 0.",
+            dataset=name(overruled[0]),
         )
-    count = len(narrow)
     sentence = msgn(
-        "Verdicts allow for the number of tests, so {count} narrow change does not count.",
-        "Verdicts allow for the number of tests, so {count} narrow changes do not count.",
-        count,
+        "Verdicts allow for the number of tests, so {count} change stays unclear although its interval "
+        "leaves out 0.",
+        "Verdicts allow for the number of tests, so {count} changes stay unclear although their intervals "
+        "leave out 0.",
+        len(overruled),
     )
-    return sentence if count else ""
+    return sentence if overruled else ""
 
 
 def system_cell(experiment: Experiment, system: str, longest: int) -> Text:
@@ -158,7 +158,7 @@ def system_cell(experiment: Experiment, system: str, longest: int) -> Text:
 
 def by_system(experiment: Experiment, line: Line, systems: Sequence[str], longest: int) -> Table:
     """The ablation table: each system's score on one line, and its change from the baseline."""
-    several = line.dataset == MEAN
+    several = line.dataset == MEAN and any(_record(experiment, system) for system in systems)
     rows = [
         (
             system_cell(experiment, system, longest),
@@ -172,7 +172,7 @@ def by_system(experiment: Experiment, line: Line, systems: Sequence[str], longes
     columns = (SYSTEM, score, *_CHANGE_COLUMNS, *[cells.words(msg("Datasets"))] * several)
     shown = [experiment.outcomes.get((line.dataset, system, line.key)) for system in systems]
     return Table(
-        columns, tuple(rows), sentences(scores_key(experiment, [line]), _narrow(shown)), sortable=False
+        columns, tuple(rows), sentences(scores_key(experiment, [line]), _overruled(shown)), sortable=False
     )
 
 
