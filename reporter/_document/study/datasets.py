@@ -50,7 +50,7 @@ class Datasets:
         blocks: list[Block] = [self._placed(*pair) for pair in found[: rows // _ROWS_PER_FINDING]]
         if cut := cells.cut(len(blocks), msgn("{count} finding", "{count} findings", len(found))):
             blocks.append(Paragraph(cut, muted=True))
-        return [Section(msg("What to check"), tuple(blocks))] if found else []
+        return [Section(msg("Further findings"), tuple(blocks))] if found else []
 
     def _placed(self, finding: Observation, datasets: Sequence[str]) -> Callout:
         """A finding that names its datasets, if the study has several."""
@@ -117,6 +117,9 @@ class Datasets:
         above = tables.lines_of(experiment, experiment.measures[0], tables.LONGEST_NAME)
         if not self._several and len(lines) == len(above):
             return []
+        if not self._ranked:
+            table = tables.by_dataset(experiment, lines, tables.LONGEST_NAME, several=False)
+            return [table if keyed else replace(table, caption="")]
         systems, cut = tables.best_and_worst(self._ranked, None if self._full else _MOST_SYSTEMS)
         *first, last = (replace(table, caption="") for table in matrices(experiment, lines, systems))
         if keyed:

@@ -39,7 +39,7 @@ class Overview:
         experiment = self._experiment
         if len(self.ranked) < 2:
             lines, cut = self._lines(most)
-            table = _noted(tables.by_dataset(experiment, lines, self._longest), cut)
+            table = _noted(tables.by_dataset(experiment, lines, self._longest, several=self._several), cut)
             return [Section(self._by_dataset if self._several else msg("Scores"), (table,))]
         if self._whole is None:
             return self._matrix(most)
@@ -65,7 +65,7 @@ class Overview:
         return []
 
     def steps(self, most: int) -> list[Section]:
-        """The curves, for outputs without pictures."""
+        """The curves as numbers."""
         if self._whole is None:
             return []
         systems = [self._experiment.baseline_name, *best_and_worst(self.ranked, _PANELS_ACROSS)[0]]

@@ -76,10 +76,9 @@ def _strong(cell: Cell) -> Cell:
     return replace(cell, strong=True) if isinstance(cell, Number) else (Span(cell, "strong"),)
 
 
-def by_dataset(experiment: Experiment, lines: Sequence[Line], longest: int) -> Table:
-    """For one system or two, a row for each line."""
+def by_dataset(experiment: Experiment, lines: Sequence[Line], longest: int, *, several: bool) -> Table:
+    """For one system or two, a row for each line. Lines are `several` datasets, or one's scores."""
     grid, baseline = experiment.grid, experiment.baseline_name
-    several = len(grid.datasets) > 1
     sizes = {dataset: len(runs[0]) for dataset, runs in grid.datasets.items()}
     rows = []
     for line in lines:
