@@ -30,7 +30,7 @@ class Facet:
     def counts(self, mask: Bools) -> Ints:
         """By code, how many of these items have it."""
         rows, bounds = self._by_code
-        return np.diff(offsets_of(mask[rows])[bounds])
+        return np.diff(np.concatenate([[0], np.cumsum(mask[rows])])[bounds])
 
     @cached_property
     def _by_code(self) -> tuple[Ints, Ints]:

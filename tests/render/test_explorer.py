@@ -80,6 +80,7 @@ def test_a_study_has_an_explorer_for_each_dataset():
     titles = widget._setup["titles"]
     sizes = {titles[number]: answer(widget, f"items={number}&change=1")["count"] for number in range(2)}
     assert sizes == {"small · new against old": 10, "large · new against old": 25}
+    assert answer(widget, link_named(widget, "large"))["count"] == 50
 
 
 @pytest.fixture(scope="module")

@@ -129,7 +129,7 @@ class Outcomes:
         """The items where this class was missed, or else wrongly added, and was confused with no other."""
         own, other = (self.missed, self.added) if true else (self.added, self.missed)
         rows = self.rows_of(own, np.array([code]))
-        return rows[self.per_item(other)[rows] == 0]
+        return np.asarray(rows[self.per_item(other)[rows] == 0])
 
     def confused_rows(self, truth: int, prediction: int) -> Ints:
         missed, added = (

@@ -1,5 +1,6 @@
 """Which classes gained and lost against a baseline."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -60,7 +61,13 @@ class ClassChanges:
         if not (self._delta.any() or self._found.any()):
             return Section(title, (Paragraph(msg("No class changed.")),))
         is_default = layout.detail != "full" and layout.max_rows == Layout.max_rows
-        shown = self._moved_most(_STANDARD_ROWS if is_default else layout.max_rows)
+        table = self._table(_STANDARD_ROWS if is_default else layout.max_rows)
+        if len(table.rows) < min(len(self._codes), cells.MOST_ROWS):
+            table = replace(table, longer=self._table(cells.MOST_ROWS))
+        return Section(title, (Paragraph(self._summary()), table))
+
+    def _table(self, limit: int) -> Table:
+        shown = self._moved_most(limit)
         rows = tuple(
             (
                 class_name(self._any, self._codes[place]),
@@ -79,8 +86,7 @@ class ClassChanges:
             self._cut(len(shown)),
         )
         columns = (class_column(self._any), size_column(self._any), *map(Column, titles))
-        table = Table(columns, rows, caption, opens=class_links(self._any, self._codes[shown]))
-        return Section(title, (Paragraph(self._summary()), table))
+        return Table(columns, rows, caption, opens=class_links(self._any, self._codes[shown]))
 
     def _summary(self) -> Text:
         before, after = self._sides.counts(lambda run: run.outcomes.totals[2, self._codes])
@@ -123,9 +129,14 @@ class ClassChanges:
         before, after = self._sides.means(lambda run: run.outcomes.found)
         return np.asarray(after - before)
 
+    @cached_property
+    def _moved(self) -> dict[int, Ints]:
+        return {direction: np.flatnonzero(self._found * direction > 0) for direction in (1, -1)}
+
     def _moves(self, code: int, direction: int, label: Message) -> Number:
         outcomes = self._any.outcomes
-        entries = (self._found * direction > 0) & (outcomes.truth.codes == code)
+        moved = self._moved[direction]
+        entries = moved[outcomes.truth.codes[moved] == code]
         # Not the facet of changes: one label can be fixed while its item as a whole gets worse.
         items = subset(
             label.given(label=quoted(self._any.names[code])),

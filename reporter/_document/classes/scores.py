@@ -228,7 +228,7 @@ def _class_table(evaluation: ByClass, limit: int) -> Table:
             *counted(place, code),
             *score_cells(classes, place),
         )
-        for place, code in zip(places, codes, strict=True)
+        for place, code in zip(places.tolist(), codes.tolist(), strict=True)
     )
     titles = (Column(name.upper()) for name in counts)
     columns = (class_column(evaluation), size_column(evaluation), *titles, *SCORE_COLUMNS)

@@ -11,6 +11,7 @@ from reporter._document import cells
 from reporter._document.blocks import Section, Table
 from reporter._document.comparison.runs import dot_panel, every_run, what_differs, what_would_settle
 from reporter._document.composer import Layout
+from reporter._document.selection import Opens
 from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves, step_table
 from reporter._document.study.matrix import matrices, matrix
@@ -25,7 +26,10 @@ _BRIEF_NAME = 22
 class Overview:
     """`most` is a limit on rows. Without it, nothing is cut."""
 
-    def __init__(self, experiment: Experiment, measure: Measure, layout: Layout) -> None:
+    def __init__(
+        self, experiment: Experiment, measure: Measure, layout: Layout, opens: Callable[[str], Opens]
+    ) -> None:
+        self._opens = opens  # a dataset's items
         self._longest = _BRIEF_NAME if layout.detail == "brief" else tables.LONGEST_NAME
         self._experiment = experiment
         self.metric = measure.metric

@@ -12,6 +12,7 @@ from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer
 from reporter._document.one_page import Cuttable, one_page
 from reporter._document.part import callout
+from reporter._document.selection import Opens, Selection
 from reporter._document.study import opening
 from reporter._document.study.datasets import Datasets
 from reporter._document.study.matrix import matrices
@@ -26,7 +27,7 @@ class StudyPart:
         self._layout = layout
         self._composer_for = composer_for
         measures = experiment.measures if len(experiment.grid.datasets) > 1 else experiment.measures[:1]
-        self._overviews = [Overview(experiment, measure, layout) for measure in measures]
+        self._overviews = [Overview(experiment, measure, layout, self._opens) for measure in measures]
         self._main = self._overviews[0]
         self._datasets = Datasets(experiment, self._main.ranked, layout, composer_for)
         self.named = bool(experiment.baseline_name)
@@ -101,6 +102,10 @@ class StudyPart:
             )
             scores.append(Unbroken((label, " ", first, *((" → ", each) for each in second))))
         return commas(scores), self._verdict.lead
+
+    def _opens(self, dataset: str) -> Opens:
+        own = self._datasets.explorers.get(dataset)  # the mean has no items
+        return Selection((), next(iter(own.values()))) if own else None
 
     def explorers(self) -> Sequence[Explorer]:
         return [

@@ -66,7 +66,7 @@ class ExplorerWidget(anywidget.AnyWidget):
         self._view = view
         fields = [
             ("items", view.explorer),
-            *map(tuple, view.filters),
+            *((key, code) for key, code in view.filters),
             ("q", view.search),
             ("sort", view.order),
         ]

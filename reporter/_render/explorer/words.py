@@ -20,7 +20,7 @@ _WORDS = {
     "close": msg("Close"),
     "back": msg("Back"),
     "search": msg("Search text, labels and ids"),
-    "searched": msg("Contains “{value}”", value=_VALUE),
+    "searched": msg("Search: {value}", value=_VALUE),
     "order": msg("Sort"),
     # Translators: a button that unfolds a list.
     "more": msg("{number} more", number=_COUNT),
