@@ -21,8 +21,10 @@ bench: $(VENV)/.installed-bench pango
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Babel skips folders whose names start with an underscore, unless it is told which to skip.
-messages: $(VENV)/.installed
-	$(BIN)/pybabel -q extract -F pyproject.toml --ignore-dirs '.*' -o messages.pot .
+messages: $(VENV)/.installed-test
+	$(BIN)/pybabel -q extract -F pyproject.toml --ignore-dirs '.*' --add-location file -o messages.pot .
+	$(BIN)/pybabel -q update -i messages.pot -d reporter/_messages/locales -w 110 -N --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel -q compile -d reporter/_messages/locales
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(BIN)/python

@@ -60,7 +60,7 @@ def _tables(variable: str, item: Any, layout: Layout, suffix: str) -> Iterator[N
         yield from _item_tables(variable, item, layout, suffix)
     yield Title((msg("Explore"), suffix), 2)
     yield Prose(msg("The explorer appears when this cell is run."))
-    yield Code(f"{variable}.widget()")
+    yield Code(f"{variable}.widget({f'lang={layout.lang!r}' if layout.lang else ''})")
 
 
 def _item_tables(variable: str, item: Any, layout: Layout, suffix: str) -> Iterator[NotebookCell]:

@@ -55,10 +55,12 @@ def check_output_path(path: str, inputs: Sequence[str]) -> None:
 
 
 def write_output(report: Report, path: str) -> None:
-    _WRITERS[Path(path).suffix.lower()](report, path)
+    with report._language({}):
+        _WRITERS[Path(path).suffix.lower()](report, path)
 
 
 def print_summary(report: Report) -> None:
     from reporter._render.terminal import print_document
 
-    print_document(report._document({}, brief=True))
+    with report._language({}):
+        print_document(report._document({}, brief=True))

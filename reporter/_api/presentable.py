@@ -1,13 +1,15 @@
 """The output methods that results, comparisons and reports share."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, overload
 
 from reporter._api.records import as_json, review_record
-from reporter._api.reviewing import review_of
+from reporter._api.reviewing import language_of, review_of
 from reporter._document.blocks import Document
 from reporter._document.review import Review
 from reporter._engine.progress import showing_progress
+from reporter._messages.catalogues import catalogue_of, translated
 from reporter._storage.files import PathLike, writable, write_whole
 
 
@@ -21,6 +23,10 @@ class Presentable:
 
     def _review(self, options: Mapping[str, Any]) -> Review:
         return review_of([item._subject for item in self._items], **options)
+
+    def _language(self, options: Mapping[str, Any]) -> AbstractContextManager[None]:
+        """Inside it, messages are worded in the report's language."""
+        return translated(catalogue_of(language_of(self._review(options).layout.lang)))
 
     def _document(self, options: Mapping[str, Any], *, brief: bool = False) -> Document:
         review = self._review(options)
@@ -36,7 +42,8 @@ class Presentable:
         from reporter._render.html import render_html
 
         if path is None:
-            return render_html(self._document(options))
+            with self._language(options):
+                return render_html(self._document(options))
         writable(path)
         write_whole(path, self.to_html(**options))
         return None
@@ -50,9 +57,9 @@ class Presentable:
         from reporter._render.pdf import render_pdf
 
         if path is None:
-            return render_pdf(
-                self._document(options), {"scores.json": as_json(self.to_dict(**options)).encode()}
-            )
+            scores = as_json(self.to_dict(**options)).encode()
+            with self._language(options):
+                return render_pdf(self._document(options), {"scores.json": scores})
         writable(path)
         write_whole(path, self.to_pdf(**options))
         return None
@@ -61,19 +68,22 @@ class Presentable:
         """Write a notebook with its outputs filled in, and beside it the saved results that it loads."""
         from reporter._api.notebook import write_notebook
 
-        write_notebook(self._items, self._review(options), path)
+        with self._language(options):
+            write_notebook(self._items, self._review(options), path)
 
     def to_markdown(self, **options: Any) -> str:
         """Headline scores and findings as Markdown, for a pull request."""
         from reporter._render.markdown import render_markdown
 
-        return render_markdown(self._document(options, brief=True))
+        with self._language(options):
+            return render_markdown(self._document(options, brief=True))
 
     def to_latex(self, **options: Any) -> str:
         """Headline scores as booktabs tables, for a paper."""
         from reporter._render.latex import render_latex
 
-        return render_latex(self._review(options).tables())
+        with self._language(options):
+            return render_latex(self._review(options).tables())
 
     def to_dict(self, **options: Any) -> dict[str, Any]:
         """Scores, intervals, findings and slices as JSON values. An undefined score is None."""
@@ -85,17 +95,20 @@ class Presentable:
         from reporter._render.explorer.widget import ExplorerWidget
 
         review = self._review(options)
-        return ExplorerWidget(review.heading(), review.explorers(), review.full)
+        with self._language(options):
+            return ExplorerWidget(review.heading(), review.explorers(), review.full)
 
     def _repr_html_(self) -> str:
         from reporter._render.html import render_inline
 
-        return render_inline(self._document({}))
+        with self._language({}):
+            return render_inline(self._document({}))
 
     def __str__(self) -> str:
         from reporter._render.terminal import render_text
 
-        return render_text(self._document({}, brief=True))
+        with self._language({}):
+            return render_text(self._document({}, brief=True))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

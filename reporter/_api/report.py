@@ -29,6 +29,7 @@ class Report(Presentable):
         paper: "A4" or "Letter".
         browse: The most items of each result that the HTML file holds for its explorer. 0 leaves it out.
         detail: "brief" is one page for each item, and "full" adds every score and definition to "standard".
+        lang: "en" or "zh". By default, the environment's REPORTER_LANG, else "en".
     """
 
     __module__ = "reporter"
@@ -46,6 +47,7 @@ class Report(Presentable):
         paper: str = "A4",
         detail: str = "standard",
         browse: int = 2000,
+        lang: str | None = None,
     ) -> None:
         titles = [str(title) for title in items] if isinstance(items, Mapping) else []
         members = items.values() if isinstance(items, Mapping) else items
@@ -66,6 +68,7 @@ class Report(Presentable):
             paper=paper,
             detail=detail,
             browse=browse,
+            lang=lang,
         )
 
     @property

@@ -1,5 +1,6 @@
 """A report's options: checked on the way into a review, and read back out of one."""
 
+import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from reporter._core.slices import required
 from reporter._core.text.options import checked_choice
 from reporter._document.composer import DETAILS, Layout
 from reporter._document.review import Review, Subject
+from reporter._messages.catalogues import LANGUAGES
 from reporter._tasks.registry import composer_for
 
 _PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
@@ -28,6 +30,7 @@ def review_of(
     paper: str = "A4",
     detail: str = Layout.detail,
     browse: int = Layout.browse,
+    lang: str | None = None,
 ) -> Review:
     for name, value, least in (("examples", examples, 0), ("max_rows", max_rows, 1), ("browse", browse, 0)):
         if not isinstance(value, Integral) or value < least:
@@ -35,16 +38,28 @@ def review_of(
             raise InputError(f"{name} (--{flag}) is {value!r}. Give a whole number of at least {least}.")
     if str(paper).lower() not in _PAPERS:
         raise InputError(f"paper (--paper) is {paper!r}. Choose A4 or Letter.")
+    language_of(lang)
     named = by if isinstance(by, Iterable) and not isinstance(by, str) else [by]
     columns = None if by is None else tuple(map(str, named))
     # Each column must be in at least one subject; the others are simply not sliced by it.
     for column in columns or ():
         required({name: slicing for each in subjects for name, slicing in each.slicings.items()}, column)
     layout = Layout(
-        columns, int(examples), int(max_rows), checked_choice("detail", detail, DETAILS), browse=int(browse)
+        columns,
+        int(examples),
+        int(max_rows),
+        checked_choice("detail", detail, DETAILS),
+        browse=int(browse),
+        lang=lang,
     )
     words = (title or "", author or "", notes or "")
     return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()])
+
+
+def language_of(lang: str | None) -> str:
+    if lang is None:
+        return checked_choice("REPORTER_LANG", os.environ.get("REPORTER_LANG") or "en", tuple(LANGUAGES))
+    return checked_choice("lang", lang, tuple(LANGUAGES))
 
 
 def options_of(review: Review) -> dict[str, Any]:

@@ -142,6 +142,9 @@ class Review:
     detail: Annotated[
         str | None, _report_option("brief (one page), standard or full.", metavar="LEVEL", default="standard")
     ] = None
+    lang: Annotated[
+        str | None, _report_option("en or zh.", metavar="LANGUAGE", default="REPORTER_LANG, else en")
+    ] = None
     baseline: Annotated[
         str | None,
         comparison_option("Name of the system to compare with.", metavar="NAME", default="the first"),

@@ -156,7 +156,18 @@ def present(items: Sequence[Any], review: Review, titles: Sequence[str] | None =
 
     chosen = {
         name: getattr(review, name)
-        for name in ("title", "author", "notes", "by", "examples", "max_rows", "browse", "paper", "detail")
+        for name in (
+            "title",
+            "author",
+            "notes",
+            "by",
+            "examples",
+            "max_rows",
+            "browse",
+            "paper",
+            "detail",
+            "lang",
+        )
     }
     chapters = items if titles is None else dict(zip(titles, items, strict=True))
     report = Report(chapters, **{name: value for name, value in chosen.items() if value is not None})

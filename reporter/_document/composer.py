@@ -27,6 +27,7 @@ class Layout:
     max_rows: int = 25  # per table
     detail: str = "standard"  # one of DETAILS
     browse: int = 2000  # the most items of each result in the HTML file
+    lang: str | None = None  # None: as the environment says
 
 
 @dataclass(frozen=True)

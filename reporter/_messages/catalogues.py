@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from gettext import NullTranslations
+from functools import cache
+from gettext import NullTranslations, translation
+from pathlib import Path
 
+LANGUAGES = {"en": "en", "zh": "zh-CN"}  # each with the tag that a document declares
+FOLDER = Path(__file__).with_name("locales")
 ENGLISH = NullTranslations()
 active: ContextVar[NullTranslations] = ContextVar("catalogue", default=ENGLISH)
 
@@ -17,3 +21,12 @@ def translated(catalogue: NullTranslations) -> Iterator[None]:
         yield
     finally:
         active.reset(token)
+
+
+@cache
+def catalogue_of(language: str) -> NullTranslations:
+    return ENGLISH if language == "en" else translation("messages", FOLDER, [language])
+
+
+def active_language() -> str:
+    return active.get().info().get("language", "en")

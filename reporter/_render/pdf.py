@@ -10,11 +10,14 @@ from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
 from typing import Any
 
+from reporter._core.errors import InputError
 from reporter._document.blocks import Document
+from reporter._messages.catalogues import active_language
 from reporter._render.fonts import missing_font_advice
 from reporter._render.markup.painter import Painter
 
 _NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
+_COMMON_CHINESE = "第页"  # in every page's footer
 _writing = threading.Lock()  # the clock and the log are the process's
 
 
@@ -32,6 +35,11 @@ def render_pdf(document: Document, attachments: Mapping[str, bytes]) -> bytes:
     ]
     with _writing, _stopped_clock(), _noting_missing_glyphs() as missing:
         pdf: bytes = weasyprint.HTML(string=str(page), url_fetcher=fetcher).write_pdf(attachments=files)
+    if active_language() == "zh" and missing & set(_COMMON_CHINESE):
+        raise InputError(
+            "A Chinese PDF needs a Chinese font, and none is installed. Install Noto Sans CJK SC (Debian "
+            "package fonts-noto-cjk), or write HTML."
+        )
     if missing:
         warnings.warn(missing_font_advice(missing), stacklevel=3)
     return pdf

@@ -2,7 +2,8 @@
 
 import re
 
-FONTS = "'Noto Sans','Segoe UI','Helvetica Neue',Arial,'DejaVu Sans',sans-serif"
+FONTS = "'Noto Sans','Segoe UI','Helvetica Neue',Arial,'DejaVu Sans',"
+FONTS += "'Noto Sans CJK SC','PingFang SC','Microsoft YaHei',sans-serif"
 
 _TAG = re.compile(r"<[^>]+>")
 _LONG_DECIMAL = re.compile(r"\d+\.\d{3,}")

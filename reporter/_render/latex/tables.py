@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reporter._document.blocks import Cell, Document, Number, Table
-from reporter._messages import Piece, Text, msg, pieces
+from reporter._messages import Piece, Text, msg, pieces, plain
 from reporter._render.columns import FittedColumn, fit
 from reporter._render.latex.characters import FALLBACK, FALLBACK_DEFINITION, escaped
 from reporter._render.linear import parts
@@ -20,10 +20,11 @@ _COMMANDS = {"strong": "textbf", "code": "texttt", "superscript": "textsuperscri
 def render_latex(document: Document) -> str:
     tables = (part for part in parts(document) if isinstance(part, Table))
     body = "\n\n".join(latex for table in tables for latex in _floats(table))
-    preamble = [r"% Needs \usepackage{booktabs}."]
+    # Translators: Chinese also needs ctex.
+    preamble = [plain(msg("% Needs {booktabs}.", booktabs=r"\usepackage{booktabs}"))]
     if FALLBACK in body:
         preamble += [
-            "% pdflatex prints code points for other scripts; XeLaTeX prints the text.",
+            plain(msg("% pdflatex prints code points for other scripts; XeLaTeX prints the text.")),
             FALLBACK_DEFINITION,
         ]
     return "\n".join(preamble) + f"\n\n{body}\n"

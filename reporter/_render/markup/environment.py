@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from reporter._document.blocks import Number
 from reporter._messages import Phrase, Span, msg, plain
+from reporter._messages.catalogues import LANGUAGES, active_language
 from reporter._render import columns
 from reporter._render.characters import holds_chinese, one_line
 from reporter._render.figures import pictures
@@ -60,6 +61,7 @@ def environment() -> Environment:
         msg=msg,
         Span=Span,
         holds_chinese=holds_chinese,
+        language_tag=lambda: LANGUAGES[active_language()],
         fit=columns.fit,
         room_on_page=columns.room_on_page,
         tracks=geometry.tracks,

@@ -179,7 +179,7 @@ def against_chance(evaluation: RankingEvaluation) -> Table:
     if size := evaluation.list_size:
         caption = msg(
             "{name} (success@k) is the share of queries with a relevant candidate in the top k of {size}.",
-            name=f"R{size}@k",
+            name=("R", str(size), "@k"),
             size=size,
         )
     if evaluation.recall_differs:
