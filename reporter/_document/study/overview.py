@@ -1,6 +1,7 @@
 """The sections that speak of a whole study, each in a form that can be cut down to fit one page."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from reporter._core.study.experiment import Experiment
