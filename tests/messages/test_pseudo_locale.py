@@ -4,8 +4,10 @@ import base64
 import io
 import json
 import re
+from contextlib import contextmanager
 from gettext import NullTranslations
 from string import ascii_lowercase, ascii_uppercase
+from unittest.mock import patch
 
 import pytest
 from bs4 import BeautifulSoup
@@ -103,11 +105,17 @@ def explorer_text(widget):
     return " ".join([*map(page_text, drawn), re.sub(r"\{\w+\}", " ", " ".join(labels))])
 
 
+@contextmanager
+def pseudo_locale():
+    with translated(Pseudo()), patch("reporter._api.presentable.catalogue_of", return_value=Pseudo()):
+        yield
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("make", [system, comparison])
 def test_no_word_bypasses_the_catalogue(kind, make):
     subject = make(kind)
-    with translated(Pseudo()):
+    with pseudo_locale():
         text, widget = printed_text(subject), subject.widget()
     # The kernel is asked later, as it is by a user's clicks.
     assert bypassed(text + explorer_text(widget)) == set()
@@ -118,7 +126,7 @@ def test_studies(detail):
     skills = {"old": {"cat": 0.4, "dog": 0.9}, "new": {"cat": 0.9, "dog": 0.4}}
     ablation = suite({**skills, "model": {"cat": 0.1}}, 2, {"dog": "ranking"}, count=60)
     studies = [split_study(), study(ablation), study(curve("model", {1: 0.9, 2: 0.3}, 2))]
-    with translated(Pseudo()):
+    with pseudo_locale():
         assert bypassed(printed_text(Report(studies, detail=detail))) == set()
 
 
@@ -126,7 +134,7 @@ def test_a_review_of_several_systems_and_its_pdf():
     skills = {"old": 0.6, "new": 0.95, "model": 0.1, "cat": 0.6}
     several = compare({name: system("qa", skill=skill) for name, skill in skills.items()})
     review = Report([several, evaluate_classification(["cat"] * 30 + ["dog"] * 9, ["cat"] * 39)], notes="fox")
-    with translated(Pseudo()):
+    with pseudo_locale():
         assert bypassed(printed_text(review)) == set()
         first_page = PdfReader(io.BytesIO(review.to_pdf())).pages[0].extract_text()
     assert bypassed(first_page) == set()
@@ -134,7 +142,7 @@ def test_a_review_of_several_systems_and_its_pdf():
 
 
 def test_a_notebook_has_no_english_prose(tmp_path):
-    with translated(Pseudo()):
+    with pseudo_locale():
         system("classification").to_notebook(tmp_path / "x.ipynb", by="domain")
     cells = json.loads((tmp_path / "x.ipynb").read_text(encoding="utf-8"))["cells"]
     assert bypassed(" ".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")) == set()
@@ -142,14 +150,14 @@ def test_a_notebook_has_no_english_prose(tmp_path):
 
 def test_rendering_in_one_language_leaves_nothing_behind_for_the_next():
     result, english = system("ranking"), system("ranking").to_html()
-    with translated(Pseudo()):
+    with pseudo_locale():
         assert bypassed(page_text(result.to_html())) == set()
     assert result.to_html() == english
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_findings_and_json_stay_english(kind):
-    with translated(Pseudo()):
+    with pseudo_locale():
         subject = comparison(kind)
         findings, record = subject.findings, subject.to_dict()
     assert findings == comparison(kind).findings
@@ -157,7 +165,7 @@ def test_findings_and_json_stay_english(kind):
 
 
 def test_notes_are_saved_in_english(tmp_path):
-    with translated(Pseudo()):
+    with pseudo_locale():
         result = evaluate_classification([0, 1, 1], ["0", "1", "1"])
         result.save(tmp_path / "x.result")
     assert result._evaluation.context.notes
