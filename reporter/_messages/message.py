@@ -1,5 +1,6 @@
 """One sentence or label of ours. Babel extracts the literal templates of `msg` and `msgn`."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -11,6 +12,7 @@ from reporter._messages.phrase import Phrase, Piece, Text, pieces
 
 Value: TypeAlias = Text | SupportsIndex  # a whole number gets thousands separators
 
+_CHANGE_OF_SCRIPT = re.compile(r"[\u4e00-\u9fff][!-~±−À-ɏ]|[!-~À-ɏ][\u4e00-\u9fff]")
 COUNT = "count"  # the field that chooses between singular and plural
 
 
@@ -21,7 +23,8 @@ class Message(Phrase):
     plural: str | None = None
 
     def pieces(self) -> list[Piece]:
-        return [piece for literal, value in self.fields() for piece in (Piece(literal), *pieces(value))]
+        runs = [piece for literal, value in self.fields() for piece in (Piece(literal), *pieces(value))]
+        return _spaced(runs) if catalogues.active_language() == "zh" else runs
 
     def fields(self) -> list[tuple[str, Text]]:
         """The translated template, as pairs of our words and the value that follows them."""
@@ -53,6 +56,16 @@ def msg(template: str, /, **args: Value) -> Message:
 def msgn(singular: str, plural: str, count: SupportsIndex = 0, /, **args: Value) -> Message:
     """A message whose wording depends on a number, which is its field `count`."""
     return Message(singular, _stored({COUNT: count, **args}), plural)
+
+
+def _spaced(runs: list[Piece]) -> list[Piece]:
+    """Chinese takes a space beside a Latin word or a number, and a field may hold either kind."""
+    spaced: list[Piece] = []
+    for run in (each for each in runs if each.text):
+        if spaced and _CHANGE_OF_SCRIPT.fullmatch(spaced[-1].text[-1] + run.text[0]):
+            spaced.append(Piece(" "))
+        spaced.append(run)
+    return spaced
 
 
 def _stored(args: Mapping[str, Value]) -> dict[str, Value]:

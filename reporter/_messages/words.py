@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import overload
 
+from reporter._messages import catalogues
 from reporter._messages.message import Message, msg
 from reporter._messages.phrase import Phrase, Piece, Span, Text, pieces
 
@@ -29,6 +30,8 @@ class Capitalized(Phrase):
     message: Message
 
     def pieces(self) -> list[Piece]:
+        if catalogues.active_language() == "zh":  # its sentences may start with a name such as n-gram
+            return self.message.pieces()
         (words, value), *rest = self.message.fields()
         return pieces((words[0].upper() + words[1:], value, *rest) if words else (capitalized(value), *rest))
 

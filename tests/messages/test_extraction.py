@@ -1,12 +1,8 @@
 """Babel finds every message, and each has the fields that it is given."""
 
 import ast
-import subprocess
-import sys
 from pathlib import Path
 from string import Formatter
-
-from babel.messages.pofile import read_po
 
 ROOT = Path(__file__).parents[2]
 SOURCES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "reporter").rglob("*.py")}
@@ -41,16 +37,10 @@ def test_fields_match_their_arguments():
         assert None in given or wanted - given <= later | {"count"}, f"{place} has a field that nothing fills"
 
 
-def test_babel_extracts_every_message(tmp_path):
-    options = ["-F", "pyproject.toml", "--ignore-dirs", ".*", "-o", tmp_path / "all.pot", "."]
-    subprocess.run(
-        [sys.executable, "-m", "babel.messages.frontend", "extract", *options], cwd=ROOT, check=True
-    )
-    with (tmp_path / "all.pot").open("rb") as stream:
-        catalogue = read_po(stream)
+def test_babel_extracts_every_message(extracted):
     # gettext keeps one entry for a singular, so a second plural for it would be lost.
     for place, templates, _ in messages():
-        assert templates[0] in catalogue, place
-        assert len(templates) == 1 or tuple(catalogue[templates[0]].id) == templates, place
-    assert "Page {page} of {pages}" in catalogue
-    assert "between two sentences" in catalogue["{first} {second}"].auto_comments[0]
+        assert templates[0] in extracted, place
+        assert len(templates) == 1 or tuple(extracted[templates[0]].id) == templates, place
+    assert "Page {page} of {pages}" in extracted
+    assert "between two sentences" in extracted["{first} {second}"].auto_comments[0]

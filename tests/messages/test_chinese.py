@@ -1,0 +1,61 @@
+import io
+import json
+import re
+from string import Formatter
+
+import pytest
+from babel.messages.pofile import read_po
+from pypdf import PdfReader
+
+import reporter
+from reporter._messages import msg, plain, translated
+from reporter._messages.catalogues import FOLDER, catalogue_of
+from tests.support.systems import comparison, system
+
+
+def fields(template):
+    return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+
+def test_every_message_has_a_compiled_translation_with_its_fields(extracted):
+    with (FOLDER / "zh/LC_MESSAGES/messages.po").open("rb") as stream:
+        written = read_po(stream)
+    compiled, faults = catalogue_of("zh"), []
+    for message in (each for each in extracted if each.id):
+        ids = message.id if message.pluralizable else (message.id,)
+        used = compiled.ngettext(*ids, 2) if message.pluralizable else compiled.gettext(*ids)
+        entry = written.get(message.id)
+        text = entry and (entry.string[0] if message.pluralizable else entry.string)
+        if not text or entry.fuzzy or used != text or fields(text) != fields(ids[-1]):
+            faults.append(ids[0])
+    assert faults == [], "Run `make messages`, translate these, and run it again."
+    assert len(written) == len(extracted)
+
+
+def test_a_space_stands_only_between_chinese_and_latin():
+    with translated(catalogue_of("zh")):
+        assert plain(msg("{first} and {second}", first="甲", second="乙")) == "甲和乙"
+        assert plain(msg("{first} and {second}", first="MAP", second=3)) == "MAP 和 3"
+
+
+def test_every_output_is_chinese_but_findings_and_json(tmp_path):
+    subject = comparison("classification")
+    subject.to_notebook(tmp_path / "x.ipynb", lang="zh")
+    page, pdf = subject.to_html(lang="zh"), PdfReader(io.BytesIO(subject.to_pdf(lang="zh")))
+    notebook = json.dumps(json.loads((tmp_path / "x.ipynb").read_bytes()), ensure_ascii=False)
+    outputs = [page, pdf.pages[0].extract_text(), subject.to_markdown(lang="zh"), subject.to_latex(lang="zh")]
+    assert all("宏平均" in text for text in [*outputs, notebook])
+    assert '<html lang="zh-CN">' in page
+    assert pdf.root_object["/Lang"] == "zh-CN"
+    assert not re.search("[一-鿿]", json.dumps(subject.to_dict(lang="zh"), ensure_ascii=False))
+
+
+def test_the_environment_sets_the_default(monkeypatch):
+    result = system("classification")
+    monkeypatch.setenv("REPORTER_LANG", "zh")
+    assert "宏平均" in str(result)
+    assert "宏平均" in result._repr_html_()
+    assert "Macro F1" in reporter.Report(result, lang="en").to_markdown(examples=1)
+    monkeypatch.setenv("REPORTER_LANG", "fr")
+    with pytest.raises(reporter.InputError, match="REPORTER_LANG"):
+        result.to_markdown()
