@@ -10,7 +10,7 @@ import reporter
 from reporter import Report, study
 from tests.support.browser import program
 from tests.support.studies import curve, placed, split_study, suite
-from tests.support.systems import SECRET, system
+from tests.support.systems import KINDS, SECRET, system
 
 LONG = "roberta-large-finetuned-with-a-very-long-name-lr3e-5-warmup-"
 WIDE = "一个名字非常非常长的中文数据集用来测试页面布局是否会溢出"
@@ -64,6 +64,19 @@ def test_shared_text_is_said_once_and_detail_adds_to_it():
     assert ["Got worse" in text for text in (brief, standard, full)] == [False, False, True]
     assert [full.count(words) for words in ("Signature", "Meaning and formula")] == [1, 1]
     assert SECRET not in said(found, detail="full", examples=0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_task_says_why_it_got_worse(kind):
+    skills = {"old": {"a": 0.95, "b": 0.5}, "new": {"a": 0.1, "b": 0.5}}
+    found = study(suite(skills, kinds={"a": kind}, count=100), resamples=100)
+    assert "Why “a” got worse" in said(found, detail="brief", browse=0)
+
+
+def test_lower_can_be_better():
+    found = study(suite({"old": {"a": 0.3, "b": 0.3}, "new": {"a": 0.9, "b": 0.9}}), primary="error_rate")
+    assert lead(found) == "“new” is better than “old”."
+    assert "Lower is better." in str(found)
 
 
 def test_named_slices_are_shown():

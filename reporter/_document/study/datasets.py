@@ -47,7 +47,7 @@ class Datasets:
         """The runs' other findings, in about the room of so many rows. Warnings come first."""
         found = [pair for pair in self._findings if not _is_alarm(pair[0])]
         found.sort(key=lambda pair: (pair[0].severity != "warning", -pair[0].stake))
-        blocks: list[Block] = [self._placed(*pair) for pair in found[: rows // _ROWS_PER_FINDING]]
+        blocks: list[Block] = [self._placed(*pair) for pair in found[: max(rows // _ROWS_PER_FINDING, 1)]]
         if cut := cells.cut(len(blocks), msgn("{count} finding", "{count} findings", len(found))):
             blocks.append(Paragraph(cut, muted=True))
         return [Section(msg("Further findings"), tuple(blocks))] if found else []

@@ -60,7 +60,7 @@ class Overview:
     def curves(self) -> list[Section]:
         dataset = self._experiment.whole
         plot = None if dataset is None else learning_curves(self._experiment, dataset, self.ranked)
-        return [Section(msg("Learning curve"), (plot,))] if plot else []
+        return [Section(msg("Learning curve"), (plot,), folded=False)] if plot else []
 
     def first_curves(self) -> list[Section]:
         """Where the mean has no curves, those of the first dataset that has."""

@@ -88,6 +88,7 @@ class StudyPart:
             *self._findings,
             *scores,
             *self._main.steps(self._layout.max_rows),
+            *self._datasets.leading_findings(self._layout.max_rows // 2),
             *self._datasets.explanations.slices(),
         ]
 
