@@ -1,4 +1,4 @@
-"""The explorer: the kernel's times in a notebook, and the HTML file's size and times in Chromium."""
+"""The explorer: the kernel's CPU times in a notebook, and the HTML file's size and times in Chromium."""
 
 import shutil
 import tempfile
@@ -53,15 +53,15 @@ def exploring(task: str, systems: int, count: int) -> Work:
 
 
 def _in_notebook(subject: Any) -> dict[str, float]:
-    started = time.perf_counter()
+    started = time.process_time()
     widget = subject.widget()
     outline = widget._reply("outline", 0)
     widget._reply("answer", {})
-    opening, seconds = time.perf_counter() - started, []
+    opening, seconds = time.process_time() - started, []
     for view in _views(outline):
-        started = time.perf_counter()
+        started = time.process_time()
         widget._reply("answer", view)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
     return {"Widget opens": opening, "Slowest action": max(seconds)}
 
 
@@ -74,11 +74,15 @@ def _views(outline: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _in_file(subject: Any) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        subject.to_html(path := Path(folder) / "report.html")
+        return _in_browser(path)
+
+
+def _in_browser(path: Path) -> dict[str, float]:
     from playwright.sync_api import sync_playwright
 
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        path = Path(folder) / "report.html"
-        subject.to_html(path)
+    with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{path.as_uri()}#items=0")
         page.wait_for_function("document.querySelector('.r-entry') && (window.shownAt = performance.now())")

@@ -45,6 +45,7 @@ class Overview:
         if len(self.ranked) < 2:
             lines, cut = self._lines(most)
             table = _noted(tables.by_dataset(experiment, lines, self._longest, several=self._several), cut)
+            table = replace(table, opens=tuple(self._opens(line.dataset) for line in lines))
             return [Section(self._by_dataset if self._several else msg("Scores"), (table,))]
         if self._whole is None:
             return self._matrix(most)
