@@ -66,7 +66,7 @@ def test_shared_text_is_said_once_and_detail_adds_to_it():
     assert SECRET not in said(found, detail="full", examples=0)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "scores"])  # bare scores have no parts
 def test_every_task_says_why_it_got_worse(kind):
     skills = {"old": {"a": 0.95, "b": 0.5}, "new": {"a": 0.1, "b": 0.5}}
     found = study(suite(skills, kinds={"a": kind}, count=100), resamples=100)

@@ -121,11 +121,14 @@ def _interval(experiment: Experiment, line: Line) -> Cell:
 
 def scores_key(experiment: Experiment, lines: Sequence[Line]) -> Text:
     lower = list(dict.fromkeys(line.metric.word for line in lines if line.metric.higher_is_better is False))
+    usual = ((line, experiment.deciding[line.dataset].get(line.key, line.metric)) for line in lines)
+    rescaled = any(metric.in_points and not line.metric.in_points for line, metric in usual)
     return sentences(
         changes.MEAN_AND_SD if any(each.has_runs for each in experiment.contrasts.values()) else "",
         msg("Scores are those of the last step.") if len(experiment.grid.steps) > 1 else "",
         msg("Lower is better for {metrics}.", metrics=commas(lower)) if lower else "",
         msg("Scores ×100.") if all(line.metric.in_points for line in lines) else "",
+        msg("To share one scale, no score here is ×100.") if rescaled else "",
     )
 
 
