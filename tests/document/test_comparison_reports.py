@@ -77,10 +77,12 @@ def test_an_ablation_is_no_warning_and_explains_the_largest_loss():
 
 
 def test_a_finding_that_all_share_is_shown_once():
-    results = {
-        name: runs_of("classification", 0.7, seeds, count=400)
-        for name, seeds in zip("ab", [(1, 2), (3, 4)], strict=True)
-    }
+    truth = np.array(["big"] * 300 + ["large"] * 300 + ["small"] * 40)
+
+    def run(found):
+        return evaluate_classification(truth, np.where(np.arange(640) < 600 + found, truth, "big"))
+
+    results = {"a": [run(1), run(2)], "b": [run(3), run(4)]}
     leads = [plain(each.lead) for each in within(blocks_of(compare(results)), Callout)]
     assert [lead for lead in leads if "small classes" in lead] == ["Both systems: Check small classes."]
 

@@ -131,7 +131,7 @@ def _why_unclear(contrast: Contrast, name: str) -> Text:
     key = key or contrast.primary[0]
     change = contrast.differences[name, key]
     if not change.low * change.high > 0:
-        caution = sensitivity(contrast, [name], key)
+        caution = sensitivity(contrast, name, key)
     elif contrast.tests > 1:
         caution = msg(
             "With {count} tests made at once, a change of this size may be chance.", count=contrast.tests

@@ -84,9 +84,9 @@ def movement(contrast: Contrast, name: str, key: str) -> Text:
     )
 
 
-def sensitivity(contrast: Contrast, names: Sequence[str], key: str) -> Text:
+def sensitivity(contrast: Contrast, name: str, key: str) -> Text:
     """How large a real change could hide behind an unclear verdict."""
-    size = max((contrast.detectable(name, key) for name in names), default=0)
+    size = contrast.detectable(name, key)
     metric = contrast.metric(key)
     if not size > 0:
         return ""

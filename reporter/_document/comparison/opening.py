@@ -35,7 +35,7 @@ def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) 
             total=len(findings),
             baseline=baseline,
         )
-        details.append(msg("{system} leads.", system=quoted(better[0])))
+        details.append(msg("Of these, {system} scores highest.", system=quoted(better[0])))
     else:
         lead = msg("No system is clearly better than {baseline}.", baseline=baseline)
     if better:
@@ -58,7 +58,12 @@ def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) 
             )
         )
     if len(unclear) == len(findings):
-        details.append(sensitivity(contrast, unclear, contrast.primary[0]))
+        best, key = unclear[0], contrast.primary[0]
+        details += [
+            msg("{system} does best against it.", system=quoted(best)),
+            movement(contrast, best, key),
+            sensitivity(contrast, best, key),
+        ]
     elif unclear:
         details.append(
             msgn(

@@ -84,7 +84,7 @@ class ComparisonPart:
         few = len(self._ranked) <= _MOST_BESIDE
         optional: list[Cuttable] = [
             lambda rows: [] if few else self._runs(rows),
-            lambda rows: self._diagnostics[rows < _ROOMY],
+            lambda rows: self._diagnostics[rows < _ROOMY or bool(self._differences(rows))],
             self._differences,
             lambda rows: findings.further_section(rows // 4),
         ]
