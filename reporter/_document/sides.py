@@ -10,7 +10,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._document.selection import Opens, Selection
 from reporter._messages import Text, msg, shortened
 
-E = TypeVar("E", bound=Evaluation[Any])
+E = TypeVar("E", bound=Evaluation[Any], covariant=True)
 
 
 @dataclass(frozen=True)

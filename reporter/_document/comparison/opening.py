@@ -60,7 +60,7 @@ def verdict_on_several(contrast: Contrast, findings: Mapping[str, Observation]) 
     if len(unclear) == len(findings):
         best, key = unclear[0], contrast.primary[0]
         details += [
-            msg("{system} does best against it.", system=quoted(best)),
+            msg("The best of the others is {system}.", system=quoted(best)),
             movement(contrast, best, key),
             sensitivity(contrast, best, key),
         ]

@@ -49,9 +49,7 @@ def _caption(contrast: Contrast, shown: Sequence[tuple[str, str]], keys: Sequenc
         msg("The verdict rests on {metrics}.", metrics=listed(deciding, 6))
         if set(keys) - set(contrast.primary)
         else "",
-        msg(
-            "Verdicts allow for several tests at once, so one can be unclear though its interval leaves out 0."
-        )
+        msg("As several tests are made, a verdict can be unclear though its interval leaves out 0.")
         if any(each.low * each.high > 0 for each in ends)
         else "",
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter._document import cells
-from reporter._document.blocks import Block, Column, Number, Paragraph, Row, Section, Table
+from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
 from reporter._document.selection import where
 from reporter._document.sides import Sides
 from reporter._messages import msg, msgn, quoted, sentences
@@ -41,7 +41,7 @@ def moves(sides: Sides[QAEvaluation]) -> list[Block]:
         tone = cells.tone_of(before - after) if count and before != after else None
         return Number(count, f"{count:,}", tone, opens=sides.link(items) if count else None)
 
-    rows = tuple(
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
         (title, *(cell(before, after) for after in range(3))) for before, title in enumerate(_BEFORE)
     )
     caption = sentences(msg("Questions below the diagonal improved; those above it got worse."), sides.note)
