@@ -62,8 +62,7 @@ def test_each_system_of_a_comparison_opens_its_own_items():
     skills = {"old": 0.5, "poor": 0.2, "good": 0.9}
     compared = reporter.compare({name: system("qa", skill=skill) for name, skill in skills.items()})
     widget = compared.widget()
-    row = next(each.parent for each in links(widget) if each.name == "td" and each.text == "poor")
-    losses = selected(widget, row.select("td")[-1]["data-items"])
+    losses = selected(widget, link_named(widget, "poor") + "&change=0")
     assert len(losses) == (compared.per_item()["poor", "gain"] < 0).sum()
     assert losses.columns.unique("system").tolist() == ["old", "poor"]
 

@@ -105,7 +105,7 @@ class StudyPart:
         return commas(scores), self._verdict.lead
 
     def _opens(self, dataset: str) -> Opens:
-        own = self._datasets.explorers.get(dataset)  # the mean has no items
+        own = self._datasets.explanations.explorers.get(dataset)  # the mean has no items
         return Selection((), next(iter(own.values()))) if own else None
 
     def explorers(self) -> Sequence[Explorer]:
