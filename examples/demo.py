@@ -1,4 +1,4 @@
-"""Write a study, a report for each task, a review of all the comparisons, and a notebook.
+"""Write a study, a report for each task, a review of all the comparisons, a Chinese one, and a notebook.
 
 Usage: python examples/demo.py FOLDER
 """
@@ -48,6 +48,27 @@ def study() -> reporter.Study:
                 )
             )
     return reporter.study(results, primary="macro_f1")
+
+
+def assistant() -> reporter.Report:
+    """A Chinese review: three seeds of each system."""
+    test = pd.read_csv(HERE / "assistant/test.csv")
+    runs = {
+        name: [
+            reporter.evaluate_classification(
+                test["标签"],
+                pd.read_csv(HERE / f"assistant/{folder}/seed{seed}.csv")["预测"],
+                ids=test["编号"],
+                texts=test["文本"],
+                metadata=test[["句式"]],
+                info={"seed": seed},
+            )
+            for seed in range(3)
+        ]
+        for folder, name in (("bigrams", "双字特征"), ("chars+bigrams", "单字加双字"))
+    }
+    notes = "测试集很小，文本和标签均**由模型编写**；预测是分类器的真实输出。"
+    return reporter.Report(reporter.compare(runs), title="语音助手意图识别", notes=notes, lang="zh")
 
 
 def intents(system: str) -> reporter.Result:
@@ -150,7 +171,7 @@ TASKS: dict[str, tuple[Callable[[str], reporter.Result], str, str]] = {
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    reports, comparisons = {"study": reporter.Report(study())}, {}
+    reports, comparisons = {"study": reporter.Report(study()), "chinese": assistant()}, {}
     for task, (evaluate, *systems) in TASKS.items():
         job = evaluate.__name__.capitalize()
         results = [evaluate(system) for system in systems]

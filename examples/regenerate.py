@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from models import (
     arithmetic,
+    assistant,
     entities,
     intents,
     reading,
@@ -27,6 +28,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "translation": translation.regenerate,
     "scores": scores.regenerate,
     "similarity": similarity.regenerate,
+    "assistant": assistant.regenerate,
     "study": study.regenerate,
     "entities": entities.regenerate,
 }
