@@ -44,6 +44,7 @@ def columns():
     for kind in KINDS:
         result = system(kind)
         found |= {f"{kind}.{table}": getattr(result, table)() for table in TABLES if hasattr(result, table)}
+    found["study.table"] = reporter.study([system("qa")]).table()
     found["generation.ngrams"] = system("generation").ngrams(1)
     return {name: " ".join([f"[{frame.index.name}]", *frame.columns]) for name, frame in found.items()}
 
