@@ -10,7 +10,7 @@ import pandas as pd
 
 from reporter._core.arrays import Ints
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.evaluation import Evaluation
+from reporter._core.evaluation import METADATA, Evaluation
 from reporter._core.frames import item_frame
 from reporter._core.slices import Slicing, chosen
 from reporter._document.blocks import Block, Example, Paragraph
@@ -58,7 +58,15 @@ class Explorer:
 
     def frame(self, rows: Ints) -> pd.DataFrame:
         """These rows of `per_item()`."""
-        return item_frame(self.evaluation.take(rows))
+        return self._frame(self.evaluation, rows)
+
+    def _frame(self, system: Evaluation[Any], rows: Ints) -> pd.DataFrame:
+        part = system.take(rows)
+        if not self.composer.layout.examples:
+            # A metadata column that makes no slices may be free text.
+            unsliced = set(part.metadata) - {slicing.column for slicing in self._slicings}
+            part = replace(part, items=part.items.drop_columns([METADATA + name for name in unsliced]))
+        return item_frame(part)
 
     def _entry(self, row: int) -> Example:
         return self.composer.entry(row)
@@ -128,7 +136,7 @@ class PairExplorer(Explorer):
         return np.argsort(np.lexsort((self.evaluation.item_quality()[1], self._gains, -np.abs(self._gains))))
 
     def frame(self, rows: Ints) -> pd.DataFrame:
-        frames = {system.context.name: item_frame(system.take(rows)) for system in self.systems}
+        frames = {system.context.name: self._frame(system, rows) for system in self.systems}
         frames[self.evaluation.context.name]["gain"] = self._gains[rows]
         return pd.concat(frames, axis=1, names=["system", None])
 

@@ -38,6 +38,14 @@ def test_without_examples_the_file_and_the_kernel_hold_no_text(kind):
     assert answer(widget, f"items=0&q={SECRET}")["count"] == 0
 
 
+def test_without_examples_free_text_in_metadata_stays_out():
+    metadata = {"comment": [f"{SECRET} {row}" for row in range(8)], "part": ["a", "b"] * 4}
+    result = reporter.evaluate_classification([0, 1] * 4, [0] * 8, metadata=metadata)
+    html = result.to_html(examples=0)
+    assert SECRET not in unpacked(html)
+    assert held(html)[0]["header"].strip().endswith(",part")
+
+
 def test_a_selection_is_rows_of_per_item():
     result, compared = system("classification"), comparison("qa")
     widget, items = result.widget(by="domain", title="Animals"), result.per_item()
