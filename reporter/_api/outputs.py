@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from reporter._api.records import as_json
 from reporter._api.report import Report
 from reporter._core.errors import InputError
+from reporter._document.method import files_read
+from reporter._document.review import runs_of
 from reporter._messages import plain
 from reporter._render.characters import one_line
 from reporter._storage.files import writable, write_whole
@@ -63,4 +66,6 @@ def print_summary(report: Report) -> None:
     from reporter._render.terminal import print_document
 
     with report._language({}):
-        print_document(report._document({}, brief=True))
+        summary = report._document({}, brief=True)
+    read = files_read(run for subject in report._own_review.subjects for run in runs_of(subject))
+    print_document(replace(summary, blocks=(*summary.blocks, *read)))

@@ -9,6 +9,7 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.systems import mean_scores, system_findings
 from reporter._core.comparison.tables import change_rows
 from reporter._core.comparison.verdicts import verdicts
+from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Finding, Observation
 from reporter._core.info import shared_info
 from reporter._core.plain_values import plain_value
@@ -17,7 +18,7 @@ from reporter._core.stats.intervals import interval_of
 from reporter._core.study.checks import study_findings
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.table import study_rows
-from reporter._document.review import Review, Subject
+from reporter._document.review import Review, Subject, runs_of
 
 
 def findings_of(observations: Iterable[Observation]) -> tuple[Finding, ...]:
@@ -38,9 +39,8 @@ def review_record(review: Review) -> dict[str, Any]:
 def _record(subject: Subject, by: tuple[str, ...] | None) -> dict[str, Any]:
     if isinstance(subject, Experiment):
         findings = [vars(finding) for finding in findings_of(study_findings(subject))]
-        return {
-            "study": {"baseline": subject.baseline_name, "rows": study_rows(subject), "findings": findings}
-        }
+        study = {"baseline": subject.baseline_name, "rows": study_rows(subject), "findings": findings}
+        return {"study": study | {"files": _files(runs_of(subject))}}
     if isinstance(subject, Analysis):
         return {"task": subject.evaluation.task, "systems": [_system(subject, by)], "comparison": None}
     return {
@@ -53,6 +53,14 @@ def _record(subject: Subject, by: tuple[str, ...] | None) -> dict[str, Any]:
             "findings": [vars(finding) for finding in findings_of(verdicts(subject))],
         },
     }
+
+
+def _files(runs: Iterable[Evaluation[Any]]) -> list[dict[str, Any]]:
+    return [
+        {"name": each.name, "role": each.role, **vars(each.reading), "columns": dict(each.reading.columns)}
+        for each in dict.fromkeys(source for run in runs for source in run.context.sources)
+        if each.reading is not None
+    ]
 
 
 def _compared_system(contrast: Contrast, name: str, by: tuple[str, ...] | None) -> dict[str, Any]:
@@ -69,6 +77,7 @@ def _compared_system(contrast: Contrast, name: str, by: tuple[str, ...] | None) 
         "sd": {key: each.sd for key, each in scores.items()},
         "intervals": {key: interval_of(each) for key, each in scores.items()},
         "runs": [{"info": run.context.info, "scores": run.scores} for run in runs],
+        "files": _files(runs),
         "findings": [vars(finding) for finding in findings_of(system_findings(contrast, name))],
         "slices": {
             slicing.column: {
@@ -89,6 +98,7 @@ def _system(analysis: Analysis, by: tuple[str, ...] | None) -> dict[str, Any]:
         "signature": evaluation.signature,
         "scores": evaluation.scores,
         "intervals": analysis.intervals,
+        "files": _files([evaluation]),
         "findings": [vars(finding) for finding in findings_of(analysis.observations)],
         "slices": {
             slicing.column: {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -9,12 +10,26 @@ from reporter._core.arrays import Ints
 from reporter._core.findings import Observation
 from reporter._core.info import Info
 
+ColumnName: TypeAlias = str | int  # a header, or else a position from 1
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read, so that the user can spot a misreading."""
+
+    format: str
+    rows: int
+    columns: tuple[tuple[str, tuple[ColumnName, ...]], ...] = ()  # each role, and the columns taken for it
+    ignored: tuple[ColumnName, ...] = ()
+    joined: str | None = None  # how its rows were matched to the truth's: by "id", "position" or "query"
+
 
 @dataclass(frozen=True)
 class Source:
     role: str  # "truth", "predictions", "metadata", ...
     name: str  # the file's name, without its folder
     sha256: str
+    reading: Reading | None = None  # None if the file is no table, or the result was saved in format 1
 
 
 @dataclass(frozen=True)

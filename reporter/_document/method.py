@@ -1,6 +1,6 @@
 """The closing section: how the numbers were made, and from what."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reporter._core.context import Source
@@ -8,6 +8,7 @@ from reporter._core.evaluation import Evaluation
 from reporter._core.stats.clusters import independent_groups
 from reporter._document.blocks import Block, Bullets, Paragraph, Section
 from reporter._document.composer import Composer
+from reporter._document.readings import reading_lines
 from reporter._document.text import excerpt
 from reporter._messages import (
     Span,
@@ -53,7 +54,18 @@ def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Tex
     return sentences(metric.meaning, direction, Span(formula, "muted") if formula else "")
 
 
-def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any]], *steps: Text) -> Section:
+def files_read(runs: Iterable[Evaluation[Any]]) -> list[Block]:
+    lines = reading_lines(runs)
+    return [Paragraph(Span(msg("How the files were read"), "strong")), Bullets(tuple(lines))] if lines else []
+
+
+def method_section(
+    composer: Composer[Any],
+    evaluations: Sequence[Evaluation[Any]],
+    *steps: Text,
+    runs: Iterable[Evaluation[Any]] | None = None,
+) -> Section:
+    """The files of `evaluations` get their hashes. How files were read is said for `runs`, if given."""
     evaluation = composer.evaluation
     conventions = list(composer.conventions())
     if not evaluation.has_ids:
@@ -61,6 +73,7 @@ def method_section(composer: Composer[Any], evaluations: Sequence[Evaluation[Any
         conventions.append(capitalized(numbering))
     blocks: list[Block] = [Bullets(tuple(conventions))] if conventions else []
     blocks += map(Paragraph, [*_clusters(evaluation), *steps])
+    blocks += files_read(evaluations if runs is None else runs)
     if sources := list(dict.fromkeys(source for each in evaluations for source in each.context.sources)):
         files = listed([_file(source) for source in sources[:_MOST_SOURCES]], _MOST_SOURCES, len(sources))
         label = msg("Files and the start of their SHA-256")

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.evaluation import Evaluation
 from reporter._core.study.experiment import Experiment
 from reporter._document import cells
 from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
@@ -21,6 +22,12 @@ from reporter._document.study.part import StudyPart
 from reporter._messages import Span, dotted, english, msg, msgn, sentences
 
 Subject: TypeAlias = Analysis | Contrast | Experiment
+
+
+def runs_of(subject: Subject) -> Sequence[Evaluation[Any]]:
+    if isinstance(subject, Experiment):
+        return [run for runs in subject.grid.datasets.values() for run in runs]
+    return subject.systems if isinstance(subject, Contrast) else [subject.evaluation]
 
 
 @dataclass(frozen=True)

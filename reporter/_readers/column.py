@@ -13,6 +13,7 @@ from reporter._core.errors import InputError
 from reporter._messages import Text, commas, msg, quoted
 from reporter._readers.log import Log
 from reporter._readers.objects import common_array, spelled_array, without_surrogates
+from reporter._readers.readings import Join, Origin, Use
 
 _PLACES = {
     "line": msg("line {number}"),
@@ -39,6 +40,10 @@ class Column:
     untyped: bool = False  # read from text, where every value is a string
     decimal_comma: bool = False  # from a file whose style says that 1,250 is not a thousand
     key: Any = None  # a frame's own name for the column, which may be a number
+    origin: Origin | None = None  # None in memory
+    is_index: bool = False  # pandas' row labels, in a format that stores them after the columns
+    made_of: tuple[int | None, ...] = ()  # for a key of several columns, their positions
+    fault: str = ""  # the error if the column is used, since some of its cells could not be read
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -107,6 +112,11 @@ class Column:
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.where(int(row))}: {message}")
 
+    def note_join(self, join: Join) -> None:
+        """Record how the rows of this column's file were matched to the truth's."""
+        if self.origin is not None:
+            self.log.readings.joins.setdefault(self.origin, join)
+
     def refuse_whole(self, problem: InputError) -> None:
         """Raise an error that counts only if it is true of the whole input. A partition defers it."""
         raise problem
@@ -120,6 +130,17 @@ class Column:
     def holding(self, cells: Any) -> Self:
         """Return a column of other values from the same places."""
         return replace(self, cells=cells)
+
+
+def read_as(use: Use, *columns: Column | None) -> None:
+    """Record what the columns are taken for. The report lists a file's other columns as ignored."""
+    for column in columns:
+        if column is None or column.origin is None:
+            continue
+        if column.fault and use != "texts":
+            raise InputError(column.fault)
+        for position in column.made_of or [column.position]:
+            column.log.readings.uses[column.origin, use, position, column.header] = None
 
 
 def place_name(unit: str, number: object) -> Text:

@@ -23,6 +23,7 @@ from reporter._readers.tables.lines import segment_table, value_table
 from reporter._readers.tables.workbooks import workbook_table
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{"\d-])')
+_DELIMITED = {",": "CSV", "\t": "TSV", SPACES: "spaces"}
 _NUMBERS_ONLY = re.compile(r"[-+\d.eE\s,]+")
 
 
@@ -65,22 +66,31 @@ def parse_table(
     is_tagged = content is Content.TAGS
     names = KNOWN_NAMES.union(wanted - {"", "none"}, TAG_NAMES if is_tagged else ())
     hints = Hints(names, options.header, content in _FREE_TEXT and file.format in (None, "lines"), is_tagged)
+    file_format, table = _parsed(file, hints, content)
+    return table.note_format(file_format)
+
+
+def _parsed(file: File, hints: Hints, content: Content) -> tuple[str, Table]:
+    """The name of the file's format, and its table."""
     if file.format == "parquet":
-        return parquet_table(file)
+        return "Parquet", parquet_table(file)
     if file.format == "npy":
-        return npy_table(file)
+        return "NumPy", npy_table(file)
     if file.format == "xlsx":
-        return workbook_table(file, hints)
+        return "xlsx", workbook_table(file, hints)
     if is_json(file) and (file.format or file.is_stream or content is not Content.SEGMENTS):
-        table = json_table(file, names)
-        return next(filter(None, (unnest(file, table) for unnest in JSON_LAYOUTS)), table)
+        table = json_table(file, hints.names)
+        for name, unnest in JSON_LAYOUTS.items():
+            if known := unnest(file, table):
+                return name, known
+        return "JSON Lines" if table.columns[0].unit == "line" else "JSON", table
     if file.format != "lines":
-        for read in TEXT_LAYOUTS:
+        for name, read in TEXT_LAYOUTS.items():
             if known := read(file, hints):
-                return known
-        if delimiter := _delimiter(file, content, names):
-            return delimited_table(file, delimiter, hints)
-    return segment_table(file, hints.header) if hints.is_free_text else value_table(file, hints)
+                return name, known
+        if delimiter := _delimiter(file, content, hints.names):
+            return _DELIMITED.get(delimiter, f"CSV ({delimiter})"), delimited_table(file, delimiter, hints)
+    return "lines", segment_table(file, hints.header) if hints.is_free_text else value_table(file, hints)
 
 
 def is_json(file: File) -> bool:

@@ -8,17 +8,19 @@ from typing import Any
 from reporter._core.context import Context, Source
 from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation, Severity
 from reporter._messages import Text
+from reporter._readers.readings import Origin, Readings
 
 
 @dataclass
 class Log:
-    _sources: list[tuple[str, str, Future[str]]] = field(default_factory=list)
+    _sources: list[tuple[Origin, str, Future[str]]] = field(default_factory=list)
     notes: list[Observation] = field(default_factory=list)
+    readings: Readings = field(default_factory=Readings)
 
-    def source(self, role: str, name: str, data: bytes) -> None:
+    def source(self, origin: Origin, name: str, data: bytes) -> None:
         """The hash is worked out on another thread while the file is parsed."""
         pool = ThreadPoolExecutor(1)
-        self._sources.append((role, name, pool.submit(lambda: hashlib.sha256(data).hexdigest())))
+        self._sources.append((origin, name, pool.submit(lambda: hashlib.sha256(data).hexdigest())))
         pool.shutdown(wait=False)
 
     def note(self, observation: Observation) -> None:
@@ -41,5 +43,8 @@ class Log:
         self.note(replace(note, of_all_rows=of_all_rows, error_if_partial=error_if_partial))
 
     def context(self, name: str | None, preset: str | None) -> Context:
-        sources = tuple(Source(role, file, digest.result()) for role, file, digest in self._sources)
+        sources = tuple(
+            Source(origin[0], file, digest.result(), self.readings.of(origin))
+            for origin, file, digest in self._sources
+        )
         return Context("" if name is None else str(name), preset, sources, tuple(self.notes))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reporter._core.errors import InputError
@@ -43,6 +43,11 @@ def read_scores(path: InputPath, options: FileOptions, log: Log) -> ScoreTable:
     named = Table(file.name, tuple(found.scores.values()), log)
     scores = _by_name([named.pick(name, SCORE.flag) for name in options.score_col]) or found.scores
     lower = tuple(key for key in found.lower_is_better if key in scores)
+    # The scores are numbered after the log's other columns, so that each has a position of its own.
+    every = [*found.table.columns, *found.scores.values()]
+    numbered = {column: replace(column, position=position) for position, column in enumerate(every, 1)}
+    Table(file.name, tuple(numbered.values()), log).note_format(harness.NAME)
+    scores = {name: numbered[column] for name, column in scores.items()}
     return ScoreTable(found.table, found.table.columns[0], scores, lower, is_log=True)
 
 

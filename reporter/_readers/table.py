@@ -96,6 +96,13 @@ class Table:
         first = [quoted(mended(str(column.cells[0]))) for column in self.columns[:8]]
         return f"No header was found; its first row is {listed(first, 8, len(self.columns))}."
 
+    def note_format(self, name: str) -> Self:
+        """Record how the table's file was parsed."""
+        if (origin := self.columns[0].origin) is not None:
+            headers = {column.position: column.header for column in self.columns if not column.made_of}
+            self.log.readings.parsed(origin, name, len(self), headers)
+        return self
+
     def take(self, rows: Ints) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from reporter._core.context import Context, Source
+from reporter._core.context import Context, Reading, Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import Observation
 from reporter._core.plain_values import plain_value
@@ -56,9 +56,15 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 def system_from(entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
     kind = task_named(entry["task"]).evaluation
     settings = kind.settings_type(**{name: _frozen(value) for name, value in entry["settings"].items()})
-    sources = tuple(Source(**source) for source in entry["sources"])
+    sources = tuple(map(_source_from, entry["sources"]))
     notes = tuple(map(_note_from, entry["notes"]))
     return kind(settings, items, Context(entry["name"], entry["preset"], sources, notes, entry["info"]))
+
+
+def _source_from(entry: dict[str, Any]) -> Source:
+    saved = entry.get("reading")
+    reading = None if saved is None else Reading(**{name: _frozen(value) for name, value in saved.items()})
+    return Source(**entry | {"reading": reading})
 
 
 def _note_from(entry: dict[str, Any]) -> Observation:

@@ -72,6 +72,7 @@ def test_to_dict_is_strict_json_and_repeatable(kind):
         "signature",
         "scores",
         "intervals",
+        "files",
         "findings",
         "slices",
     ]

@@ -11,7 +11,7 @@ from reporter._core.study.wording import name
 from reporter._document.blocks import Block, Bullets, Paragraph, Section
 from reporter._document.comparison.method import definitions, own_files, shared_sources
 from reporter._document.composer import Composer, ComposerFor, Layout
-from reporter._document.method import labelled, method_section
+from reporter._document.method import files_read, labelled, method_section
 from reporter._messages import Text, listed, msg, sentences
 
 
@@ -22,6 +22,7 @@ def study_method(experiment: Experiment, layout: Layout, composer_for: ComposerF
     }
     shared = {dataset: shared_sources(runs) for dataset, runs in grid.datasets.items()}
     blocks: list[Block] = [*map(Paragraph, _steps(experiment)), *_scoring(composers, shared)]
+    blocks += files_read(run for runs in grid.datasets.values() for run in runs)
     blocks += own_files(grid.by_system, [each for own in shared.values() for each in own], whole=full)
     if full:
         meanings = [definitions(experiment.contrasts[dataset], each) for dataset, each in composers.items()]
@@ -45,7 +46,9 @@ def _scoring(composers: Mapping[str, Composer[Any]], sources: Mapping[str, Seque
         )
         composer = composers[datasets[0]]
         described.append(
-            method_section(composer, [replace(composer.evaluation, context=Context(sources=files))]).blocks
+            method_section(
+                composer, [replace(composer.evaluation, context=Context(sources=files))], runs=()
+            ).blocks
         )
     if len(described) == 1:
         return [*described[0]]

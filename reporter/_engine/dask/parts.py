@@ -18,6 +18,7 @@ from reporter._readers.formats import parse_table
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
+from reporter._readers.readings import Origin
 from reporter._readers.source.files import read_file
 from reporter._readers.table import Table
 
@@ -28,28 +29,41 @@ class _Part:
     name: str
     number: int
     source: str
+    origin: Origin
     key: str  # of its table in a piece
     options: FileOptions
     known: Headers  # names that mark a record's keys, beside the usual ones
 
     @property
     def is_parquet(self) -> bool:
-        return self.path.suffix.lower().startswith(".p")
+        return self.path.suffix.lower() in (".parquet", ".parq", ".pq")
 
 
 @dataclass(frozen=True)
 class Parts(Source):
-    role: str = ""
     parts: Sequence[_Part] = ()
 
     def second_reading(self, surveys: Sequence[Survey], log: Log) -> tuple[Sequence[Any], Headers]:
         contexts = [survey.context for survey in surveys if survey.context]
         digests = "".join(f"{source.sha256}\n" for context in contexts for source in context.sources)
-        log.source(self.role, f"{self.name} ({counted(len(self.parts), 'part')})", digests.encode())
+        first = self.parts[0]
+        log.source(first.origin, f"{self.name} ({counted(len(self.parts), 'part')})", digests.encode())
         for note in (note for context in contexts for note in context.notes):
             log.note(note)
         both = list(zip(self.parts, surveys, strict=True))
         headers = _shared_headers([(part, survey) for part, survey in both if survey.length])
+        log.readings.parsed(
+            first.origin,
+            "Parquet" if first.is_parquet else "JSON Lines",
+            sum(survey.length for survey in surveys),
+            {
+                each.position: each.header
+                for each in with_headers(self.head, headers).columns
+                if not each.made_of
+            }
+            if self.head
+            else {},
+        )
         return [task(partial(_read_again, part, headers, survey.length)) for part, survey in both], headers
 
     def empty(self) -> InputError:
@@ -57,17 +71,26 @@ class Parts(Source):
 
 
 class _Unhashed(Log):
-    def source(self, role: str, name: str, data: bytes) -> None:
+    def source(self, origin: Origin, name: str, data: bytes) -> None:
         """A part is hashed on its first reading only."""
 
 
 def parts_source(path: InputPath, key: str, role: str, options: FileOptions, known: Headers = ()) -> Source:
     source, portable = label_of(path.path), for_workers(options)
     parts = [
-        _Part(file, name.encode(errors="replace").decode(), number, source, key, portable, known)
+        _Part(
+            file,
+            name.encode(errors="replace").decode(),
+            number,
+            source,
+            (role, path.path),
+            key,
+            portable,
+            known,
+        )
         for number, (name, file) in enumerate(parts_of(path.path).items())
     ]
-    return Parts(source, [task(partial(_read_first, part)) for part in parts], role=role, parts=parts)
+    return Parts(source, [task(partial(_read_first, part)) for part in parts], parts=parts)
 
 
 def for_workers(options: FileOptions) -> FileOptions:
@@ -86,7 +109,8 @@ def _table(part: _Part, log: Log) -> Table | None:
         file = read_file(InputPath(part.path), "part", options, log)
         if not part.is_parquet and file.data.isspace():
             return None
-        table = parse_table(replace(file, name=f"{part.source}, {part.name}"), options, headers=part.known)
+        named = replace(file, name=f"{part.source}, {part.name}", origin=part.origin)
+        table = parse_table(named, options, headers=part.known)
     except EmptyInput:
         # Writers leave a file for an empty partition too, but a Parquet file of no bytes was cut short.
         if part.is_parquet and not part.path.stat().st_size:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from reporter._core.errors import InputError
 
 _WILDCARDS = re.compile(r"\[[^]/]*\]|[*?]")
-_PART_NAME = re.compile(r"(?i)\.(parquet|parq|pq|(jsonl?|ndjson)(\.gz)?)$")
+_PART_NAME = re.compile(r"(?i)\.(parquet|parq|pq|(jsonl?|ndjson|part)(\.gz)?)$")
 
 
 def is_parts(path: str) -> bool:

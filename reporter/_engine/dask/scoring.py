@@ -27,6 +27,7 @@ from reporter._engine.dask.routing import changed
 from reporter._messages import quoted
 from reporter._readers.cells.values import first_true, is_number
 from reporter._readers.log import Log
+from reporter._readers.readings import Readings
 from reporter._readers.table import Table
 from reporter._tasks.query_task import RepeatedIds
 from reporter._tasks.task import AnyTask, ProfileAgain
@@ -81,6 +82,7 @@ class _Scored:
     outcome: Packed | InputError
     notes: tuple[Observation, ...]
     deferred: Sequence[InputError]
+    readings: Readings
 
 
 def score_pieces(
@@ -116,6 +118,8 @@ def score_pieces(
     whole, sizes = _stack(scored, None if work.task.has_samples else repeated_ids)
     for note in (*merged_notes([part.notes for part in scored], sizes, predicted), *choices.notes):
         log.note(note)
+    for part in scored:
+        log.readings.add_uses(part.readings)
     return whole, sum(part.rows for part in scored)
 
 
@@ -158,7 +162,9 @@ def _score(work: Work, settings: Any, quota: tuple[int, int], piece: Piece) -> _
         outcome = located(type(problem)(*problem.args))  # it counts only if the whole has these settings
     has_predictions = all(len(table) for table in piece.tables.values())
     name, notes = piece.name or piece.first.name, tuple(log.notes)
-    return _Scored(name, len(piece), has_predictions, profile, settings, outcome, notes, log.deferred)
+    return _Scored(
+        name, len(piece), has_predictions, profile, settings, outcome, notes, log.deferred, log.readings
+    )
 
 
 def _stack(parts: Sequence[_Scored], repeated_ids: RepeatedIds | None) -> tuple[Evaluation[Any], list[int]]:

@@ -24,7 +24,7 @@ from reporter._readers.cells.values import (
     strings,
     trimmed,
 )
-from reporter._readers.column import Column, check_same_length
+from reporter._readers.column import Column, check_same_length, read_as
 from reporter._readers.join.by_id import no_shared_ids
 from reporter._readers.log import Log
 from reporter._readers.names import ID, Role
@@ -105,6 +105,8 @@ def keyed_annotations(
 
 def keyed_rows(keys: pa.Array, ids: Column, *, repeats_allowed: bool = False) -> Ints:
     """Find the row of `ids` for each key. A key that is absent gets -1 and a note."""
+    read_as("ids", ids)
+    ids.note_join("id")
     present = identifiers(ids) if repeats_allowed else unique_identifiers(ids)
     rows = rows_of(keys, present)
     missing = int((rows < 0).sum())
@@ -125,6 +127,7 @@ def at_rows(array: pa.Array, rows: Ints) -> pa.Array:
 
 def item_texts(columns: Sequence[Column]) -> pa.Array:
     """Make one string per item, joining the parts of a pair such as premise and hypothesis."""
+    read_as("texts", *columns)
     separator = pa.scalar(TEXT_SEPARATOR, pa.large_string())
     parts = [_flat_text(column, separator) for column in columns]
     if len(parts) == 1:
@@ -133,6 +136,7 @@ def item_texts(columns: Sequence[Column]) -> pa.Array:
 
 
 def metadata_arrays(columns: Sequence[Column]) -> dict[str, pa.Array]:
+    read_as("metadata", *columns)
     arrays = {
         column.header or f"column {column.position or 1}": _metadata_array(column) for column in columns
     }

@@ -8,7 +8,7 @@ from reporter._core.errors import InputError
 from reporter._core.findings import EVIDENCE_LIMIT, Code, Found
 from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 from reporter._readers.cells.ids import rows_of, unique_identifiers
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 
 EXTRA_PREDICTIONS = Code("extra-predictions", "info")
 
@@ -17,6 +17,8 @@ def prediction_rows(
     truth: Column, predicted: Column, *, missing_allowed: bool = False, extras_noted: bool = True
 ) -> Ints:
     """Find each true id's row among the predictions, or -1. Extra predictions get a finding."""
+    read_as("ids", truth, predicted)
+    predicted.note_join("id")
     wanted, ids = unique_identifiers(truth), unique_identifiers(predicted)
     rows = np.arange(len(ids)) if wanted.equals(ids) else rows_of(wanted, ids)
     missing = np.flatnonzero(rows < 0)

@@ -45,7 +45,14 @@ def cut_to(table: Table, length: int, *, noted: bool = True) -> Table:
             ),
             msg("The other files end before that."),
         )
-    return table.take(np.arange(length))
+    return _recounted(table.take(np.arange(length)))
+
+
+def _recounted(table: Table) -> Table:
+    """The blank lines that were left out do not count among the file's rows."""
+    if (origin := table.columns[0].origin) is not None:
+        table.log.readings.rows[origin] = len(table)
+    return table
 
 
 def _filled_length(table: Table) -> int:
@@ -68,7 +75,7 @@ def _without_gaps(table: Table, other: Table) -> Table:
     surplus = _filled_length(table) - _filled_length(other)
     if surplus <= 0 or not table.has_header or len(gaps := _gaps(table)) != surplus:
         return table
-    return without_rows(table, gaps, EMPTY_ROWS)
+    return _recounted(without_rows(table, gaps, EMPTY_ROWS))
 
 
 def _unequal(first: Table, second: Table, blanks_count: bool) -> InputError:
@@ -103,7 +110,10 @@ def _header_advice(longer: Table, shorter: Table, flag: str) -> str:
 
 def check_order(truth: Table, predictions: Table, used: Collection[Column], options: FileOptions) -> None:
     """Before pairing by position: refuse keys that are in different orders, and warn of any that differ."""
-    if truth is predictions or options.id_col == "none":
+    if truth is predictions:
+        return
+    predictions.columns[0].note_join("position")
+    if options.id_col == "none":
         return
     by_header = {column.header: column for column in predictions.columns if column.header}
     alike = [(column, by_header[column.header]) for column in truth.columns if column.header in by_header]

@@ -89,4 +89,5 @@ def _rows(table: Table, ids: Column | None, count: int, keys: pa.Array | None) -
             f"{table.name} has {len(table)} rows but there are {count} items. "
             "Give it one row per item, or give it and the truth a column of ids."
         )
+    table.columns[0].note_join("position")
     return np.arange(count)

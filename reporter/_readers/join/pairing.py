@@ -11,7 +11,7 @@ from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._messages import msg, quoted
 from reporter._readers.cells.ids import unique_identifiers
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.formats import Content, read_table
 from reporter._readers.join.annotations import at_rows, item_texts, metadata_arrays
 from reporter._readers.join.by_id import prediction_rows
@@ -84,6 +84,7 @@ class Pair:
         """Gather the items' ids, texts and metadata. `used` are the columns that are scored."""
         if self.truth_ids is None or self.prediction_ids is None:
             check_order(self.truth, self.predictions, used, self.options)
+        read_as("ids", self.truth_ids)
         ids = None if self.truth_ids is None else unique_identifiers(self.truth_ids)
         side = side_annotations(self.options, self.truth.log, len(self.truth), ids, self.role)
         texts: pa.Array | None = side.texts
@@ -95,10 +96,8 @@ class Pair:
             metadata[name] = array if self.rows is None else at_rows(array, self.rows)
             if self.rows is not None:
                 self.truth.log.assume(
-                    msg("Questions without a prediction have no value for {column}.", column=quoted(name)),
-                    msg(
-                        "That column is in the predictions, so its values are scored without those questions."
-                    ),
+                    msg("Items without a prediction have no value for {column}.", column=quoted(name)),
+                    msg("That column is in the predictions, so its values are scored without those items."),
                 )
         return Annotations(ids, texts, metadata)
 

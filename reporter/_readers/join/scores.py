@@ -16,7 +16,7 @@ from reporter._core.outside_score import OutsideScore
 from reporter._messages import msg, msgn
 from reporter._readers.cells.ids import identifiers, rows_of
 from reporter._readers.cells.scores import score_values
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.join.by_id import no_shared_ids, some_ids
 from reporter._readers.join.by_position import cut_to
 from reporter._readers.log import Log
@@ -84,6 +84,9 @@ def _indexed(evaluation: Evaluation[Any], found: ScoreTable, values: Any) -> Sco
 
 def _joined(evaluation: Evaluation[Any], found: ScoreTable) -> list[OutsideScore]:
     first = next(iter(found.scores.values()))
+    read_as("scores", *found.scores.values())
+    read_as("ids", found.ids)
+    first.note_join("position" if found.ids is None else "id")
     item = _positions(evaluation, first) if found.ids is None else _items(evaluation, found.ids)
     return [
         replace(

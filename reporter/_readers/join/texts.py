@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reporter._core.errors import InputError
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.join.pairing import Pair
 from reporter._readers.names import Role
 from reporter._readers.roles.texts import with_numbered
@@ -16,6 +16,7 @@ def expected_texts(pair: Pair, role: Role, prediction_role: Role) -> list[Column
         found = with_numbered(pair.truth, found)
     if not found:
         raise pair.lacks(role, prediction_role)
+    read_as("truth", *found)
     return found
 
 
@@ -25,4 +26,5 @@ def one_prediction(pair: Pair, role: Role, truth: Sequence[Column]) -> Column:
         raise pair.predictions.lacks(role)
     if len(found) > 1:
         raise InputError(f"{role.flag} was given more than once, but a system has one column. Name that one.")
+    read_as("predictions", *found)
     return found[0]

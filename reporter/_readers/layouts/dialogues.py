@@ -1,7 +1,5 @@
 """The layout of the Ubuntu, Douban and E-commerce corpora: a label, some turns and a reply, between tabs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,10 +7,10 @@ import pyarrow.compute as pc
 from reporter._core.arrays import list_column, places, unnested
 from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.cells.prose import holds_sentences
-from reporter._readers.column import Column
 from reporter._readers.source.files import File
 from reporter._readers.source.text import head_of, split_lines
 from reporter._readers.table import Table
+from reporter._readers.tables.building import file_table
 
 
 def dialogue_table(file: File) -> Table | None:
@@ -36,9 +34,4 @@ def dialogue_table(file: File) -> Table | None:
         "context": pc.binary_join(turns, pa.scalar(" ‖ ", pa.large_string())),
         "response": replies,
     }
-    template = Column(None, file.name, file.log, places=range(1, len(lengths) + 1), untyped=True)
-    return Table(
-        file.name,
-        tuple(replace(template, cells=cells, header=name) for name, cells in columns.items()),
-        file.log,
-    )
+    return file_table(file, list(columns.values()), list(columns), untyped=True).note_format("dialogues")

@@ -12,7 +12,15 @@ from reporter._readers.table import Table
 from reporter._readers.tables.headers import Hints
 
 # These parse a text file in place of the general rules, unless it is JSON or --format says lines.
-TEXT_LAYOUTS: tuple[Callable[[File, Hints], Table | None], ...] = (conll.read, savetxt.read, write_table.read)
+TEXT_LAYOUTS: dict[str, Callable[[File, Hints], Table | None]] = {
+    "CoNLL": conll.read,
+    "numpy.savetxt": savetxt.read,
+    "write.table": write_table.read,
+}
 
 # These reshape the table that the general rules made of JSON or JSON Lines.
-JSON_LAYOUTS: tuple[Callable[[File, Table], Table | None], ...] = (mrqa.unnest, squad.unnest, coqa.unnest)
+JSON_LAYOUTS: dict[str, Callable[[File, Table], Table | None]] = {
+    "MRQA": mrqa.unnest,
+    "SQuAD": squad.unnest,
+    "CoQA": coqa.unnest,
+}

@@ -8,6 +8,7 @@ from reporter._core.errors import EmptyInput, InputError
 from reporter._readers.log import Log
 from reporter._readers.options import FORMATS, FileOptions
 from reporter._readers.paths import InputPath, unpacked
+from reporter._readers.readings import Origin
 from reporter._readers.source.text import as_utf8
 
 _EXTENSIONS = {name: name for name in FORMATS if name != "lines"} | {"tab": "tsv", "ndjson": "jsonl"}
@@ -25,6 +26,11 @@ class File:
     format: str | None  # None for text whose extension says nothing
     is_stream: bool
     log: Log
+    origin: Origin
+
+    def note_format(self, name: str, rows: int) -> None:
+        """Record how a file without columns was parsed."""
+        self.log.readings.parsed(self.origin, name, rows, {})
 
 
 def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> File:
@@ -33,7 +39,8 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
         raise InputError(f"--format {options.format} is unknown. Choose one of {', '.join(FORMATS)}.")
     name = PurePath(path.label).name
     data = path.read()
-    log.source(role, name, data)
+    origin = role, path.path
+    log.source(origin, name, data)
     data = unpacked(data, path.label)
     declared = _binary_format(data, path.label)
     if declared is None:
@@ -43,7 +50,7 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
             data = data[hint.end() :]
     if not data:
         raise EmptyInput(f"{path.label} is empty. Check that it was written completely.")
-    return File(name, data, declared, path.is_stream, log)
+    return File(name, data, declared, path.is_stream, log, origin)
 
 
 def _binary_format(data: bytes, label: str) -> str | None:

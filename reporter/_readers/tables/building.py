@@ -1,6 +1,7 @@
 """The one way in which the cells of a file become a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from reporter._core.arrays import Ints
@@ -17,7 +18,7 @@ def file_table(
     headers: Sequence[str | None] | None = None,
     places: Sequence[int] | Ints | None = None,
     unit: str = "line",
-    **traits: bool,
+    **traits: Any,
 ) -> Table:
     """Build a table from each column's cells. Places default to 1, 2, 3; `traits` are fields of `Column`."""
     if not cells or not len(cells[0]):
@@ -29,7 +30,8 @@ def file_table(
         # The values of a map from id to value are no column that the user could count.
         counts = len(cells) > 1 and (header is not None or headers[0] is None)
         shown = position if counts else None
-        columns.append(Column(values, file.name, file.log, mended(header), shown, places, unit, **traits))
+        column = Column(values, file.name, file.log, mended(header), shown, places, unit, origin=file.origin)
+        columns.append(replace(column, **traits))
     return Table(file.name, tuple(columns), file.log)
 
 

@@ -93,6 +93,7 @@ def _further(pair: Pair, table: Table) -> list[Column]:
     true_ids, ids = id_columns(pair.truth, table, replace(pair.options, pred_col=named), ID)
     if true_ids is None or ids is None:
         table = cut_to(table, len(pair.truth))
+        table.columns[0].note_join("position")
     columns = expected_texts(
         Pair(table, pair.truth, FileOptions(truth_col=named), ID, ids, None), REFERENCE, GENERATED
     )

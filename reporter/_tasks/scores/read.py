@@ -9,7 +9,7 @@ from reporter._core.arrays import to_numpy
 from reporter._core.context import Annotations
 from reporter._readers.cells.ids import identifiers
 from reporter._readers.cells.scores import score_values
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.join.annotations import item_texts, metadata_arrays
 from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.log import Log
@@ -51,6 +51,8 @@ def from_table(found: ScoreTable, flags: FileOptions) -> ScoresInput:
 
 def _input(found: ScoreTable, flags: FileOptions, annotations: Annotations) -> ScoresInput:
     table, taken = found.table, {found.ids, *found.scores.values()}
+    read_as("ids", found.ids)
+    read_as("scores", *found.scores.values())
     prompts: list[Column] = text_columns(table, flags, taken)
     responses = [table.pick(name, "--pred-col") for name in flags.pred_col] or table.matches(
         GENERATED, taken

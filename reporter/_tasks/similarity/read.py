@@ -4,7 +4,7 @@ from reporter._core.arrays import Floats
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._readers.cells.matrices import matrix_of
-from reporter._readers.column import Column, check_same_length
+from reporter._readers.column import Column, check_same_length, read_as
 from reporter._readers.join.pairing import Pair
 from reporter._readers.join.texts import one_prediction
 from reporter._readers.names import PREDICTED_SIMILARITY, TRUE_SIMILARITY
@@ -25,6 +25,7 @@ def similarity_from_files(pair: Pair) -> SimilarityInput:
         raise InputError(
             "--truth-col was given more than once, but a pair has one true score. Name that column."
         )
+    read_as("truth", *truth)
     scores = one_prediction(pair, PREDICTED_SIMILARITY, truth)
     return similarity_input(truth[0], scores, pair.annotations([*truth, scores]))
 

@@ -11,7 +11,7 @@ from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._messages import Text
 from reporter._readers.cells.matrices import matrix_of
-from reporter._readers.column import Column, check_same_length
+from reporter._readers.column import Column, check_same_length, read_as
 from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.outputs import Outputs
 from reporter._tasks.classification.read.score_columns import (
@@ -71,6 +71,7 @@ class ClassificationColumns:
                 raise InputError(
                     "extract (--extract) needs one column of outputs. Pass it as y_pred (--pred-col)."
                 )
+            read_as("predictions", *prediction)
             # The truth stands in until the outputs are parsed, so that they cannot sway what the classes are.
             outputs = Outputs(prediction[0], extract)
             return cls(Side(truth, True), Side(truth, False), scores, annotations, outputs=outputs)
@@ -78,12 +79,13 @@ class ClassificationColumns:
 
     def scores(self, choice: ScoreChoice) -> Matrix:
         if choice not in self._matrices:
-            if choice == PREDICTED and self.prediction:
-                columns = self.prediction.columns
-            else:
-                columns = self.given_scores if choice == GIVEN else choice.columns(self.spare)
-            self._matrices[choice] = matrix_of(columns)
+            self._matrices[choice] = matrix_of(self.score_columns(choice))
         return self._matrices[choice]
+
+    def score_columns(self, choice: ScoreChoice) -> Sequence[Column]:
+        if choice == PREDICTED and self.prediction:
+            return self.prediction.columns
+        return self.given_scores if choice == GIVEN else choice.columns(self.spare)
 
 
 @dataclass(frozen=True)

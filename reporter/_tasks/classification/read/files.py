@@ -10,7 +10,7 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._readers.cells.values import is_number, is_text
 from reporter._readers.cells.written_lists import with_lists_parsed
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.join.pairing import Pair
 from reporter._readers.names import PREDICTED_LABEL, SCORE, TRUE_LABEL, folded
 from reporter._tasks.classification.options import ClassificationOptions
@@ -35,6 +35,7 @@ def classification_from_files(pair: Pair, options: ClassificationOptions) -> Cla
     named = bool(pair.options.pred_col)
     if scores and options.threshold != 0.5 and not named:
         prediction = []
+    read_as("truth", *truth)
     data = ClassificationColumns.of(
         _as_labels(truth, options.label_sep),
         prediction if options.extract else _as_labels(prediction, options.label_sep),

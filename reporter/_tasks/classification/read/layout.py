@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from reporter._core.errors import InputError
 from reporter._core.wording import counted
 from reporter._messages import listed, msg, quoted
+from reporter._readers.column import read_as
 from reporter._readers.log import Log
 from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.columns import (
@@ -81,6 +82,8 @@ def arranged(data: ClassificationColumns, layout: Layout) -> ClassificationInput
     prediction = None
     if data.prediction is not None and layout.prediction is not None:
         prediction = _in_form(data.prediction, layout.prediction)
+        read_as("predictions", *(() if data.outputs else data.prediction.columns))
+    read_as("scores", *(() if layout.scores is None else data.score_columns(layout.scores)))
     scores, headers = (None, None) if layout.scores is None else data.scores(layout.scores)
     if scores is not None and headers and layout.score_headers and headers != layout.score_headers:
         scores = scores[:, [headers.index(header) for header in layout.score_headers]]

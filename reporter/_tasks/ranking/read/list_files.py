@@ -10,7 +10,7 @@ from reporter._core.context import Annotations
 from reporter._messages import msg
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.prose import holds_sentences
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.formats import parse_table
 from reporter._readers.join.file_annotations import side_annotations
 from reporter._readers.layouts.dialogues import dialogue_table
@@ -70,6 +70,10 @@ def lists_from_tables(
         labels, scored = labels_side(table, flags, group_size), scores_side(other, flags, group_size)
         rows = scored_rows(labels, scored, options.id_col)
     roles.check_flags_found(flags, labels.table, scored.table)
+    read_as("truth", labels.values)
+    read_as("ranks" if scored.is_rank else "scores", scored.values)
+    read_as("queries", labels.queries, scored.queries)
+    read_as("documents", labels.ids, scored.ids)
     grades = numbers(labels.values, booleans=True)
     if flags.score is None and flags.rank is None:
         along = np.zeros(len(scored.table))

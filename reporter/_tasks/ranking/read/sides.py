@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reporter._core.errors import InputError
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.formats import is_json, parse_table
 from reporter._readers.layouts.harnesses import refuse_log
 from reporter._readers.layouts.trec import Trec
@@ -115,11 +115,17 @@ def side_of_table(table: Table, flags: ColumnFlags, judged: bool) -> Side:
         nothing = pa.array([], pa.large_string())
         return Side(Listing(nothing, np.zeros(0, np.int32), nothing, np.zeros(0), table.columns[0].place))
     flags = ColumnFlags() if isinstance(table, ListingTable) else flags
+    if not judged:
+        table.columns[0].note_join("query")
     queries = roles.find_column(table, (*roles.QUERY, ID), flags.query) if holds_collections(table) else None
     if queries is not None and (held := held_column(table, flags, judged=judged)) is not None:
+        read_as("queries", queries)
+        read_as("documents", held)
         entries = list(zip(queries.objects, held.objects, strict=True))
         return Side(nested_listing(entries, table.name, table.log, judged=judged), table, queries)
     keys = keys_of(table, flags)
+    read_as("queries", keys.queries)
+    read_as("documents", keys.documents)
     return Side(
         judgments_of(keys, flags) if judged else run_of(keys, flags), keys.table, keys.queries, keys.documents
     )
@@ -133,6 +139,8 @@ def side_of_file(
     listing = _from_json(file, flags, judged) if is_json(file) else _from_trec(file, options, flags, judged)
     if listing:
         side = Side(listing)
+        file.note_format("JSON" if is_json(file) else "TREC", len(listing))
+        log.readings.joins |= {} if judged else {file.origin: "query"}
     else:
         table = parse_table(_without_comments(file), options, headers=flags.headers)
         side = side_of_table(roles.without_column_numbers(table, flags), flags, judged)

@@ -12,7 +12,7 @@ from reporter._messages import listed, msg
 from reporter._readers.cells.ids import identifiers
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.values import is_list
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.layouts.trec import DOCUMENT_FIELD, Trec, table_layout
 from reporter._readers.names import ID, Role
 from reporter._readers.table import Table
@@ -89,6 +89,7 @@ def judgments_of(keys: Keys, flags: ColumnFlags) -> Listing:
         grades = table.columns[layout.value]
     if grades is None and (len(rest) > 1 or table.has_header):
         raise lacking(table, roles.GRADE)
+    read_as("truth", grades or rest[0])
     return keys.listing(numbers(grades or rest[0], booleans=True))
 
 
@@ -97,6 +98,7 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
     taken = [keys.queries, keys.documents]
     scores = None if flags.rank else table.find(roles.SCORE, flags.score, taken)
     if scores is None and (ranks := table.find(roles.RANK, flags.rank, taken)) is not None:
+        read_as("ranks", ranks)
         return keys.listing(-numbers(ranks, infinite=True))
     if scores is None and (layout := table_layout(table, roles.HEADERS)) is not None:
         scores = table.columns[layout.value]
@@ -108,6 +110,7 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
             if table.columns[1].array[0].as_py() == "Q0":
                 return _by_rank_or_score(keys, scores)
     if scores is not None:
+        read_as("scores", scores)
         return keys.listing(numbers(scores, infinite=True))
     if not rest:
         table.log.assume(
@@ -126,6 +129,7 @@ def run_of(keys: Keys, flags: ColumnFlags) -> Listing:
                 msg("{column} was read as the score.", column=scored[0].name),
                 msg("To use another, pass {flag}.", flag="--score-col"),
             )
+            read_as("scores", *scored)
             return keys.listing(numbers(scored[0], infinite=True))
     raise lacking(table, roles.SCORE)
 
@@ -176,8 +180,6 @@ def swapped(name: str) -> InputError:
 
 def _by_rank_or_score(keys: Keys, column: Column) -> Listing:
     listing = keys.listing(numbers(column, infinite=True))
-    return (
-        replace(listing, values=-listing.values)
-        if holds_ranks(column, listing.values, listing.owners)
-        else listing
-    )
+    are_ranks = holds_ranks(column, listing.values, listing.owners)
+    read_as("ranks" if are_ranks else "scores", column)
+    return replace(listing, values=-listing.values) if are_ranks else listing

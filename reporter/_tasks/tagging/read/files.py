@@ -7,7 +7,7 @@ from reporter._core.arrays import owners, to_numpy, unnested
 from reporter._core.errors import InputError
 from reporter._messages import msg, msgn
 from reporter._readers.cells.values import is_list
-from reporter._readers.column import Column
+from reporter._readers.column import Column, read_as
 from reporter._readers.join.pairing import Pair
 from reporter._readers.join.texts import one_prediction
 from reporter._readers.layouts.conll import TAG
@@ -27,6 +27,9 @@ def tagging_from_files(pair: Pair) -> TaggingInput:
         raise pair.predictions.lacks(PREDICTED_TAGS)
     scored = [truth, prediction, pair.truth_ids, pair.prediction_ids]
     ours, theirs = (_tokens(table, scored) for table in (pair.truth, pair.predictions))
+    read_as("truth", truth)
+    read_as("predictions", prediction)
+    read_as("tokens", ours, theirs)
     annotations = pair.annotations(
         [column for column in (truth, prediction, ours, theirs) if column is not None]
     )
