@@ -11,6 +11,17 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 
+def arrow_copy(data: bytes | memoryview) -> pa.Buffer:
+    """Copy bytes into Arrow's own memory, for its threaded readers.
+
+    Their threads may drop the input after the read has returned. To free Python's memory they need the GIL,
+    and asking for it while Python exits aborts the process.
+    """
+    copy = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(copy).write(data)
+    return copy
+
+
 def contiguous(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column

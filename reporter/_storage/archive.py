@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from reporter._core.arrays import arrow_copy
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
@@ -135,7 +136,7 @@ def _table(archive: zipfile.ZipFile, entry: dict[str, Any]) -> pa.Table:
     )
     if hashlib.sha256(content).hexdigest() != entry["sha256"]:
         raise ValueError(f"{name} fails its checksum")
-    parquet = pq.ParquetFile(pa.BufferReader(content))
+    parquet = pq.ParquetFile(arrow_copy(content))
     groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
     if (
         parquet.metadata.num_rows != entry["count"]

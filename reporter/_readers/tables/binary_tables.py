@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reporter._core.arrays import arrow_copy
 from reporter._core.errors import InputError
 from reporter._readers import limits
 from reporter._readers.cells.values import is_text
@@ -37,12 +38,13 @@ def _read_parquet(file: File) -> pa.Table:
     import pyarrow.parquet
 
     limit = max(limits.MAX_UNPACKED_BYTES, _USUAL_EXPANSION * len(file.data))
-    described = pyarrow.parquet.read_metadata(pa.BufferReader(file.data))
+    data = arrow_copy(file.data)
+    described = pyarrow.parquet.read_metadata(data)
     stored = sum(described.row_group(group).total_byte_size for group in range(described.num_row_groups))
     if max(stored, 8 * described.num_rows * described.num_columns) > limit:
         raise too_large(file.name, limit)
     texts = [field.name for field in described.schema.to_arrow_schema() if is_text(field.type)]
-    table = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data), read_dictionary=texts).read()
+    table = pyarrow.parquet.ParquetFile(data, read_dictionary=texts).read()
     table.validate(full=True)
     encoded = [
         part for column in table.columns if pa.types.is_dictionary(column.type) for part in column.chunks

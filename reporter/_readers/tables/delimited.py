@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from reporter._core.arrays import Ints, contiguous, to_numpy
+from reporter._core.arrays import Ints, arrow_copy, contiguous, to_numpy
 from reporter._core.errors import InputError
 from reporter._messages import msg, msgn
 from reporter._readers.records import check_density
@@ -87,7 +87,7 @@ class _Parser:
         names = [str(place) for place in range(self.width)]
         try:
             table = pyarrow.csv.read_csv(
-                pa.py_buffer(self.data),
+                arrow_copy(self.data),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, 4096 * self.width)),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,

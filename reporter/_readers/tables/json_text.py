@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
+from reporter._core.arrays import arrow_copy
 from reporter._core.errors import InputError
 from reporter._messages import quoted
 from reporter._readers import limits
@@ -100,7 +101,7 @@ def arrow_records(file: File) -> pa.Table | None:
         # A fixed schema keeps Arrow from reading strings as dates, and from following deep nesting.
         schema = pa.schema(list(pa.infer_type(sample)))
         table = pyarrow.json.read_json(
-            pa.py_buffer(data),
+            arrow_copy(data),
             pyarrow.json.ReadOptions(block_size=2**22),
             pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
         )
