@@ -10,6 +10,7 @@ from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import Evaluation
 from reporter._core.findings import INPUT_ASSUMPTION, Observation
 from reporter._core.outside.checks import COMPARED
+from reporter._core.weak_slices import WEAK_SLICE
 from reporter._messages import english, msg, sentences
 
 
@@ -36,6 +37,8 @@ def system_findings(contrast: Contrast, name: str) -> list[Observation]:
     found = []
     for first, *others in kinds.values():
         count = len(others) + 1
+        if first.code == WEAK_SLICE.name and 2 * count <= len(runs):
+            continue  # the test is made once for each run, so a few fail it by chance
         if count < len(runs) or any(each.message != first.message for each in others):
             note = msg(
                 "Seen in {count} of {total} runs; the figures are from one.", count=count, total=len(runs)

@@ -75,7 +75,7 @@ class Explainer:
         blocks = [block for section in gallery.section("", groups) for block in section.blocks]
         notes = (
             msg("Each counts with its mean over runs."),
-            msg("Below are those that changed in most runs, with each system’s median run.")
+            msg("Those below changed in most runs. Any outputs shown are from each system’s median run.")
             if blocks
             else "",
         )

@@ -122,3 +122,15 @@ def test_the_test_for_many_classes_agrees_with_the_usual_one(monkeypatch):
     quick = compare(results, resamples=250).table()
     assert list(quick["low"]) == pytest.approx(list(usual["low"]))
     assert list(quick["p_value"]) == pytest.approx(list(usual["p_value"]), rel=0.35, abs=0.02)
+
+
+def test_a_weak_slice_counts_only_if_most_runs_have_it():
+    def run(wrong):
+        truth = np.arange(200) % 3
+        guesses = np.where(np.isin(np.arange(200), wrong), (truth + 1) % 3, truth)
+        return evaluate_classification(truth, guesses, metadata={"part": np.arange(200) // 50})
+
+    weak, even = range(30), range(0, 200, 7)
+    systems = compare({"a": [*map(run, (weak, even, even))], "b": [*map(run, (weak, weak, even))]}).to_dict()
+    found = [[each["code"] for each in system["findings"]] for system in systems["systems"]]
+    assert ["weak-slice" in each for each in found] == [False, True]
