@@ -30,16 +30,19 @@
     const rows = [...table.tBodies[0].rows];
     const bar = Object.assign(document.createElement("div"), { className: "r-filter" });
     const count = document.createElement("output");
+    const note = Object.assign(document.createElement("div"), { className: "r-filter-note" }); // for paper
     const input = Object.assign(document.createElement("input"), { type: "search", placeholder: words.filter });
     input.setAttribute("aria-label", words.filter);
     input.addEventListener("input", () => {
       const wanted = input.value.trim().toLowerCase();
       for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
-      const shown = rows.filter((row) => !row.hidden).length;
-      count.value = wanted ? words.count.replace("$1", `${shown}`).replace("$2", `${rows.length}`) : "";
+      const fields = [rows.filter((row) => !row.hidden).length, rows.length, input.value.trim()];
+      const filled = (/** @type {string} */ text) => (wanted ? text.replace(/\$(\d)/g, (_, number) => `${fields[number - 1]}`) : "");
+      count.value = filled(words.count);
+      note.textContent = filled(words.note);
     });
     bar.append(count, input);
-    table.parentElement?.before(bar);
+    table.parentElement?.before(bar, note);
   }
 
   for (const table of document.querySelectorAll("table")) {
@@ -53,14 +56,28 @@
     if (table.tBodies[0].rows.length >= FILTER_FROM_ROWS) addFilter(table);
   }
 
-  const nav = document.querySelector(".r-nav");
-  const links = [...(nav?.querySelectorAll("a") ?? [])];
-  function markPlace() {
+  const sizes = new ResizeObserver((changes) => {
+    for (const { target } of changes) target.classList.toggle("r-overflows", target.scrollWidth > target.clientWidth + 1);
+  });
+  for (const frame of document.querySelectorAll(".r-scroll")) sizes.observe(frame);
+
+  /**
+   * Marks the last of a list's links whose target the reader has reached.
+   * @param {Element} list
+   */
+  function markPlaceIn(list) {
+    const links = [...list.children].filter((child) => child instanceof HTMLAnchorElement);
     const top = (/** @type {HTMLAnchorElement} */ link) => document.getElementById(link.hash.slice(1))?.getBoundingClientRect().top ?? Infinity;
-    const current = links.findLast((link) => link.offsetParent && top(link) < 120) ?? links[0];
+    const current = links.findLast((link) => top(link) < 120);
     for (const link of links) link.ariaCurrent = link === current ? "true" : null;
-    if (nav && current) nav.scrollLeft = current.offsetLeft - 40;
+    list.scrollLeft = (current?.offsetLeft ?? 0) - 40;
   }
+
+  function markPlace() {
+    // The chapter comes first, since only the current one shows its sections.
+    for (const list of document.querySelectorAll(".r-nav, .r-nav-sections")) markPlaceIn(list);
+  }
+  document.querySelector(".r-nav")?.classList.add("r-following");
   addEventListener("scroll", markPlace, { passive: true });
   markPlace();
 })();

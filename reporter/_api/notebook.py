@@ -42,8 +42,8 @@ def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> 
         Code("\n".join(["import reporter", "", *loading])),
         Code(f"reporter.Report({', '.join(arguments)})", document),
     ]
-    for variable, item in items.items():
-        cells += _tables(variable, item, review.layout, f" ({variable})" * several)
+    for (variable, item), title in zip(items.items(), review.chapter_titles or items, strict=True):
+        cells += _tables(variable, item, review.layout, f" ({title})" * several)
     write_whole(target, render_notebook(cells))
 
 

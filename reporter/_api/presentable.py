@@ -110,5 +110,6 @@ class Presentable:
         with self._language({}):
             return render_text(self._document({}, brief=True))
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """What an IPython console shows. It would pass over `_repr_pretty_` for a subclass's `__repr__`."""
+        return {"text/plain": str(self)}

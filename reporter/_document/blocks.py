@@ -32,6 +32,7 @@ Cell: TypeAlias = Text | Number
 class Column:
     title: Text
     numeric: bool = True  # right-aligned and never wrapped
+    pinned: bool = False  # stays on screen while a wide table scrolls, as the first column does
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Table:
     sortable: bool = True  # False for steps and definitions, whose order is their meaning
     opens: tuple[Opens, ...] = ()  # one for each row
     longer: "Table | None" = None  # with more rows, folded below it where the reader can unfold it
+    lists_chapters: bool = False  # a row for each chapter, which leads to it
 
 
 @dataclass(frozen=True)

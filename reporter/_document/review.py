@@ -138,4 +138,5 @@ def _summary(parts: Sequence[Part], headings: Sequence[Heading]) -> Table:
         tuple(map(cells.words, (msg("Experiment"), msg("Task"), msg("Scores"), msg("In short")))),
         rows,
         sortable=False,
+        lists_chapters=True,
     )

@@ -1,5 +1,6 @@
 """A progress bar for long work, in notebooks and terminals alike."""
 
+import io
 import sys
 import time
 from collections.abc import Iterator
@@ -11,8 +12,40 @@ from reporter._core.chunks import progress_listener
 QUIET_SECONDS = 2.0
 
 
+class _CellOutput(io.TextIOBase):
+    """One output of a notebook's cell, which shows the line that was last written.
+
+    tqdm blanks its line at the end, so a saved notebook shows nothing. Its widget would leave an error there.
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython import display
+
+        show: Any = display.display
+        self._output = show({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> int:
+        if text:
+            self._output.update({"text/plain": text.strip()}, raw=True)
+        return len(text)
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 def _someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    return _in_notebook() or bool(sys.stderr and sys.stderr.isatty())
+
+
+def _bar(activity: str, done: int, total: int) -> Any:
+    from tqdm import tqdm
+
+    place: dict[str, Any] = {"file": _CellOutput(), "ncols": 80, "position": 0} if _in_notebook() else {}
+    return tqdm(desc=activity, total=total, initial=done, leave=False, unit_scale=True, unit="", **place)
 
 
 @contextmanager
@@ -25,9 +58,7 @@ def showing_progress(activity: str) -> Iterator[None]:
         if bar is None:
             if time.monotonic() - started < QUIET_SECONDS or not _someone_is_watching():
                 return
-            from tqdm.auto import tqdm
-
-            bar = tqdm(desc=activity, total=total, initial=done, leave=False, unit_scale=True, unit="")
+            bar = _bar(activity, done, total)
         if total != bar.total or done < bar.n:
             bar.reset(total)
         bar.update(done - bar.n)

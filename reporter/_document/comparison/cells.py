@@ -10,7 +10,7 @@ from reporter._messages import Span, Text, msg
 
 CHANGE = Column(msg("Change"))
 INTERVAL = Column(cells.INTERVAL)
-VERDICT = cells.words(msg("Verdict"))
+VERDICT = Column(msg("Verdict"), numeric=False, pinned=True)
 MEAN_AND_SD = msg("Mean ± standard deviation over runs.")
 
 # Translators: the verdict on a change.
