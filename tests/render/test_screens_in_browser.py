@@ -1,0 +1,136 @@
+"""The HTML file on a phone, in a dark theme, by keyboard and on paper."""
+
+import io
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import reporter
+from reporter._document.blocks import Column, Number, Table
+from reporter._render.html import render_html
+from tests.support.browser import chromium
+from tests.support.documents import document_of, heatmap, report, score_table
+from tests.support.systems import comparison, system
+
+PHONE = 390
+BROKEN_NUMBERS = r"""() => {
+    const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    const broken = [], range = new Range();
+    while (texts.nextNode()) for (const number of texts.currentNode.data.matchAll(/[+−]?\d[\d.,]*\d%?/g)) {
+        range.setStart(texts.currentNode, number.index);
+        range.setEnd(texts.currentNode, number.index + number[0].length);
+        if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(number[0]);
+    }
+    return broken;
+}"""
+
+
+@pytest.fixture(scope="module")
+def show(tmp_path_factory):
+    path = tmp_path_factory.mktemp("screens") / "report.html"
+    with chromium() as browser:
+        page = browser.new_page(offline=True)
+
+        def opened(html, width, scheme="light"):
+            path.write_text(html, encoding="utf-8")
+            page.set_viewport_size({"width": width, "height": 700})
+            page.emulate_media(media="screen", color_scheme=scheme)
+            page.goto("about:blank")
+            page.goto(path.as_uri())
+            return page
+
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def review():
+    runs = [
+        reporter.evaluate_classification(
+            ["x", "y"] * 20, ["x", guess] * 20, name=name, info={"dataset": dataset}
+        )
+        for dataset in ("reviews", "headlines")
+        for name, guess in (("a-long-baseline", "x"), ("a-longer-challenger", "y"))
+    ]
+    chapters = {"Suite": reporter.study(runs), "Reading": comparison("qa"), "Pairs": system("similarity")}
+    return reporter.Report(chapters).to_html()
+
+
+def on_screen(locator):
+    boxes = [each.bounding_box() for each in locator.all()]
+    return bool(boxes) and all(0 <= box["x"] <= PHONE - box["width"] for box in boxes)
+
+
+def test_a_phone_shows_whole_numbers_and_every_verdict(show, review):
+    page = show(review, PHONE)
+    assert page.evaluate(BROKEN_NUMBERS) == []
+    assert on_screen(page.locator(".r-chapters td:last-child"))
+    verdicts = page.get_by_role("columnheader", name="Verdict")
+    assert verdicts.count() >= 2 and on_screen(verdicts)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+
+
+@pytest.mark.parametrize("block", [score_table(["one", "two"], 10), heatmap(list("abcdefghijkl"))])
+def test_row_names_stay_while_a_table_scrolls(show, block):
+    page = show(render_html(document_of(block)), PHONE)
+    assert page.locator(".r-scroll").evaluate("frame => (frame.scrollLeft = 2000, frame.scrollLeft)") > 100
+    assert on_screen(page.locator("tbody tr > :first-child"))
+
+
+@pytest.mark.parametrize("width", [PHONE, 900, 1400])
+def test_a_summary_row_leads_to_its_chapter_whose_sections_are_then_listed(show, review, width):
+    page = show(review, width)
+    assert page.locator("nav a:visible").all_inner_texts() == ["Overview", "Suite", "Reading", "Pairs"]
+    row = page.locator(".r-chapters tbody tr").nth(1)
+    row.click(position={"x": row.bounding_box()["width"] - 5, "y": 10})
+    expect(page.get_by_role("heading", name="Reading")).to_be_in_viewport()
+    page.locator("nav").get_by_role("link", name="Method").click()
+    expect(page.locator(".r-chapter").nth(1).get_by_role("heading", name="Method")).to_be_in_viewport()
+
+
+def test_the_first_tab_stop_skips_the_contents(show, review):
+    page = show(review, 1400)
+    page.keyboard.press("Tab")
+    expect(page.locator(":focus")).to_have_text("Skip to the report")
+    expect(page.locator(":focus")).to_have_css("clip-path", "none")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.locator("main :focus")).to_have_css("outline-style", "solid")
+
+
+def test_a_dark_theme_has_light_text_and_charts_but_prints_light(show):
+    def brightness(selector, name):
+        colour = page.locator(selector).first.evaluate(f"element => getComputedStyle(element).{name}")
+        return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
+
+    page = show(render_html(report()), 900, "dark")
+    assert brightness("html", "backgroundColor") < 40
+    assert min(brightness(each, "color") for each in ("h1", ".r-muted", ".r-matched", "td")) > 160
+    chart = Image.open(io.BytesIO(page.locator(".r-picture").first.screenshot())).convert("L")
+    darkest, lightest = chart.crop((0, 0, chart.width // 12, chart.height)).getextrema()  # the axis's labels
+    assert darkest < 40 and lightest > 150
+    page.emulate_media(media="print")
+    assert brightness("h1", "color") < 60
+    expect(page.locator(".r-picture").first).to_have_css("filter", "none")
+
+
+def test_a_filtered_table_prints_with_its_note(show):
+    table = Table((Column("Price", numeric=False),), tuple((f"${number}",) for number in range(12)))
+    page = show(render_html(document_of(table)), 900)
+    page.get_by_label("Filter rows").fill("$1")
+    note = page.get_by_text("Only the rows that contain “$1” are shown: 3 of 12.")
+    expect(note).to_be_hidden()
+    page.emulate_media(media="print")
+    expect(note).to_be_visible()
+
+
+@pytest.mark.parametrize("media", ["screen", "print"])
+def test_the_axis_of_a_sortable_table_lies_over_its_intervals(show, media):
+    rows = tuple((name, Number(0.2, "+0.2", "good", ends=(0.1, 0.3))) for name in "abc")
+    page = show(
+        render_html(document_of(Table((Column("Slice", numeric=False), Column("Change")), rows))), 900
+    )
+    page.emulate_media(media=media)
+    axis, interval = (page.locator(each).first.bounding_box() for each in (".r-ruler", ".r-span"))
+    assert (axis["x"], axis["width"]) == pytest.approx((interval["x"], interval["width"]), abs=1)
