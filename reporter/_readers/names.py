@@ -111,6 +111,7 @@ REFERENCE = Role.named(
     "参考译文 参考摘要 参考答案 参考",
     _TRUE,
     "target targets tgt target_text label labels highlights summary translation answers answer output 摘要",
+    "captions caption",
 )
 GENERATED = Role.named(
     msg("the predictions"),

@@ -231,7 +231,7 @@ def test_several_references(references):
         (FIRST[0], FIRST[0], r"=\[value\]"),
         (FIRST, [{"generated_text": text} for text in FIRST], "dict"),
         (FIRST, [FIRST[0], None], r'predictions\[1\].*Use ""'),
-        ([FIRST[:1], []], FIRST, r"references\[1\].*no reference"),
+        ([FIRST[:1], None], FIRST, r"references\[1\].*no reference"),
     ],
 )
 def test_mistaken_generation_input_shows_the_fix(references, predictions, fix):

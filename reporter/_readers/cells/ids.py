@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints, to_numpy
 from reporter._messages import quoted
-from reporter._readers.cells.values import as_strings, first_true, is_number, trimmed
+from reporter._readers.cells.values import as_strings, first_true, is_number, is_text, trimmed
 from reporter._readers.column import Column
 
 
@@ -57,12 +57,23 @@ def rows_of(wanted: pa.Array, ids: pa.Array) -> Ints:
 
 def pair_ids(queries: pa.Array, ids: pa.Array) -> pa.Array:
     """Make one id of each query and document."""
-    text = pa.large_string()
-    return pc.binary_join_element_wise(queries.cast(text), ids.cast(text), pa.scalar(" › ", text))
+    return pc.binary_join_element_wise(_as_text(queries), _as_text(ids), pa.scalar(" › ", pa.large_string()))
+
+
+def spelled_like(ids: pa.Array, others: pa.Array) -> pa.Array:
+    """Turn a column of ids such as "10.0" into "10", unless the other side writes any of its own that way."""
+    if not _are_floats(ids) or (is_text(others.type) and pc.any(pc.ends_with(others, ".0")).as_py()):
+        return ids
+    return pc.utf8_slice_codeunits(ids, 0, -2)
 
 
 def _as_text(ids: pa.Array) -> pa.Array:
-    """Pandas writes whole numbers as "7.0" once their column has been of floats."""
     text = ids.cast(pa.large_string())
-    as_floats = all(pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (text[:10], text))
-    return pc.utf8_slice_codeunits(text, 0, -2) if as_floats else text
+    return pc.utf8_slice_codeunits(text, 0, -2) if _are_floats(text) else text
+
+
+def _are_floats(ids: pa.Array) -> bool:
+    """Pandas writes whole numbers as "7.0" once their column has been of floats."""
+    return is_text(ids.type) and all(
+        pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (ids[:10], ids)
+    )

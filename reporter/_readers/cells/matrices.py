@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, owners, to_numpy, unnested
-from reporter._readers.cells.numbers import numbers
+from reporter._readers.cells.numbers import failures_as_zero, numbers
 from reporter._readers.cells.values import first_true, is_list, is_number, is_text
 from reporter._readers.column import Column, places_at
 from reporter._readers.records import record_columns
@@ -44,7 +44,7 @@ def holds_fractions(column: Column) -> bool:
     array = column.array if column.typed is None else column.typed
     array = array.flatten() if is_list(array.type) else array
     if is_text(array.type) and column.untyped:
-        sample = array[:: 1 + len(array) // 5000]
+        sample = failures_as_zero(array[:: 1 + len(array) // 5000])
         fractions = to_numpy(pc.match_substring_regex(sample, _FRACTION).fill_null(False))
         return (
             bool(fractions.any()) and not pc.any(pc.match_substring_regex(sample, r"[^-+−\d.,eE%\s]")).as_py()

@@ -14,6 +14,7 @@ _EXPONENT = r"([eE][-+]?\d+)?"
 _WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$|{_NOT_FINITE}"
 _WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$|{_NOT_FINITE}"
 _GROUP_SPACE = r"(\d)[ '’](\d{3})"
+_FAILED = r"(?i)^\s*([-+]?(nan|inf|infinity)|#[a-z/0]+[!?]|#?n/a|na|<na>|null|none)\s*$"
 NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
 
 
@@ -32,6 +33,11 @@ def numbers(column: Column, *, booleans: bool = False, infinite: bool = False) -
         cause = "infinite" if np.isinf(values[bad]) else "missing or NaN"
         raise column.error(bad, f"the value is {cause}. Give every item a finite number.")
     return values
+
+
+def failures_as_zero(array: pa.Array) -> pa.Array:
+    """Hide cells such as NaN and #DIV/0! while a column's kind is judged. Reading it then names them."""
+    return pc.replace_substring_regex(array, _FAILED, "0") if is_text(array.type) else array
 
 
 def looks_numeric(column: Column) -> bool:

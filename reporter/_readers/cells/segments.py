@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Ints, list_column, owners, unnested
+from reporter._core.arrays import Ints, list_column, owners, to_numpy, unnested
 from reporter._readers import limits
 from reporter._readers.cells.values import as_strings, first_true, is_list, strings
 from reporter._readers.column import Column
@@ -14,19 +14,26 @@ from reporter._readers.table import holds_records
 
 
 def segments(column: Column) -> pa.Array:
-    """Read one string per item, or null where there is none."""
+    """Read one string per item, or null where there is none. An empty list is an empty string."""
     if holds_records(column):
         raise column.error(0, "this is a dict, not a string. Pass the text that it holds.")
-    array = column.array
+    array, empty = column.array, np.zeros(len(column), dtype=bool)
     while is_list(array.type):
-        array, lengths = unnested(array)
-        several = first_true(lengths != 1)
+        members, lengths = unnested(array)
+        several = first_true(lengths > 1)
         if several is not None:
             raise column.error(
                 several,
                 "this is a list, not a string. Pass one string per item; join tokens with ' '.join(tokens).",
             )
-    return _within_limit(as_strings(array, column), column)
+        if not lengths.all():
+            members = members.take(pa.array(np.cumsum(lengths) - 1, mask=lengths == 0))
+        empty |= (lengths == 0) & to_numpy(array.is_valid())
+        array = members
+    texts = as_strings(array, column)
+    return _within_limit(
+        pc.if_else(empty, pa.scalar("", texts.type), texts) if empty.any() else texts, column
+    )
 
 
 def segment_lists(columns: Sequence[Column]) -> pa.Array:

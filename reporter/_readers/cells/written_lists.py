@@ -16,8 +16,11 @@ from reporter._readers.column import Column
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMBER = r"-?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+|True|False|true|false"
 _VALUE = re.compile(rf"(?:np\.\w+\()?({_STRING}|{_NUMBER})\)?")
-_VALUES = rf"(?:[\s,]*+{_VALUE.pattern}(?=[\s,\]}}]))*+[\s,]*+"
-_LIST = re.compile(rf"\[{_VALUES}\]|\{{{_VALUES}\}}|set\(\)")
+_MEMBER = rf"np\.\w+\((?:{_STRING}|{_NUMBER})\)|{_STRING}|{_NUMBER}"
+_VALUES = rf"(?:[\s,]*+(?:{_MEMBER})(?=[\s,\]}})]))*+[\s,]*+"
+# A tuple has a comma, unlike the choice "(1)", without three digits after it, unlike the amount "(1,250)".
+_TUPLE = rf"\(\)|\((?:{_MEMBER}),(?!\d{{3}}){_VALUES}\)"
+_LIST = re.compile(rf"\[{_VALUES}\]|\{{{_VALUES}\}}|set\(\)|{_TUPLE}")
 _ANSWER_DICT = re.compile(rf"""\{{.*?["']text["']: (?:array\()?(\[{_VALUES}\]).*\}}""", re.DOTALL)
 
 
@@ -28,8 +31,10 @@ def with_lists_parsed(column: Column, *, records: bool = False) -> Column:
     """
     if not column.untyped or not is_text(column.array.type):
         return column
+    # As an answer, "(1, 2)" is a point or an interval.
+    starts = r"""^\s*([\[{]|set\(|\(['")]|$)""" if records else r"^\s*([\[{(]|set\(|$)"
     for part in (column.array[:20], column.array):
-        if not pc.all(pc.match_substring_regex(part, r"^\s*(\[|\{|set\(|$)")).as_py():
+        if not pc.all(pc.match_substring_regex(part, starts)).as_py():
             return column
     encoded = trimmed(column.array).dictionary_encode()
     texts = encoded.dictionary.to_pylist()

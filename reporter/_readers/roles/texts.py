@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from reporter._messages import msg
 from reporter._readers.cells.values import is_empty_cell, is_text
+from reporter._readers.cells.wrapped import without_brackets
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
 from reporter._readers.names import TEXT, TEXT_PAIRS, folded
@@ -31,7 +32,17 @@ def with_numbered(table: Table, found: list[Column]) -> list[Column]:
     return list(dict.fromkeys([*found, *stems]))
 
 
-def as_lists(columns: Sequence[Column], prediction: Column, *, records: bool = False) -> list[Column]:
+def parsed_texts(
+    expected: Sequence[Column], prediction: Column, fields: Sequence[str], *, records: bool = False
+) -> tuple[list[Column], Column]:
+    """Parse the written lists of both sides. A record holds its prediction under one of `fields`."""
+    texts = without_brackets(prediction, fields)
+    if texts is prediction:
+        return _as_lists(expected, prediction, records), prediction
+    return [with_lists_parsed(column, records=records) for column in expected], texts
+
+
+def _as_lists(columns: Sequence[Column], prediction: Column, records: bool) -> list[Column]:
     """Parse cells such as ["a", "b"], unless the system mostly writes such text too."""
     if not any(column.untyped and column.header is not None for column in columns):
         return list(columns)

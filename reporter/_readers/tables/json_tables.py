@@ -13,6 +13,8 @@ from reporter._readers.table import Table
 from reporter._readers.tables.building import file_table
 from reporter._readers.tables.json_text import arrow_records, json_values
 
+_N_BEST = ({"text", "probability"}, {"answer", "score"})  # as SQuAD scripts and pipelines write them
+
 Columns = Mapping[Any, Any]  # cells by header; the header None marks a column that has none
 
 
@@ -68,6 +70,8 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
     nested = [key for key, value in document.items() if isinstance(value, list | dict)]
     known = [key for key in nested if folded(key) in names]
     holders = [key for key in nested if _is_records(document[key])]
+    if {"images", "annotations"} <= set(holders):  # COCO
+        return _from_rows(document["annotations"], file)
     if not known and holders and _is_span_map(document, holders):
         return _from_id_map(document, file)
     if len(holders) == 1 and all(
@@ -90,7 +94,10 @@ def _from_document(document: Any, file: File, names: frozenset[str]) -> Columns:
 def _is_span_map(document: dict[str, Any], holders: list[str]) -> bool:
     """Whether ids map to spans, as in {"q1": [{"text": "Paris", "answer_start": 7}], "q2": []}."""
     entries = [document[key][0] for key in holders]
-    answers = all(SPAN_KEY in entry or entry.keys() == {"text"} for entry in entries)
+    answers = all(
+        SPAN_KEY in entry or entry.keys() == {"text"} or any(entry.keys() >= keys for keys in _N_BEST)
+        for entry in entries
+    )
     return answers and all(isinstance(value, list) for value in document.values())
 
 

@@ -53,7 +53,7 @@ class ClassificationTask(RowTask[ClassificationColumns, ClassificationOptions, C
             for name in ("y_pred", "y_score")
         )
         return ClassificationColumns.of(
-            truth, prediction, scores, annotations_in(arguments, truth[0]), options.extract
+            truth, prediction, scores, annotations_in(arguments, truth[0]), options
         )
 
     def row_files(self, options: ClassificationOptions) -> RowFiles:

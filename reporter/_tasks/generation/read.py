@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
 import pyarrow as pa
 
-from reporter._core.arrays import to_numpy, unnested
+from reporter._core.arrays import list_column, to_numpy, unnested
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._messages import listed, msg
 from reporter._readers.cells.segments import segment_lists, segments
 from reporter._readers.cells.values import first_true, is_list, is_number
+from reporter._readers.cells.wrapped import only_record_field
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.join.by_id import prediction_rows
 from reporter._readers.join.by_position import cut_to
@@ -21,7 +23,7 @@ from reporter._readers.join.texts import expected_texts, one_prediction
 from reporter._readers.names import GENERATED, ID, KNOWN_NAMES, REFERENCE, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.roles.id_columns import id_columns
-from reporter._readers.roles.texts import as_lists, with_numbered
+from reporter._readers.roles.texts import parsed_texts, with_numbered
 from reporter._readers.table import Table
 from reporter._tasks.generation.score.inputs import GenerationInput
 
@@ -31,7 +33,7 @@ _SAMPLE = 200
 def generation_input(
     references: Sequence[Column], predictions: Column, annotations: Annotations
 ) -> GenerationInput:
-    texts = segments(predictions)
+    texts = segments(only_record_field(predictions, GENERATED.names))
     missing = first_true(texts.is_null())
     if missing is not None:
         raise predictions.error(missing, 'the prediction is missing. Use "" where the system wrote nothing.')
@@ -39,12 +41,23 @@ def generation_input(
     if len(references) == 1 and is_list(references[0].array.type):
         _check_orientation(references[0], texts)
     check_same_length(*references, predictions)
-    lacking = first_true(to_numpy(lists.value_lengths()) == 0)
-    if lacking is not None:
-        raise references[0].error(lacking, "there is no reference. Give every segment at least one.")
+    lists = _with_blanks(lists, references[0])
     if any(is_list(column.array.type) for column in references):
         _check_not_tokens(lists, texts, references[0].source)
     return GenerationInput(lists, texts, annotations)
+
+
+def _with_blanks(lists: pa.Array, column: Column) -> pa.Array:
+    """An empty list is a blank reference, which gets its finding. A null may only be a gap in the data."""
+    members, lengths = unnested(lists)
+    if lengths.all():
+        return lists
+    declared = is_list(column.array.type) & to_numpy(column.array.is_valid())
+    if (lacking := first_true((lengths == 0) & ~declared)) is not None:
+        raise column.error(lacking, "there is no reference. Give every segment at least one.")
+    present = np.repeat(lengths > 0, np.maximum(lengths, 1))
+    padded = members.take(pa.array(np.cumsum(present) - 1, mask=~present)).fill_null("")
+    return list_column(padded, np.maximum(lengths, 1))
 
 
 def reference_columns(columns: Sequence[Column]) -> Sequence[Column]:
@@ -79,11 +92,9 @@ def generation_from_files(pair: Pair, further: Sequence[Table] = ()) -> Generati
     """`further` are tables of other references for the same segments."""
     found = expected_texts(pair, REFERENCE, GENERATED)
     prediction = one_prediction(pair, GENERATED, found)
-    references = [
-        *as_lists(found, prediction),
-        *(column for table in further for column in _further(pair, table)),
-    ]
-    return generation_input(references, prediction, pair.annotations([*found, prediction]))
+    references, texts = parsed_texts(found, prediction, GENERATED.names)
+    references += [column for table in further for column in _further(pair, table)]
+    return generation_input(references, texts, pair.annotations([*found, prediction]))
 
 
 def _further(pair: Pair, table: Table) -> list[Column]:

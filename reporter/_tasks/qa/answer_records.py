@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence, Sized
 from functools import cache
+from numbers import Real
+from operator import itemgetter
 from typing import Any
 
-import pyarrow.compute as pc
+import pyarrow as pa
 
+from reporter._messages import msg
 from reporter._readers.cells.values import is_list, is_text
 from reporter._readers.column import Column
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID, folded
@@ -67,12 +70,26 @@ def without_records(column: Column, keys: Sequence[str], *, keep_floats: bool = 
     return column.holding([texts(cell, row) for row, cell in enumerate(column.objects)])
 
 
-def without_empty_lists(predictions: Column) -> Column:
-    """MS MARCO gives each prediction as a list, which is empty where the system abstains."""
-    array = predictions.array
-    if not is_list(array.type) or pc.min(array.value_lengths()).as_py() != 0:
+def best_answers(predictions: Column) -> Column:
+    """Keep the likeliest of each question's n-best records."""
+    kind = None if predictions.typed is None else predictions.array.type
+    if kind is not None and not (is_list(kind) and pa.types.is_struct(kind.value_type)):
         return predictions
-    return predictions.holding([[""] if cell == [] else cell for cell in array.to_pylist()])
+    cells = predictions.objects
+    best = [_likeliest(cell) for cell in cells]
+    if any(record is not None and len(cell) > 1 for record, cell in zip(best, cells, strict=True)):
+        predictions.log.assume(
+            msg("{column} holds several answers per question.", column=predictions.name),
+            msg("The one with the highest probability or score was used."),
+        )
+    return predictions.holding([record or cell for record, cell in zip(best, cells, strict=True)])
+
+
+def _likeliest(cell: Any) -> Any:
+    for key in ("probability", "score") if isinstance(cell, list) and cell else ():
+        if all(isinstance(record, Mapping) and isinstance(record.get(key), Real) for record in cell):
+            return max(cell, key=itemgetter(key))
+    return None
 
 
 def _spelled_answer(value: Any) -> str | None:

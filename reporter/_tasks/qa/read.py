@@ -26,15 +26,15 @@ from reporter._readers.log import Log
 from reporter._readers.names import ANSWER, PREDICTED_ANSWER, QUESTION_ID
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
-from reporter._readers.roles.texts import as_lists
+from reporter._readers.roles.texts import parsed_texts
 from reporter._readers.table import Table
 from reporter._readers.tables.memory import check_indexes, column_of, is_frame, table_of
 from reporter._tasks.qa.answer_records import (
     ANSWER_KEYS,
     PREDICTION_KEYS,
+    best_answers,
     is_keyed,
     record_fields,
-    without_empty_lists,
     without_records,
 )
 from reporter._tasks.qa.benchmarks import is_coqa, with_benchmark
@@ -48,9 +48,9 @@ _WHOLE_FLOAT = r"^(-?\d+)\.0$"
 
 def qa_from_tables(pair: Pair, options: QAOptions) -> QAInput:
     found = expected_texts(pair, ANSWER, PREDICTED_ANSWER)
-    predictions = one_prediction(pair, PREDICTED_ANSWER, found)
-    answers = as_lists(found, predictions, records=True)
-    annotations = pair.annotations([*found, predictions])
+    written = one_prediction(pair, PREDICTED_ANSWER, found)
+    answers, predictions = parsed_texts(found, written, PREDICTION_KEYS, records=True)
+    annotations = pair.annotations([*found, written])
     check_same_length(*answers, *([predictions] if pair.rows is None else []))
     # CMRC's files hold answers such as 147.0, which its script compares as they are written.
     plain = partial(without_records, keep_floats=options.rules == "cmrc")
@@ -59,7 +59,7 @@ def qa_from_tables(pair: Pair, options: QAOptions) -> QAInput:
     _check_absent(plain_answers, lists)
     if not is_coqa(pair):  # there, each annotator counts
         lists = _without_padding(lists, answers)
-    texts = segments(without_empty_lists(plain(predictions, PREDICTION_KEYS)))
+    texts = segments(plain(best_answers(predictions), PREDICTION_KEYS))
     floats = next(filter(_was_written_as_floats, [*answers, predictions]), None)
     if floats is not None:
         floats.log.assume(

@@ -24,7 +24,7 @@ from reporter._tasks.classification.read.score_columns import (
     possible_choices,
 )
 from reporter._tasks.classification.read.sides import Side, SideProfile
-from reporter._tasks.classification.score.labels import Vocabulary
+from reporter._tasks.classification.score.labels import Vocabulary, row_markers
 from reporter._tasks.classification.score.profile import ScoreRange
 
 Matrix = tuple[Floats, tuple[Label, ...] | None]
@@ -62,20 +62,21 @@ class ClassificationColumns:
         prediction: Sequence[Column],
         scores: Sequence[Column],
         annotations: Annotations,
-        extract: str | None = None,
+        options: ClassificationOptions,
     ) -> Self:
         """Each part is one column, or the columns of a matrix; `prediction` or `scores` may have none."""
         check_same_length(*truth, *prediction, *scores)
-        if extract is not None:
+        true_side = Side(truth, True, row_markers(options.ignore))
+        if options.extract is not None:
             if len(prediction) != 1:
                 raise InputError(
                     "extract (--extract) needs one column of outputs. Pass it as y_pred (--pred-col)."
                 )
             read_as("predictions", *prediction)
             # The truth stands in until the outputs are parsed, so that they cannot sway what the classes are.
-            outputs = Outputs(prediction[0], extract)
-            return cls(Side(truth, True), Side(truth, False), scores, annotations, outputs=outputs)
-        return cls(Side(truth, True), Side(prediction, False) if prediction else None, scores, annotations)
+            outputs = Outputs(prediction[0], options.extract)
+            return cls(true_side, Side(truth, False), scores, annotations, outputs=outputs)
+        return cls(true_side, Side(prediction, False) if prediction else None, scores, annotations)
 
     def scores(self, choice: ScoreChoice) -> Matrix:
         if choice not in self._matrices:
@@ -172,8 +173,10 @@ def continuous_truth(name: Text) -> InputError:
 
 def _kept_rows(truth: Side, ignore: Sequence[Label]) -> Bools | None:
     """None if no item can be ignored. Lists of one label may turn out to be a column of labels."""
-    if not ignore or truth.is_table or truth.digits is not None:
+    if not ignore:
         return None
+    if truth.is_table or truth.digits is not None:
+        return truth.indicators.kept
     labels, unwanted = truth.labels, Vocabulary(ignore)
     if labels.lengths is not None and np.any(labels.lengths != 1):
         return None

@@ -8,21 +8,25 @@ from dataclasses import replace
 import pyarrow as pa
 
 from reporter._core.errors import InputError
+from reporter._messages import msg
+from reporter._readers.cells.numbers import looks_numeric
 from reporter._readers.cells.values import is_number, is_text
+from reporter._readers.cells.wrapped import only_record_field
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column, read_as
 from reporter._readers.join.pairing import Pair
 from reporter._readers.names import PREDICTED_LABEL, SCORE, TRUE_LABEL, folded
-from reporter._tasks.classification.options import ClassificationOptions
+from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.columns import ClassificationColumns, FileFacts
 from reporter._tasks.classification.read.labels import split_labels
 from reporter._tasks.classification.read.score_columns import Spare
+from reporter._tasks.classification.score.labels import identity, row_markers
 
 _INDICATOR = re.compile(r"(?i)[01]([.,]0*(e\+00)?)?|true|false")
 
 
 def classification_from_files(pair: Pair, options: ClassificationOptions) -> ClassificationColumns:
-    truth = pair.truth_columns(TRUE_LABEL, PREDICTED_LABEL) or _indicator_columns(pair)
+    truth = pair.truth_columns(TRUE_LABEL, PREDICTED_LABEL) or _unnamed_truth(pair, options)
     if not truth:
         raise pair.lacks(TRUE_LABEL, PREDICTED_LABEL)
     scores = [pair.predictions.pick(name, SCORE.flag) for name in pair.options.score_col]
@@ -41,7 +45,7 @@ def classification_from_files(pair: Pair, options: ClassificationOptions) -> Cla
         prediction if options.extract else _as_labels(prediction, options.label_sep),
         [with_lists_parsed(column) for column in scores],
         pair.annotations([*used, *(each.column for each in spare if each.fractions)]),
-        options.extract,
+        options,
     )
     may_have_header = truth[0].untyped and not pair.truth.has_header and pair.options.header is None
     no_predictions = "" if prediction else str(pair.predictions.lacks(PREDICTED_LABEL))
@@ -71,24 +75,44 @@ def _prediction_columns(pair: Pair, truth: Sequence[Column], scores: Sequence[Co
     return [replace(column, header=true.header) for column, true in zip(alike, truth, strict=True) if column]
 
 
-def _indicator_columns(pair: Pair) -> list[Column]:
-    sliced = [pair.truth.get(name) for name in pair.options.by]
-    rest = [] if pair.is_one_table else pair.truth.others([pair.truth_ids, *sliced])
-    found = [column for column in rest if _is_mostly_indicator(column)]
+def _unnamed_truth(pair: Pair, options: ClassificationOptions) -> list[Column]:
+    """The column that is headed like the only one of the predictions, or else a 0/1 column per label."""
+    if pair.is_one_table:
+        return []
+    rest, given = (
+        table.others([ids, *map(table.get, pair.options.by)])
+        for table, ids in ((pair.truth, pair.truth_ids), (pair.predictions, pair.prediction_ids))
+    )
+    given = [pair.predictions.pick(name, PREDICTED_LABEL.flag) for name in pair.options.pred_col] or given
+    if len(given) == 1:
+        headers = [folded(column.header or "") for column in rest]
+        if (header := folded(given[0].header or "")) and headers.count(header) == 1:
+            target = rest[headers.index(header)]
+            pair.truth.note_role(
+                target, TRUE_LABEL, msg("To use another, pass {flag}.", flag=TRUE_LABEL.flag)
+            )
+            return [target]
+        # A number per item cannot be scored against columns that have names.
+        numbered = not any(header.strip("0123456789") for header in headers)
+        if looks_numeric(given[0]) and not (numbered or options.label_names or options.label_sep):
+            return []
+    found = [column for column in rest if _is_mostly_indicator(column, options.ignore)]
     return found if len(found) > 1 else []
 
 
-def _is_mostly_indicator(column: Column) -> bool:
+def _is_mostly_indicator(column: Column, ignore: Sequence[Label]) -> bool:
     """A stray value must not hide a label's column: it is reported later, with its line."""
     sample = column.array[:200]
     if not (is_text(sample.type) or is_number(sample.type) or pa.types.is_boolean(sample.type)):
         return False
     counts = Counter(str(value).strip() for value in sample.to_pylist() if value not in (None, ""))
-    return sum(count for value, count in counts.items() if _INDICATOR.fullmatch(value)) > 0.7 * counts.total()
+    markers = row_markers(ignore)
+    fitting = (value for value in counts if _INDICATOR.fullmatch(value) or identity(value) in markers)
+    return sum(counts[value] for value in fitting) > 0.7 * counts.total()
 
 
 def _as_labels(columns: list[Column], separator: str | None) -> list[Column]:
     if len(columns) != 1:
         return columns
-    column = with_lists_parsed(columns[0])
+    column = with_lists_parsed(only_record_field(columns[0], ("label",)))
     return [split_labels(column, separator) if separator else column]

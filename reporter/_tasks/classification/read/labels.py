@@ -69,7 +69,7 @@ def _factorized(column: Column, rows: Ints | None = None) -> tuple[tuple[Label, 
         _mixed_codes(column.objects) if column.typed is None else _arrow_codes(column.typed, column)
     )
     _check_count(len(values), column)
-    if column.untyped:
+    if column.untyped or column.in_file:
         values = [_as_typed(value, column) if isinstance(value, str) else value for value in values]
     empty = np.array([value is None or value != value or value == "" for value in values], dtype=bool)
     if empty.any():
@@ -116,7 +116,7 @@ def _mixed_codes(cells: list[Any]) -> tuple[list[Any], Ints]:
 def _as_typed(text: str, column: Column) -> str:
     """numpy.savetxt and European spreadsheets have their own spellings of pandas' "1.0"."""
     text = text.strip(PADDING)
-    if _SAVED_BY_NUMPY.fullmatch(text):
+    if column.untyped and _SAVED_BY_NUMPY.fullmatch(text):
         return repr(float(text))
     return text.replace(",", ".") if column.decimal_comma and re.fullmatch(r"-?[0-9]+,0", text) else text
 
@@ -133,7 +133,7 @@ def _check_count(classes: int, column: Column) -> None:
         )
 
 
-def digits_of(column: Column) -> LabelColumn | None:
+def digits_of(column: Column, markers: Sequence[float] = ()) -> LabelColumn | None:
     """If the lists could be the rows of an indicator matrix: the labels that they would hold otherwise."""
     if not holds_lists(column) or (
         isinstance(column.cells, list) and isinstance(column.cells[0], set | frozenset)
@@ -143,23 +143,25 @@ def digits_of(column: Column) -> LabelColumn | None:
     if is_text(members.type) or pa.types.is_nested(members.type) or not lengths.min() == lengths.max() > 1:
         return None
     values = to_numpy(members)
-    if not np.isin(values, (0, 1)).all():
+    if not np.isin(values, (0, 1, *markers)).all():
         return None
     each_digit = members.take([0, int(values.argmin()), int(values.argmax())])
     return LabelColumn(*_factorized(column.holding(each_digit)), lengths, column.untyped)
 
 
-def indicator_column(columns: Sequence[Column]) -> LabelColumn:
-    """From an indicator matrix, in one column or many."""
+def indicator_column(columns: Sequence[Column], markers: Sequence[float] = ()) -> LabelColumn:
+    """From an indicator matrix, in one column or many. A row that holds only `markers` is ignored."""
     matrix, headers = matrix_of(columns, booleans=True)
     _check_count(matrix.shape[1], columns[0])
-    rows, codes = np.nonzero(matrix)
+    kept = ~np.isin(matrix, markers).all(axis=1) if markers else None
+    rows, codes = np.nonzero(matrix if kept is None else matrix * kept[:, None])
     odd = first_true(matrix[rows, codes] != 1)
     if odd is not None:
         column = columns[codes[odd]] if len(columns) > 1 else columns[0]
         raise column.error(
             rows[odd],
-            f"{matrix[rows[odd], codes[odd]]:g} is not 0 or 1. Several label columns must be indicators.",
+            f"{matrix[rows[odd], codes[odd]]:g} is not 0 or 1. Several label columns must be indicators, "
+            "except in rows where every one holds a value of ignore (--ignore).",
         )
     values = headers or tuple(range(matrix.shape[1]))
     if len(set(values)) < len(values):
@@ -167,7 +169,8 @@ def indicator_column(columns: Sequence[Column]) -> LabelColumn:
         raise InputError(
             f"{columns[0].source} has two columns {quoted(repeated)}. Keep one column per label."
         )
-    return LabelColumn(values, codes, np.bincount(rows, minlength=len(matrix)), columns[0].untyped, True)
+    lengths = np.bincount(rows, minlength=len(matrix))
+    return LabelColumn(values, codes, lengths, columns[0].untyped, True, kept)
 
 
 def _check_sets(column: Column, rows: Ints, codes: Ints) -> None:

@@ -1,6 +1,6 @@
 """Decide from the whole set's profile how its columns are read, and read a partition that way."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from reporter._core.errors import InputError
@@ -9,6 +9,7 @@ from reporter._messages import listed, msg, quoted
 from reporter._readers.column import read_as
 from reporter._readers.log import Log
 from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.class_numbers import Respelling
 from reporter._tasks.classification.read.columns import (
     ClassificationColumns,
     ClassificationProfile,
@@ -36,6 +37,7 @@ class Layout:
     prediction: Form | None
     scores: ScoreChoice | None
     score_headers: tuple[Label, ...] | None
+    respelling: Respelling = field(default_factory=dict)
 
 
 def choose_layout(
@@ -75,13 +77,17 @@ def choose_layout(
     headers = scores.headers if scores else None
     truth, prediction = _with_shared_columns(truth, prediction, headers, options)
     layout = Layout(_form(truth), _form(prediction) if prediction else None, choice, headers)
-    return layout, Seen(truth, prediction, scores, truth.values if truth.from_matrix else true_side.labels)
+    everything = truth.values if truth.from_matrix else true_side.labels
+    return layout, Seen(truth, prediction, scores, everything, profile.all_ignored, files is not None)
 
 
 def arranged(data: ClassificationColumns, layout: Layout) -> ClassificationInput:
     prediction = None
     if data.prediction is not None and layout.prediction is not None:
         prediction = _in_form(data.prediction, layout.prediction)
+        if layout.respelling:
+            values = tuple(layout.respelling.get(label, label) for label in prediction.values)
+            prediction = replace(prediction, values=values)
         read_as("predictions", *(() if data.outputs else data.prediction.columns))
     read_as("scores", *(() if layout.scores is None else data.score_columns(layout.scores)))
     scores, headers = (None, None) if layout.scores is None else data.scores(layout.scores)

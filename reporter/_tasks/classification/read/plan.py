@@ -1,10 +1,11 @@
 """The settings of classification together with the way in which its columns are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reporter._readers.log import Log
 from reporter._tasks.classification.options import ClassificationOptions, Label
+from reporter._tasks.classification.read.class_numbers import in_terms_of_truth
 from reporter._tasks.classification.read.columns import ClassificationProfile, WithScoreChoices
 from reporter._tasks.classification.read.layout import Layout, choose_layout
 from reporter._tasks.classification.read.score_columns import possible_choices
@@ -31,6 +32,7 @@ def make_plan(options: ClassificationOptions, profile: ClassificationProfile, lo
         choices = possible_choices(profile.spare, labels, options, with_prediction=bool(profile.prediction))
         request.options = WithScoreChoices(**{**vars(options), "choices": tuple(choices)})
         raise
+    seen, options, respelling = in_terms_of_truth(seen, options)
     settings, vocabulary, notes = resolve(seen, options)
     for note in notes:
         log.note(note)
@@ -39,4 +41,4 @@ def make_plan(options: ClassificationOptions, profile: ClassificationProfile, lo
         settings, meanings = with_extraction(
             settings, options.extract, profile.extracted, vocabulary.true_is_one
         )
-    return Plan(layout, settings, vocabulary.true_is_one, meanings)
+    return Plan(replace(layout, respelling=respelling), settings, vocabulary.true_is_one, meanings)

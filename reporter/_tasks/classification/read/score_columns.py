@@ -13,7 +13,7 @@ import pyarrow as pa
 from reporter._core.errors import InputError
 from reporter._messages import Message, Text, msg, sentences
 from reporter._readers.cells.matrices import holds_fractions
-from reporter._readers.cells.numbers import looks_numeric, numbers
+from reporter._readers.cells.numbers import failures_as_zero, looks_numeric, numbers
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
 from reporter._readers.log import Log
@@ -23,7 +23,7 @@ from reporter._readers.table import holds_records
 from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.labels import holds_lists
 from reporter._tasks.classification.score.inputs import LabelColumn
-from reporter._tasks.classification.score.labels import identity, truth_value
+from reporter._tasks.classification.score.labels import identity, loosely, truth_value
 from reporter._tasks.classification.score.profile import LabelsSeen, ScoreRange
 from reporter._tasks.task import ProfileAgain
 
@@ -57,7 +57,10 @@ class Spare:
     def __init__(self, column: Column) -> None:
         self.header = column.header or ""
         self.column = with_lists_parsed(column) if folded(self.header) in SCORE.names else column
-        self.numeric = looks_numeric(column)
+        self.numeric = looks_numeric(column) or all(
+            looks_numeric(column.holding(failures_as_zero(part)))
+            for part in (column.array[:64], column.array)
+        )
         self.fractions = self.numeric and holds_fractions(column)
 
     @cached_property
@@ -180,15 +183,18 @@ def _meanings(spare: Spares, options: ClassificationOptions, without_affix: bool
         labels: dict[str, Label] = {name: label for label, name in names.items()}
     else:
         labels = dict(zip(names, options.labels or range(len(names)), strict=False))
+    named = {loosely(name): label for name, label in labels.items()}
     headers = {at: _header(each.header, without_affix) for at, each in enumerate(spare) if each.numeric}
-    return {index: identity(labels.get(header, header)) for index, header in headers.items() if header}
+    return {
+        at: loosely(identity(named.get(loosely(header), header))) for at, header in headers.items() if header
+    }
 
 
 def _class_columns(
     spare: Spares, classes: set[Hashable], options: ClassificationOptions, without_affix: bool
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The columns that are headed by a class; and those together with the others that hold fractions."""
-    meanings = _meanings(spare, options, without_affix)
+    meanings, classes = _meanings(spare, options, without_affix), set(map(loosely, classes))
     own = tuple(index for index, meaning in meanings.items() if meaning in classes)
     return own, tuple(at for at, meaning in meanings.items() if meaning in classes or spare[at].fractions)
 
@@ -205,7 +211,9 @@ def _per_class(
         return range_of(choice, ranges).sum_error <= 1e-3 * len(choice.indexes) + 1e-5
 
     for without_affix in (False, True):
-        if len(classes) > 1 and classes <= set(_meanings(spare, options, without_affix).values()):
+        if len(classes) > 1 and set(map(loosely, classes)) <= set(
+            _meanings(spare, options, without_affix).values()
+        ):
             columns = _class_columns(spare, classes, options, without_affix)
             own, wider = (ScoreChoice(SPARE, indexes, without_affix) for indexes in columns)
             # The other columns may be classes that this test set lacks, or something else, such as a latency.

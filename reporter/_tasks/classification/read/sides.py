@@ -70,6 +70,7 @@ class Side:
 
     columns: Sequence[Column]
     is_truth: bool
+    markers: tuple[float, ...] = ()  # a row of a matrix that holds only these is ignored
 
     @cached_property
     def fractions(self) -> bool:
@@ -85,11 +86,11 @@ class Side:
 
     @cached_property
     def digits(self) -> LabelColumn | None:
-        return None if self.is_table else digits_of(self.columns[0])
+        return None if self.is_table else digits_of(self.columns[0], self.markers)
 
     @cached_property
     def indicators(self) -> LabelColumn:
-        return indicator_column(self.columns)
+        return indicator_column(self.columns, self.markers)
 
     @cached_property
     def labels(self) -> LabelColumn:
@@ -118,13 +119,14 @@ class Side:
         counted = labels.untyped or any(isinstance(label, float) for label in labels.values)
         spellings = ((type(label), label) for label in labels.values)
         counts = _counts(labels, labels.codes) if counted or beside_fractions else Counter(spellings)
-        all_kept = kept is None or len(kept) != len(labels.codes)
         lengths = labels.lengths
+        if kept is not None and lengths is not None:
+            kept = np.repeat(kept, lengths) if self.digits is None else None
         return replace(
             profile,
             first=labels.values[labels.codes[0]] if len(labels.codes) else None,
             counts=counts,
-            kept=counts if all_kept else _counts(labels, labels.codes[kept]),
+            kept=counts if kept is None else _counts(labels, labels.codes[kept]),
             lengths=None if lengths is None else (int(lengths.min()), int(lengths.max())),
         )
 

@@ -54,16 +54,20 @@ def _without_ignored(
 ) -> tuple[ClassificationInput, Ints | None]:
     if not ignore:
         return data, None
-    unwanted = Vocabulary(ignore)
-    kept = np.flatnonzero(~np.array([value in unwanted for value in data.truth.values])[data.truth.codes])
-    if len(kept) == len(data.truth):
+    unwanted, mask = Vocabulary(ignore), data.truth.kept
+    if mask is None:
+        mask = ~np.array([value in unwanted for value in data.truth.values])[data.truth.codes]
+    if mask.all():
         return data, None
+    kept = np.flatnonzero(mask)
 
     def subset(column: LabelColumn) -> LabelColumn:
-        codes = column.codes[kept]
+        lengths = column.lengths
+        codes = column.codes[mask if lengths is None else np.repeat(mask, lengths)]
         used = np.bincount(codes, minlength=len(column.values)) > 0
         values = tuple(value for value, occurs in zip(column.values, used, strict=True) if occurs)
-        return replace(column, values=values, codes=(np.cumsum(used) - 1)[codes])
+        codes, lengths = (np.cumsum(used) - 1)[codes], None if lengths is None else lengths[kept]
+        return replace(column, values=values, codes=codes, lengths=lengths)
 
     annotations = data.annotations.take(kept)
     scores = None if data.scores is None else data.scores[kept]

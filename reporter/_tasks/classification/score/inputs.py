@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reporter._core.arrays import Floats, Ints
+from reporter._core.arrays import Bools, Floats, Ints
 from reporter._core.context import Annotations
 from reporter._tasks.classification.options import Label as Label
 
@@ -16,6 +16,7 @@ class LabelColumn:
     lengths: Ints | None = None  # multi-label: how many of the codes belong to each item
     untyped: bool = False  # read from text, where "10" may be meant as a number
     from_matrix: bool = False
+    kept: Bools | None = None  # for an indicator matrix: the rows that `ignore` leaves
 
     def __len__(self) -> int:
         return len(self.codes if self.lengths is None else self.lengths)

@@ -9,13 +9,13 @@ from reporter._tasks.classification.score.inputs import Label
 
 LABELS_UNIFIED = Code("labels-unified", "info")
 
-_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
+_WHOLE_NUMBER = re.compile(r"(0|[-+]?[1-9][0-9]{0,30})(\.0+)?")
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 _TRUTH_VALUES = {"true": 1, "false": 0}
 
 
 def identity(label: Label) -> Hashable:
-    """Equal for 1, 1.0, "1" and "1.0"; different for "007" and "7", or "dog" and "Dog"."""
+    """Equal for 1, 1.0, "1", "+1" and "1.0"; different for "007" and "7", or "dog" and "Dog"."""
     if not isinstance(label, str):
         return label
     if whole := _WHOLE_NUMBER.fullmatch(label):
@@ -23,6 +23,11 @@ def identity(label: Label) -> Hashable:
     if _FRACTION.fullmatch(label) and repr(float(label)) == label:
         return float(label)
     return label
+
+
+def loosely(label: Hashable) -> Hashable:
+    """Equal for "Not spam" and "not_spam". It matches headers to classes, and never merges classes."""
+    return re.sub(r"[\s_]+", "", label.casefold()) if isinstance(label, str) else label
 
 
 def truth_value(label: Label) -> int | None:
@@ -37,8 +42,8 @@ def opposite(label: Label) -> Label:
     """The other truth value, spelled the same way."""
     if not isinstance(label, str):
         return type(label)(not label)
-    if label[0] in "01":
-        return str(1 - int(label[0])) + label[1:]
+    if (digits := label.removeprefix("+"))[0] in "01":
+        return str(1 - int(digits[0])) + digits[1:]
     word = "false" if truth_value(label) else "true"
     return word.upper() if label.isupper() else word.title() if label.istitle() else word
 
@@ -102,3 +107,9 @@ class Vocabulary:
             {"spellings": [list(group.values()) for group in groups[:EVIDENCE_LIMIT]]},
         )
         return [LABELS_UNIFIED.observed(found)]
+
+
+def row_markers(ignore: Sequence[Label]) -> tuple[float, ...]:
+    """The values of `ignore` that can fill a row of an indicator matrix, such as -1."""
+    values = map(identity, ignore)
+    return tuple(value for value in values if isinstance(value, int | float) and value not in (0, 1))

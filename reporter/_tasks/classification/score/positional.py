@@ -31,18 +31,26 @@ class ClassOrder:
     before_ignoring: Sequence[Label]
     truth: LabelsSeen
 
-    def of(self, size: int, argument: str, entry: str, notes: list[Observation]) -> list[Label]:
-        """The class of each of `size` entries. A reading that the data does not force is added to `notes`."""
+    def of(
+        self, size: int, argument: str, entry: str, notes: list[Observation], *, may_be_unsorted: bool = False
+    ) -> list[Label]:
+        """The class of each of `size` entries. A reading that the data does not force is added to `notes`.
+
+        scikit-learn sorts its classes, but a file `may_be_unsorted`, in the order of a model's own list.
+        """
         if self.labels is not None and len(self.labels) == size:
             return list(self.labels)
-        if len(self.true_classes) == size:
+        are_words = any(isinstance(identity(label), str) for label in self.true_classes)
+        unsure = may_be_unsorted and are_words and not self.truth.from_matrix
+        if len(self.true_classes) == size and not unsure:
             return list(self.true_classes) if self.truth.from_matrix else self._sorted(self.true_classes)
         predicted, ignored = (
             [label for label in side if not _is_marker(label)]
             for side in (self.occurring, self.before_ignoring)
         )
         readings = [
-            self._sorted([*self.true_classes, *more]) for more in (predicted, ignored, predicted + ignored)
+            self._sorted([*self.true_classes, *more])
+            for more in ([], predicted, ignored, predicted + ignored)
         ]
         if all(identity(label) in range(size) for label in self.true_classes):
             spell = str if any(isinstance(label, str) for label in self.true_classes) else int
@@ -55,7 +63,7 @@ class ClassOrder:
                 f"{counted(len(self.occurring), 'class')}. Pass labels (--labels) with the class of each "
                 f"{entry}, in order."
             )
-        if set(classes) != set(self.occurring):
+        if unsure or set(classes) != set(self.occurring):
             detail = msg(
                 "The order was taken to be {first_classes}. Pass labels (--labels) if it is another.",
                 first_classes=listed([quoted(label) for label in classes[:6]], 6, size),

@@ -53,3 +53,5 @@ class Seen:
     prediction: LabelsSeen | None
     scores: ScoreRange | None
     before_ignoring: tuple[Label, ...]  # the true labels
+    all_ignored: bool = False
+    in_files: bool = False

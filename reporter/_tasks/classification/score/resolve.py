@@ -11,7 +11,13 @@ from reporter._messages import Text, listed, quoted
 from reporter._tasks.classification.options import ClassificationOptions
 from reporter._tasks.classification.score import score_columns
 from reporter._tasks.classification.score.inputs import Label
-from reporter._tasks.classification.score.labels import Vocabulary, in_order, opposite, truth_value
+from reporter._tasks.classification.score.labels import (
+    Vocabulary,
+    in_order,
+    opposite,
+    row_markers,
+    truth_value,
+)
 from reporter._tasks.classification.score.positional import ClassOrder
 from reporter._tasks.classification.score.profile import Seen
 from reporter._tasks.classification.score.settings import ClassificationSettings
@@ -38,7 +44,7 @@ def resolve(
         if scores.headers:
             scored = score_columns.by_headers(scores.headers, true_classes, vocabulary, names)
         if scored is None:
-            listing = order.of(scores.width, "y_score", "column", notes)
+            listing = order.of(scores.width, "y_score", "column", notes, may_be_unsorted=seen.in_files)
             scored = [vocabulary.add(label) for label in listing]
         covered = set(scored)
         if lacking := [quoted(label) for label in true_classes if label not in covered]:
@@ -59,7 +65,7 @@ def resolve(
             "scores: leave out y_pred and name pos_label (--pos-label), or leave out the threshold."
         )
     if scores is not None and not probabilities:
-        notes.append(score_columns.not_probabilities(scores, threshold))
+        notes.append(score_columns.not_probabilities(scores, threshold, multilabel))
     leading = true_classes if truth.from_matrix else []
     settings = ClassificationSettings(
         classes=tuple(dict.fromkeys([*leading, *in_order(vocabulary.classes, truth.untyped)])),
@@ -83,12 +89,13 @@ def _check_usable(seen: Seen, options: ClassificationOptions, multilabel: bool) 
         raise InputError("There are no predictions. Pass y_pred, y_score or both.")
     if not isinstance(options.threshold, Real) or not math.isfinite(options.threshold):
         raise InputError(f"threshold (--threshold) is {options.threshold!r}. Give a finite number.")
-    if options.ignore and multilabel:
+    markers = row_markers(options.ignore) if seen.truth.from_matrix else ()
+    if multilabel and len(markers) < len(options.ignore):
         raise InputError(
-            "ignore (--ignore) drops rows by their one true label, and this data is multi-label. "
-            "Use labels (--labels) to choose the classes to average."
+            "This data is multi-label, where ignore (--ignore) only drops the rows of a 0/1 matrix that are "
+            "filled with a marker such as -1. Use labels (--labels) to choose the classes to average."
         )
-    if options.ignore and not seen.truth.values:
+    if seen.all_ignored:
         raise InputError("Every true label is in ignore (--ignore), so nothing is left. Ignore fewer labels.")
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from reporter._core.errors import InputError
 from reporter._core.findings import INPUT_ASSUMPTION, Found, Observation
-from reporter._messages import formatted, listed, msg, quoted, sentences
+from reporter._messages import Text, formatted, listed, msg, quoted, sentences
 from reporter._tasks.classification.score.inputs import Label
-from reporter._tasks.classification.score.labels import Vocabulary, identity
+from reporter._tasks.classification.score.labels import Vocabulary, identity, loosely
 from reporter._tasks.classification.score.profile import ScoreRange
 
 _SCORE_PREFIX = re.compile(r"(?i)^(?:p|probs?|proba|probability|scores?|logits?|class|label)[ _:.-]")
@@ -20,7 +20,10 @@ def by_headers(
     """None when the headers only number the columns, as a DataFrame does by default."""
     named = {name: label for label, name in names.items()}
     bare = [_SCORE_PREFIX.sub("", header) if isinstance(header, str) else header for header in headers]
-    for spelled in (headers, [named.get(str(header), header) for header in headers], bare):
+    alike = {loosely(label): label for label in vocabulary.classes}
+    alike |= {loosely(name): label for name, label in named.items()}
+    recased = ([alike.get(loosely(header), header) for header in each] for each in (headers, bare))
+    for spelled in (headers, [named.get(str(header), header) for header in headers], bare, *recased):
         covered = {vocabulary[header] for header in spelled if header in vocabulary}
         if covered >= set(true_classes):
             columns = [vocabulary.add(header) for header in spelled]
@@ -41,8 +44,9 @@ def are_probabilities(scores: ScoreRange, multilabel: bool) -> bool:
     return in_range and (multilabel or scores.width == 1 or scores.sum_error <= _ROUNDING)
 
 
-def not_probabilities(scores: ScoreRange, threshold: float | None) -> Observation:
+def not_probabilities(scores: ScoreRange, threshold: float | None, multilabel: bool) -> Observation:
     low, high = scores.lowest, scores.highest
+    cause: Text
     if low < 0 or high > 1:
         cause = msg(
             "They run from {low} to {high}, so log loss and calibration are left out; ROC AUC and average "
@@ -50,6 +54,10 @@ def not_probabilities(scores: ScoreRange, threshold: float | None) -> Observatio
             low=formatted(low, ".3g"),
             high=formatted(high, ".3g"),
         )
+        if multilabel or scores.width == 1:
+            cause = sentences(cause, msg("If they are logits, apply the sigmoid first."))
+        else:
+            cause = sentences(cause, msg("If they are logits, apply softmax to each row first."))
     else:
         cause = msg(
             "Their rows do not add up to 1, so log loss and calibration are left out; ROC AUC and average "

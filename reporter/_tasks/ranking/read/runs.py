@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
-from reporter._readers.cells.ids import rows_of
+from reporter._readers.cells.ids import rows_of, spelled_like
 from reporter._readers.column import Column
 from reporter._readers.join.annotations import (
     annotations_of,
@@ -56,7 +56,15 @@ def run_input(
     given = query_annotations(
         judgments.listing.queries, log, texts=texts, metadata=metadata, ids=ids, clusters=clusters
     )
-    return RunInput(judgments.listing, results.listing, given)
+    return _run_input(judgments.listing, results.listing, given)
+
+
+def _run_input(qrels: Listing, run: Listing, annotations: Annotations) -> RunInput:
+    def respelled(own: Listing, other: Listing) -> Listing:
+        queries = spelled_like(own.queries, other.queries)
+        return replace(own, queries=queries, documents=spelled_like(own.documents, other.documents))
+
+    return RunInput(respelled(qrels, run), respelled(run, qrels), annotations)
 
 
 def query_annotations(
@@ -128,7 +136,7 @@ def _from_files(
         given = with_own_columns(given, judgments.table, judgments.queries, keys, options)
     elif options.text_col:
         raise InputError(f"{name} has no columns for --text-col. Give the queries’ texts with --texts.")
-    return RunInput(judgments.listing, results.listing, given)
+    return _run_input(judgments.listing, results.listing, given)
 
 
 def _check_scores(judgments: Side, results: Side) -> None:

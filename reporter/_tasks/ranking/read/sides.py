@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reporter._core.errors import InputError
+from reporter._messages import listed, msg, quoted
 from reporter._readers.column import Column, read_as
 from reporter._readers.formats import is_json, parse_table
 from reporter._readers.layouts.harnesses import refuse_log
@@ -17,6 +18,7 @@ from reporter._readers.layouts.trec import Trec
 from reporter._readers.layouts.trec_file import TrecFile
 from reporter._readers.log import Log
 from reporter._readers.names import ID
+from reporter._readers.objects import mended
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
 from reporter._readers.source.files import File, read_file
@@ -161,17 +163,30 @@ def _from_json(file: File, flags: ColumnFlags, judged: bool) -> Listing | None:
         return None
     if not all(is_nested(document, flags) for document in documents):
         return None
-    if len(documents) == 1 and len(documents[0]) == 1 and _is_three_deep(documents[0]):
-        documents = list(documents[0].values())
+    if len(documents) == 1:
+        documents = [_unwrapped(documents[0], file)]
     entries = [entry for document in documents for entry in document.items()]
     if len(documents) > 1 and not any(isinstance(held, dict | list) for _, held in entries):
         return None
     return nested_listing(entries, file.name, file.log, judged=judged)
 
 
-def _is_three_deep(document: dict[str, Any]) -> bool:
-    """Whether one key wraps the queries, as in {"results": {query: {document: score}}}."""
-    (held,) = document.values()
+def _unwrapped(document: dict[str, Any], file: File) -> dict[str, Any]:
+    """The queries under any keys that wrap them, as in {"default": {"test": {query: {document: score}}}}."""
+    while wrappers := [key for key, held in document.items() if _holds_dicts(held)]:
+        names = listed([quoted(mended(key)) for key in wrappers])
+        if len(wrappers) > 1:
+            raise InputError(
+                f"{file.name} is nested too deeply under each of {names}. Save one split in a file of its "
+                "own, as {query: {document: number}}."
+            )
+        if len(document) > 1:
+            file.log.assume(msg("In {file}, only what is under {key} was read.", file=file.name, key=names))
+        document = document[wrappers[0]]
+    return document
+
+
+def _holds_dicts(held: Any) -> bool:
     return isinstance(held, dict) and bool(held) and all(isinstance(part, dict) for part in held.values())
 
 
