@@ -117,9 +117,9 @@ class Evaluation(ABC, Generic[Settings]):
         """How to show a mean of `item_quality`. Where lower is better, the quality is its negative."""
         return replace(self.metric(self.headline[0]), word=self.item_quality()[0])
 
-    def slice_key(self, codes: Ints) -> str:
-        """The score to judge slices by, given each item's slice."""
-        return self.headline[0]
+    def slice_key(self, key: str, splits: Iterable[Ints]) -> str:
+        """The score to judge slices by in place of `key`. Each split gives every item's slice."""
+        return key
 
     def true_classes(self) -> NDArray[Any]:
         """A number per item. Patterns compare an item only with those that have the same."""

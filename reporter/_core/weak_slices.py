@@ -110,8 +110,7 @@ def _low_slices(values: Floats, slicings: Iterable[Slicing]) -> list[LowSlice]:
 def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | None:
     quality = evaluation.headline_contributions()
     lows = low_slices(quality, slicings)
-    keys = [evaluation.slice_key(each) for each in {low.slicing: low.slicing.codes for low in lows}.values()]
-    key = next((each for each in keys if each != evaluation.headline[0]), evaluation.headline[0])
+    key = evaluation.slice_key(evaluation.headline[0], (low.slicing.codes for low in lows))
     metric, overall = evaluation.metric(key), evaluation.scores[key]
     weak = []
     for low in lows:

@@ -12,6 +12,7 @@ from reporter._document.text import excerpt
 from reporter._messages import Span, Text, capitalized, commas, msg, msgn, quoted, sentences, shortened
 
 _MOST_SHOWN = 5
+_MOST_SUSPECTS = 0.15  # of the items. A model that disputes more is itself the likelier cause
 _CONTEXT = 45  # characters on each side of a marked word
 
 
@@ -97,7 +98,7 @@ def _marked(text: str, spans: list[tuple[int, int]]) -> Text:
 
 
 def suspect_labels(found: Suspects | None, composer: Composer[Any]) -> list[Block]:
-    if found is None or not len(found.rows):
+    if found is None or not 0 < len(found.rows) <= _MOST_SUSPECTS * len(composer.evaluation):
         return []
     evaluation = composer.evaluation
     items = evaluation.unit.counted(len(found.rows))

@@ -64,7 +64,10 @@ def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
 
 def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Table:
     added = [key for key in evaluation.outside if key not in evaluation.headline][:2]
-    first, headline = evaluation.slice_key(slicing.codes), evaluation.headline[: 4 - len(added) // 2]
+    first, headline = (
+        evaluation.slice_key(evaluation.headline[0], [slicing.codes]),
+        evaluation.headline[: 4 - len(added) // 2],
+    )
     fair = headline if first == headline[0] else [key for key in headline if key in evaluation.outside]
     others = [key for key in (*fair, *added) if key != first]
     metric = evaluation.metric(first)

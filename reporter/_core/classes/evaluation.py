@@ -1,7 +1,7 @@
 """What the shared checks, tables and sections need of a result that is scored by class."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
@@ -76,14 +76,20 @@ class ClassEvaluation(Evaluation[Settings]):
             return min(float(trials(measure, *totals.sum(axis=1))), len(self))
         return min(size_of_mean(trials(measure, *totals)), len(self))  # one mistake can touch two classes
 
-    def slice_key(self, codes: Ints) -> str:
+    def slice_key(self, key: str, splits: Iterable[Ints]) -> str:
         """A score that averages or singles out classes is unfair to a slice that lacks some."""
-        key, truth = self.headline[0], self.outcomes.truth
-        pairs = codes[self.outcomes.row_numbers(truth)].astype(np.int64) * self.outcomes.classes + truth.codes
-        complete = len(pd.unique(pairs)) == len(pd.unique(codes)) * len(pd.unique(truth.codes))
-        if complete or key.removeprefix("macro_") not in MEASURES:
-            return key
-        return "micro_f1" if self.outcomes.multilabel else "accuracy"
+        truth = self.outcomes.truth
+
+        def lacks_a_class(slices: Ints) -> bool:
+            pairs = (
+                slices[self.outcomes.row_numbers(truth)].astype(np.int64) * self.outcomes.classes
+                + truth.codes
+            )
+            return len(pd.unique(pairs)) < len(pd.unique(slices)) * len(pd.unique(truth.codes))
+
+        if key.removeprefix("macro_") in MEASURES and any(map(lacks_a_class, splits)):
+            return "micro_f1" if self.outcomes.multilabel or self.detects else "accuracy"
+        return key
 
     def class_counts(self) -> dict[str, Ints]:
         """True and false positives and negatives, for each class of the breakdown."""

@@ -167,11 +167,11 @@ def few_runs(few: dict[str, int], systems: int) -> Found:
 def _lagging_slice(contrast: Contrast, name: str) -> Found | None:
     """A slice that got worse, beyond chance, although the total did not."""
     key = contrast.primary[0]
-    metric = contrast.metric(key)
     if contrast.verdict(name, key) < 0:
         return None
     for low in low_slices(contrast.scored_gains(name), contrast.slicings.values()):
-        rows = low.rows
+        rows, key = low.rows, contrast.baseline.slice_key(contrast.primary[0], [low.slicing.codes])
+        metric = contrast.metric(key)
         change = contrast.pair(name).on_rows(rows).change(name, key)
         if metric.gain(change.delta) < 0 and change.p_value < 0.01:
             found = {

@@ -46,11 +46,12 @@ class Explainer:
     def slices(self, name: str) -> list[Section]:
         contrast = self._contrast
         columns, note = shown_columns(contrast.slicings, self._layout)
-        drawn = [tables.slice_changes(contrast, name, slicing, self._layout) for slicing in columns]
+        key = contrast.baseline.slice_key(contrast.primary[0], (each.codes for each in columns))
+        drawn = [tables.slice_changes(contrast, name, key, slicing, self._layout) for slicing in columns]
         caution = msg(
             "Lines are 95% intervals. Among many slices, about one in twenty leaves out 0 by chance."
         )
-        title = msg("Change in {metric} by slice", metric=contrast.metric(contrast.primary[0]).word)
+        title = msg("Change in {metric} by slice", metric=contrast.metric(key).word)
         return [Section(title, (*drawn, Paragraph(caution, muted=True), *note))] if drawn else []
 
     def _items(self, name: str) -> Sequence[Section]:

@@ -198,8 +198,7 @@ def paper_table(contrast: Contrast) -> Table:
     return Table(columns, tuple(rows), caption)
 
 
-def slice_changes(contrast: Contrast, name: str, slicing: Slicing, layout: Layout) -> Table:
-    key = contrast.primary[0]
+def slice_changes(contrast: Contrast, name: str, key: str, slicing: Slicing, layout: Layout) -> Table:
     metric, pair = contrast.metric(key), contrast.pair(name)
     codes, cut = largest(slicing, layout)
     rows: list[tuple[Cell, ...]] = []
