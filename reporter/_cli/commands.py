@@ -157,7 +157,7 @@ def scores(
         list[str] | None, input_option("Column of the responses to show in examples.", metavar="COLUMN")
     ] = None,
     id_col: Annotated[
-        str | None,
+        list[str] | None,
         input_option("Column of ids. Rows that share one are samples of an item.", metavar="COLUMN"),
     ] = None,
     inputs: Inputs,

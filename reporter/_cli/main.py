@@ -53,7 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("Warning", str(message))
-            build_app()(args=arguments, prog_name="reporter")
+            # On Windows, Click would expand even a quoted glob of parts into several systems.
+            build_app()(args=arguments, prog_name="reporter", windows_expand_args=False)
     except InputError as problem:
         _fail(str(problem))
     except MemoryError:

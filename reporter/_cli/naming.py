@@ -10,7 +10,7 @@ from reporter._core.errors import InputError
 from reporter._core.wording import counted
 
 _EXTENSION = re.compile(
-    r"(\.(csv|tsv|tab|txt|jsonl?|ndjson|parquet|xlsx|npy|run|trec|conll|bio|bmes|result))?(\.gz)?$",
+    r"(\.(csv|tsv|tab|txt|jsonl?|ndjson|parquet|xlsx|npy|run|trec|conll|bio|bmes|result))?(\.gz|\.zip)?$",
     re.IGNORECASE,
 )
 _SEPARATORS = "/._- "

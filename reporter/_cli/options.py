@@ -42,7 +42,8 @@ ScoreOrPredCol = Annotated[
     input_option("Column of the model's scores.", "--score-col", "--pred-col", metavar="COLUMN"),
 ]
 IdCol = Annotated[
-    str | None, input_option("Column of ids to join by; none joins by position.", metavar="COLUMN")
+    list[str] | None,
+    input_option("Column of ids to join by; none joins by position. Repeatable.", metavar="COLUMN"),
 ]
 
 

@@ -30,7 +30,7 @@ def run(
     *,
     pred_col: Sequence[str] | None = None,
     score_col: Sequence[str] | None = None,
-    id_col: str | None = None,
+    id_col: Sequence[str] | None = None,
     further_truth: Sequence[str] | None = None,
 ) -> None:
     """Evaluate each predictions file, and present the one result, their comparison or their study.
@@ -52,6 +52,7 @@ def run(
     ]
     check_request(review, [*scored, *side_files], len({each.system for each in runs}))
     suggest_seed_field(runs)
+    key_cols = tuple(dict.fromkeys(id_col or ()))
     files = FileOptions(
         format=inputs.format and inputs.format.lower(),
         encoding=inputs.encoding,
@@ -60,7 +61,8 @@ def run(
         pred_col=tuple(pred_col or ()),
         score_col=tuple(score_col or ()),
         text_col=tuple(inputs.text_col or ()),
-        id_col=id_col,
+        id_col=" + ".join(key_cols) or None,
+        key_cols=key_cols if len(key_cols) > 1 else (),
         by=tuple(dict.fromkeys(filter(None, [*(review.by or ()), inputs.clusters]))),
         clusters=inputs.clusters,
         distributed=inputs.scheduler is not None or any(map(is_parts, scored)),

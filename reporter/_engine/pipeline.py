@@ -10,6 +10,7 @@ from reporter._core.errors import InputError
 from reporter._core.evaluation import POSITION, Evaluation
 from reporter._engine.dask import holds_dask
 from reporter._engine.progress import showing_progress
+from reporter._readers.layouts.commands import pointing_elsewhere
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
 from reporter._tasks.task import AnyTask, Arguments
@@ -39,10 +40,11 @@ def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
     if job.files.distributed:
         from reporter._engine.dask.files import evaluate_parts
 
-        with _plain_errors():
+        with _plain_errors(), pointing_elsewhere(task.evaluation.task, log):
             whole = evaluate_parts(task, job, prepared, log)
     else:
-        whole = _on_one_machine(task, partial(task.read_files, job), prepared, log)
+        with pointing_elsewhere(task.evaluation.task, log):
+            whole = _on_one_machine(task, partial(task.read_files, job), prepared, log)
     whole = task.finish(whole, options, job.files, log)
     return _without_positions(whole).in_context(log.context(job.name, job.preset))
 

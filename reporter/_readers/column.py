@@ -139,8 +139,9 @@ def read_as(use: Use, *columns: Column | None) -> None:
             continue
         if column.fault and use != "texts":
             raise InputError(column.fault)
+        header = None if column.made_of else column.header
         for position in column.made_of or [column.position]:
-            column.log.readings.uses[column.origin, use, position, column.header] = None
+            column.log.readings.uses[column.origin, use, position, header] = None
 
 
 def place_name(unit: str, number: object) -> Text:

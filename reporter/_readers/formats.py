@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from reporter._core.errors import InputError
+from reporter._messages import msg
+from reporter._readers.layouts.commands import reader_of
 from reporter._readers.layouts.harnesses import refuse_log
-from reporter._readers.layouts.registry import JSON_LAYOUTS, TEXT_LAYOUTS
+from reporter._readers.layouts.registry import JSON_LAYOUTS, MISTAKEN_FOR_LINES, TEXT_LAYOUTS
 from reporter._readers.log import Log
 from reporter._readers.names import KNOWN_NAMES, TAG_NAMES, folded
 from reporter._readers.options import FileOptions
@@ -16,10 +19,17 @@ from reporter._readers.source.text import head_of
 from reporter._readers.table import Table
 from reporter._readers.tables.binary_tables import npy_table, parquet_table
 from reporter._readers.tables.delimited import delimited_table
-from reporter._readers.tables.delimiters import SPACES, find_delimiter, raw_rows
+from reporter._readers.tables.delimiters import (
+    SPACES,
+    find_delimiter,
+    is_one_decimal_column,
+    is_split_decimals,
+    raw_rows,
+)
 from reporter._readers.tables.headers import Hints, count_names
 from reporter._readers.tables.json_tables import json_table
-from reporter._readers.tables.lines import segment_table, value_table
+from reporter._readers.tables.keys import with_key
+from reporter._readers.tables.lines import note_whole_lines, segment_table, value_table
 from reporter._readers.tables.workbooks import workbook_table
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{"\d-])')
@@ -53,7 +63,27 @@ def read_table(
     content: Content = Content.COLUMNS,
     headers: Iterable[str | None] = (),
 ) -> Table:
-    return parse_table(read_file(path, role, options, log), options, content, headers)
+    """Read a file that has a row per item."""
+    file = read_file(path, role, options, log)
+    if file.format in (None, "csv", "tsv"):
+        _refuse_other_kinds(file, options, content)
+    return parse_table(file, options, content, headers)
+
+
+def _refuse_other_kinds(file: File, options: FileOptions, content: Content) -> None:
+    head = head_of(file.data)
+    if file.format == "csv" and options.header is None and is_split_decimals(head):
+        raise InputError(
+            f"{file.name} looks like one column of numbers with decimal commas, but could be two columns. "
+            "Put a header above it: one name, such as “prediction”, or two."
+        )
+    if file.format or options.truth_col or options.pred_col or options.score_col:
+        return
+    for layout, is_plainly in MISTAKEN_FOR_LINES.items():
+        if not (layout == "CoNLL" and content is Content.TAGS) and is_plainly(head):
+            raise InputError(
+                f"{reader_of(file.name, layout)} To read it here, name its columns or pass --format lines."
+            )
 
 
 def parse_table(
@@ -62,12 +92,18 @@ def parse_table(
     """Parse a file. `headers` mark a header row, as the usual names and those in `options` do."""
     refuse_log(file)
     flags = (*options.truth_col, *options.pred_col, *options.score_col, *options.text_col, *options.by)
-    wanted = {folded(name) for name in (*headers, *flags, options.id_col) if name and not name.isdecimal()}
+    wanted = {
+        folded(name)
+        for name in (*headers, *flags, *(options.key_cols or [options.id_col]))
+        if name and not name.isdecimal()
+    }
     is_tagged = content is Content.TAGS
     names = KNOWN_NAMES.union(wanted - {"", "none"}, TAG_NAMES if is_tagged else ())
     hints = Hints(names, options.header, content in _FREE_TEXT and file.format in (None, "lines"), is_tagged)
     file_format, table = _parsed(file, hints, content)
-    return table.note_format(file_format)
+    if file_format == "lines" and content is Content.COLUMNS and "1" in flags:
+        note_whole_lines(table)
+    return with_key(table.note_format(file_format), options)
 
 
 def _parsed(file: File, hints: Hints, content: Content) -> tuple[str, Table]:
@@ -90,6 +126,12 @@ def _parsed(file: File, hints: Hints, content: Content) -> tuple[str, Table]:
                 return name, known
         if delimiter := _delimiter(file, content, hints.names):
             return _DELIMITED.get(delimiter, f"CSV ({delimiter})"), delimited_table(file, delimiter, hints)
+        if is_json(file) and file.data.lstrip().startswith(b"{"):
+            file.log.assume(
+                msg("{file} looks like JSON, but each line was read as text, keys and all.", file=file.name),
+                msg("To read its fields, pass --format jsonl; to keep it as text, --format lines."),
+                "warning",
+            )
     return "lines", segment_table(file, hints.header) if hints.is_free_text else value_table(file, hints)
 
 
@@ -111,7 +153,7 @@ def _delimiter(file: File, content: Content, names: frozenset[str]) -> str | Non
     delimiter = find_delimiter(head, file.format, names)
     if file.format is not None:
         usual = "," if file.format == "csv" else "\t"
-        if delimiter == "," and _is_one_decimal_column(head):
+        if delimiter == "," and is_one_decimal_column(head):
             return None
         return delimiter or usual
     if delimiter is None or content is Content.COLUMNS:
@@ -135,10 +177,3 @@ def _are_rows_of_values(head: str, delimiter: str) -> bool:
         return False
     ids, labels = ({row[place] for row in rows} for place in (0, 1))
     return len(ids) == len(rows) > len(labels) > 1 and all(re.search(r"\d", value) for value in ids)
-
-
-def _is_one_decimal_column(head: str) -> bool:
-    """Whether a header without a comma stands over values such as 0,25, as European Excel saves them."""
-    first, *rest = [line.strip() for line in head.split("\n") if line.strip()] or [","]
-    is_header = "," not in first and not first[-1].isdecimal()
-    return is_header and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in rest)

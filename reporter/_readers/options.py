@@ -19,6 +19,7 @@ class FileOptions:
     score_col: tuple[str, ...] = ()
     text_col: tuple[str, ...] = ()
     id_col: str | None = None
+    key_cols: tuple[str, ...] = ()  # if several columns make the id; `id_col` then names their combination
     by: tuple[str, ...] = ()  # columns to keep as metadata, that of the clusters among them
     clusters: str | None = None
     metadata: InputPath | None = None

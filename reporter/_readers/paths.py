@@ -1,9 +1,11 @@
-"""A path to bytes: regular files, standard input, pipes and gzip."""
+"""A path to bytes: regular files, standard input, pipes, gzip and zip."""
 
 import gzip
 import io
 import os
+import re
 import sys
+import zipfile
 import zlib
 from pathlib import Path
 from typing import BinaryIO, TypeGuard
@@ -17,6 +19,10 @@ _BLOCK_BYTES = 2**24
 
 def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(value, str | os.PathLike)
+
+
+def is_url(path: str) -> bool:
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+]+://", path))
 
 
 class InputPath:
@@ -43,6 +49,10 @@ class InputPath:
         if self.path == STANDARD_INPUT:
             self._drained = b"" if sys.stdin is None else _drain(sys.stdin.buffer, self.label)
             return self._drained
+        if is_url(self.path):
+            raise InputError(
+                f"{self.label} is a URL, and URLs are not supported. Download the file and pass its path."
+            )
         try:
             return self._read_path(Path(self.path).expanduser())
         except InputError:
@@ -75,6 +85,25 @@ def unpacked(data: bytes, label: str) -> bytes:
         return _drain(gzip.GzipFile(fileobj=io.BytesIO(data)), label)
     except (OSError, EOFError, zlib.error):
         raise InputError(f"{label} is a damaged or incomplete gzip file. Copy or pack it again.") from None
+
+
+def unzipped(data: bytes, label: str) -> tuple[bytes, str]:
+    """The one file in a zip archive, and its name."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            # Finder adds hidden files of its own.
+            files = [each for each in archive.infolist() if not re.search(r"/$|(^|/)\.[^/]*$", each.filename)]
+            if len(files) != 1:
+                raise InputError(f"{label} holds {len(files)} files. Unpack it, and name one of them.")
+            if files[0].file_size > limits.MAX_UNPACKED_BYTES:
+                raise too_large(label, limits.MAX_UNPACKED_BYTES)
+            return archive.read(files[0]), files[0].filename
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, OSError, EOFError, zlib.error, RuntimeError, ValueError):
+        raise InputError(
+            f"{label} is a damaged or encrypted zip file. Unpack it, or pack it again."
+        ) from None
 
 
 def too_large(label: str, limit: int) -> InputError:

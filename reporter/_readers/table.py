@@ -16,7 +16,9 @@ from reporter._readers.log import Log
 from reporter._readers.names import Role, folded
 from reporter._readers.objects import mended
 
-_INDEX_HEADER = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+UNNAMED_INDEX = "__index_level_0__"  # as pandas calls it in Parquet
+INDEX = "index"  # how a flag names an unnamed index
+_INDEX_HEADER = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|__null_dask_index__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,25 +33,35 @@ class Table:
 
     @property
     def has_header(self) -> bool:
-        return any(column.header is not None for column in self.columns)
+        return any(column.header is not None and not column.made_of for column in self.columns)
+
+    @property
+    def leading(self) -> Column:
+        """The column that would come first in CSV: pandas' index, wherever the format stores it."""
+        return next((column for column in self.columns if column.is_index), self.columns[0])
 
     @property
     def unnamed_index(self) -> Column | None:
-        """The row labels that pandas and R write before the first real column."""
-        first = self.columns[0]
-        return first if len(self.columns) > 1 and _is_unnamed(first) else None
+        """The row labels that pandas and R write beside the real columns."""
+        return self.leading if len(self.columns) > 1 and _is_unnamed(self.leading) else None
 
     def others(self, taken: Collection[Column | None] = ()) -> list[Column]:
-        """The columns that are not taken, without an unnamed index."""
+        """The columns that are not taken, without an unnamed index or the parts of a key."""
         unwanted = {*taken, self.unnamed_index}
-        return [column for column in self.columns if column not in unwanted and not _is_unnamed(column)]
+        in_key = {position for column in self.columns for position in column.made_of}
+        return [
+            column
+            for column in self.columns
+            if column not in unwanted and column.position not in in_key and not _is_unnamed(column)
+        ]
 
     def get(self, wanted: str) -> Column | None:
         """Find a column by header, else by position from 1, else by a header in another case or spacing."""
         exact = [column for column in self.columns if column.header == wanted]
         if not exact and wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
-        return self._only(exact or self._by_folded_name.get(folded(wanted), [])) or self._member(wanted)
+        named = self._only(exact or self._by_folded_name.get(folded(wanted), []))
+        return named or (self.unnamed_index if wanted == INDEX else self._member(wanted))
 
     def pick(self, wanted: str, flag: str) -> Column:
         column = self.get(wanted)
@@ -102,6 +114,16 @@ class Table:
             headers = {column.position: column.header for column in self.columns if not column.made_of}
             self.log.readings.parsed(origin, name, len(self), headers)
         return self
+
+    def with_index(self, header: str) -> Self:
+        """Mark the column that holds pandas' index."""
+        marked = (replace(each, is_index=True) if each.header == header else each for each in self.columns)
+        return replace(self, columns=tuple(marked))
+
+    def with_faults(self, errors: Mapping[int, str]) -> Self:
+        """Give columns, by their index, an error that is raised only if they are used."""
+        marked = (replace(each, fault=errors.get(at, "")) for at, each in enumerate(self.columns))
+        return replace(self, columns=tuple(marked))
 
     def take(self, rows: Ints) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))

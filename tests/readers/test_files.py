@@ -58,9 +58,10 @@ def test_other_encodings_are_read_with_the_flag_and_never_silently_without(folde
 
 @pytest.mark.parametrize("text", ["cat\ndog\n", CHINESE, WESTERN])
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf16_without_its_mark_needs_the_flag(folder, text, encoding):
+def test_utf16_without_its_mark_is_known_by_its_line_ends(folder, text, encoding):
+    assert lines(folder, text.encode(encoding)) == text.splitlines()
     with pytest.raises(InputError, match="--encoding"):
-        lines(folder, text.encode(encoding))
+        lines(folder, "one line".encode(encoding))
     assert lines(folder, text.encode(encoding), encoding=encoding) == text.splitlines()
 
 

@@ -7,28 +7,10 @@ import pandas as pd
 import pytest
 
 import reporter
-from reporter._cli.main import main
 from reporter._document.readings import reading_lines
 
 GOLD = "guid,text,label,extra\na,x,cat,1\nb,y,dog,1\nc,z,cat,1\n"
 PREDICTED = "guid,pred,cat,dog,ms\nc,cat,.9,.1,3\nb,dog,.2,.8,4\na,dog,.4,.6,5\n"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def command(words, files):
-        for name, content in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_text(content)
-        with pytest.raises(SystemExit) as stop:
-            main(words.split())
-        printed = capsys.readouterr()
-        assert not stop.value.code, printed.err
-        return printed.out
-
-    return command
 
 
 def lines(path="r.result"):

@@ -83,9 +83,21 @@ def _tables(name: str, convert: Converter, values: Any, log: Log) -> dict[str, T
         return {}
     tables = {name: convert(values, name, log)}
     if isinstance(values, pd.Series | pd.DataFrame) and len(values) == len(tables[name]):
-        hashes = pa.array(pd.util.hash_pandas_object(values.index, categorize=False).to_numpy())
+        levels = {at: _one_type(values.index.get_level_values(at)) for at in range(values.index.nlevels)}
+        hashes = pa.array(
+            pd.util.hash_pandas_object(pd.DataFrame(levels), index=False, categorize=False).to_numpy()
+        )
         tables[INDEX + name] = Table(name, (Column(hashes, name, log),), log)
     return tables
+
+
+def _one_type(labels: pd.Index) -> pd.Index:
+    """Equal labels must hash alike, whatever type holds them."""
+    labels = pd.Index(labels.to_numpy()).infer_objects()
+    if isinstance(labels, pd.DatetimeIndex):
+        return labels.as_unit("ns")
+    is_whole = labels.dtype.kind in "iu" or (labels.dtype.kind == "f" and (labels.to_numpy() % 1 == 0).all())
+    return labels.astype("int64") if is_whole else labels
 
 
 def _piece(name: str, convert: Converter, number: int, values: Any) -> Piece:

@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePath
 
 from reporter._core.errors import InputError
+from reporter._readers.paths import is_url
 
 _WILDCARDS = re.compile(r"\[[^]/]*\]|[*?]")
 _PART_NAME = re.compile(r"(?i)\.(parquet|parq|pq|(jsonl?|ndjson|part)(\.gz)?)$")
@@ -14,6 +15,8 @@ _PART_NAME = re.compile(r"(?i)\.(parquet|parq|pq|(jsonl?|ndjson|part)(\.gz)?)$")
 
 def is_parts(path: str) -> bool:
     """A file that exists is that file, whatever its name holds."""
+    if is_url(path):
+        return False
     place = os.path.expanduser(path)  # noqa: PTH111  (these two never raise, unlike Path's)
     return os.path.isdir(place) or (bool(_WILDCARDS.search(path)) and not os.path.exists(place))  # noqa: PTH110, PTH112
 

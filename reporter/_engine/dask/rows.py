@@ -18,7 +18,7 @@ from reporter._engine.dask.routing import Partitioned, changed, recut, sent, zip
 from reporter._engine.dask.survey import Source, Surveyed, first_pass, heads_of, key_columns
 from reporter._readers.cells.ids import identifiers, rows_of
 from reporter._readers.join.by_id import prediction_rows
-from reporter._readers.join.by_position import check_order
+from reporter._readers.join.order import check_order
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
 from reporter._readers.names import Role
@@ -98,7 +98,7 @@ def paired_rows(
         ids[key] = index = None if second is None else other.columns.index(second)
         if first is None or second is None or index is None:
             data = _by_position(data, inputs[key])
-            check_order(skeleton, other, (), options)
+            check_order(skeleton, other, (), options, (first, second))
         else:
             scored = key == PREDICTIONS
             rows = prediction_rows(
@@ -145,7 +145,11 @@ def _possible_keys(truth: Table, other: Table) -> Sequence[set[int]]:
         return set(), set()
     shared = {each.header for each in truth.columns} & {each.header for each in other.columns} - {None}
     return [
-        {index for index, column in enumerate(table.columns) if index == 0 or column.header in shared}
+        {
+            index
+            for index, column in enumerate(table.columns)
+            if column is table.leading or column.header in shared
+        }
         for table in (truth, other)
     ]
 

@@ -1,20 +1,13 @@
 """Two tables that are paired by position must be equally long."""
 
-from collections.abc import Collection
-
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Ints
 from reporter._core.errors import InputError
 from reporter._messages import msg, msgn, quoted
-from reporter._readers.cells.ids import rows_of
 from reporter._readers.cells.values import is_empty_cell
-from reporter._readers.column import Column
 from reporter._readers.names import KNOWN_NAMES, folded
-from reporter._readers.options import FileOptions
-from reporter._readers.roles.id_columns import are_ids, distinct_values, whole_numbers
 from reporter._readers.table import Table
 from reporter._readers.tables.grids import EMPTY_ROWS, without_rows
 
@@ -106,71 +99,3 @@ def _header_advice(longer: Table, shorter: Table, flag: str) -> str:
     if len(shorter.columns) == 1 and shorter.has_header and shorter.columns[0].untyped:
         return f"If {shorter.columns[0].title} at the top of {shorter.name} is data, pass --no-header. "
     return ""
-
-
-def check_order(truth: Table, predictions: Table, used: Collection[Column], options: FileOptions) -> None:
-    """Before pairing by position: refuse keys that are in different orders, and warn of any that differ."""
-    if truth is predictions:
-        return
-    predictions.columns[0].note_join("position")
-    if options.id_col == "none":
-        return
-    by_header = {column.header: column for column in predictions.columns if column.header}
-    alike = [(column, by_header[column.header]) for column in truth.columns if column.header in by_header]
-    scored = set(used)
-    differing, agreed = [], False
-    for first, second in dict.fromkeys([(truth.columns[0], predictions.columns[0]), *alike]):
-        if first in scored or second in scored:
-            continue
-        ours, theirs = distinct_values(first), distinct_values(second)
-        if ours is None or theirs is None:
-            continue
-        rows = rows_of(ours, theirs)
-        in_place = rows == np.arange(len(rows))
-        moved = int(((rows >= 0) & ~in_place).sum())
-        # Rows that were numbered afresh say nothing about what they hold.
-        renumbered = _counts_rows(theirs)
-        if moved and ((rows >= 0).all() or (2 * moved > len(rows) and not renumbered)):
-            unusual = second if second.header and folded(first.header or "") in KNOWN_NAMES else first
-            raise InputError(
-                f"{first.name} holds {'the same' if (rows >= 0).all() else 'many of the same'} values as "
-                f"{second.name}, in another order. Pass "
-                f"--id-col {unusual.header or unusual.position} to join by it, "
-                "or --id-col none to join by position."
-            )
-        if in_place.all():
-            agreed = agreed or not renumbered
-        elif renumbered:
-            differing += [second] if _counts_rows(ours) and first.header == second.header else []
-        elif moved or (first.header is not None and first.header == second.header and are_ids(ours)):
-            differing.append(second)
-    index = predictions.unnamed_index
-    if index is not None and index not in scored and truth.unnamed_index is None and _is_shuffled(index):
-        differing.append(index)
-    if differing and not agreed:
-        truth.log.assume(
-            msg(
-                "{predictions} was paired with {truth} by position, although its column {column} does not "
-                "match the truth’s rows.",
-                predictions=predictions.name,
-                truth=truth.name,
-                column=differing[0].title,
-            ),
-            msg(
-                "If they are in another order, the scores are wrong: give both files the same ids. If not, "
-                "pass --id-col none."
-            ),
-            "warning",
-        )
-
-
-def _counts_rows(values: pa.Array) -> bool:
-    numbers = whole_numbers(values)
-    return numbers is not None and bool((np.diff(numbers) == 1).all())
-
-
-def _is_shuffled(index: Column) -> bool:
-    """Whether the index holds the numbers of all rows, out of order."""
-    values = distinct_values(index)
-    numbers = None if values is None else whole_numbers(values)
-    return numbers is not None and bool(np.ptp(numbers) < len(numbers) and (np.diff(numbers) != 1).any())

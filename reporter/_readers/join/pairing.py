@@ -15,8 +15,9 @@ from reporter._readers.column import Column, read_as
 from reporter._readers.formats import Content, read_table
 from reporter._readers.join.annotations import at_rows, item_texts, metadata_arrays
 from reporter._readers.join.by_id import prediction_rows
-from reporter._readers.join.by_position import check_order, equally_long
+from reporter._readers.join.by_position import equally_long
 from reporter._readers.join.file_annotations import side_annotations
+from reporter._readers.join.order import check_order
 from reporter._readers.log import Log
 from reporter._readers.names import ID, OUTCOME, Role, folded
 from reporter._readers.options import FileOptions, Job
@@ -83,7 +84,9 @@ class Pair:
     def annotations(self, used: Collection[Column]) -> Annotations:
         """Gather the items' ids, texts and metadata. `used` are the columns that are scored."""
         if self.truth_ids is None or self.prediction_ids is None:
-            check_order(self.truth, self.predictions, used, self.options)
+            check_order(
+                self.truth, self.predictions, used, self.options, (self.truth_ids, self.prediction_ids)
+            )
         read_as("ids", self.truth_ids)
         ids = None if self.truth_ids is None else unique_identifiers(self.truth_ids)
         side = side_annotations(self.options, self.truth.log, len(self.truth), ids, self.role)

@@ -49,6 +49,13 @@ def read(file: File, hints: Hints) -> Table | None:
     return file_table(file, cells, headers, kept[firsts] + 1)
 
 
+def is_plainly(head: str) -> bool:
+    """Whether these first lines are sentences of tokens with tags, and could be nothing else."""
+    rows = [line.split() for line in head.strip().split("\n") if _DOCUMENT_START not in line]
+    tagged = all(len(row) > 1 and TAG.fullmatch(row[-1]) for row in rows if row)
+    return tagged and [] in rows and any(row[-1][1:] for row in rows if row)
+
+
 def _is_header(row: list[str], hints: Hints) -> bool:
     if hints.header is not None:
         return hints.header

@@ -43,6 +43,16 @@ def trec_layout(rows: Sequence[Sequence[str]], headers: Collection[str]) -> Trec
     )
 
 
+def is_plainly(head: str) -> bool:
+    """Whether these first lines are a run or judgments, and not a matrix of labels or scores."""
+    rows = [line.split() for line in head.split("\n") if line.strip()]
+    if trec_layout(rows, ()) is None or any(len(row) < 4 for row in rows):
+        return False
+    seconds, documents = ({row[field] for row in rows} for field in (1, DOCUMENT_FIELD))
+    graded = all(row[3].lstrip("-").isdecimal() for row in rows)
+    return seconds == {"Q0"} or (seconds == {"0"} and graded and not documents <= {"0", "1"})
+
+
 def table_layout(table: Table, headers: Collection[str]) -> Trec | None:
     """The layout of TREC's columns in CSV, a spreadsheet or a frame."""
     if table.has_header or len(table.columns) < 4:

@@ -97,10 +97,15 @@ def _by_content(truth: Table, predictions: Table, found: Ids, options: FileOptio
 
 
 def _leading(table: Table, flags: Collection[str]) -> Column | None:
-    column = table.columns[0]
+    column = table.leading
     has_role = folded(column.header or "") in KNOWN_NAMES or any(table.get(name) is column for name in flags)
-    usable = len(table.columns) > 1 and len(table) > 2 and column is not table.unnamed_index
-    return column if usable and not has_role else None
+    if len(table.columns) == 1 or len(table) <= 2 or has_role:
+        return None
+    if column is not table.unnamed_index:
+        return column
+    # Numbers in an unnamed index may have been given afresh, but names were not.
+    values = distinct_values(column)
+    return column if values is not None and whole_numbers(values) is None else None
 
 
 def distinct_values(column: Column) -> pa.Array | None:

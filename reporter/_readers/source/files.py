@@ -7,7 +7,7 @@ from pathlib import PurePath
 from reporter._core.errors import EmptyInput, InputError
 from reporter._readers.log import Log
 from reporter._readers.options import FORMATS, FileOptions
-from reporter._readers.paths import InputPath, unpacked
+from reporter._readers.paths import InputPath, unpacked, unzipped
 from reporter._readers.readings import Origin
 from reporter._readers.source.text import as_utf8
 
@@ -41,11 +41,13 @@ def read_file(path: InputPath, role: str, options: FileOptions, log: Log) -> Fil
     data = path.read()
     origin = role, path.path
     log.source(origin, name, data)
+    is_zip = name.lower().endswith(".zip") and data.startswith(b"PK")
+    data, inner_name = unzipped(data, path.label) if is_zip else (data, name)
     data = unpacked(data, path.label)
     declared = _binary_format(data, path.label)
     if declared is None:
         data = as_utf8(data, name, options.encoding, log)
-        declared = _text_format(name, options.format)
+        declared = _text_format(inner_name, options.format)
         if declared not in (None, "lines") and (hint := _SEPARATOR_HINT.match(data)):
             data = data[hint.end() :]
     if not data:

@@ -13,15 +13,20 @@ from reporter._readers.log import Log
 
 HEAD_ROWS = 200
 _UNICODE = ("utf_8", "utf_16", "utf_32")
+_UNMARKED = ("utf_16_le", "utf_16_be")  # without a byte-order mark
 _LEGACY = {"gb18030": "GBK", "cp1252": "Windows-1252"}
 
 
 def as_utf8(data: bytes, label: str, encoding: str | None, log: Log) -> bytes:
     """Unicode outranks `encoding`, since one flag serves all the files of a command."""
     allowed = [*_UNICODE, *(_LEGACY if encoding is None else [_codec_name(encoding)])]
+    # Only UTF-16 has a zero byte beside a line feed; without that test, it would also match GBK.
+    unmarked = _UNMARKED if encoding is None and (b"\n\0" in data or b"\0\n" in data) else ()
     # The high threshold lets through label files, which look nothing like prose.
-    found = from_bytes(data, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
-    matches = list(filter(_is_text, found))
+    found = from_bytes(data, cp_isolation=[*allowed, *unmarked], threshold=10, preemptive_behaviour=False)
+    matches = [
+        each for each in found if _is_text(each) and (each.encoding not in unmarked or "\n" in str(each))
+    ]
     if not matches:
         raise InputError(
             f"{label} does not look like text in {encoding or 'UTF-8, GBK or Windows-1252'}. "

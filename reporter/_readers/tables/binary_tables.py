@@ -16,7 +16,7 @@ from reporter._readers import limits
 from reporter._readers.cells.values import is_text
 from reporter._readers.paths import too_large
 from reporter._readers.source.files import File
-from reporter._readers.table import Table
+from reporter._readers.table import UNNAMED_INDEX, Table
 from reporter._readers.tables.building import file_table, no_rows
 from reporter._readers.tables.memory import array_cells
 
@@ -25,12 +25,25 @@ _USUAL_EXPANSION = 20
 
 def parquet_table(file: File) -> Table:
     try:
-        table = _read_parquet(file)
-        return file_table(file, table.columns, table.column_names, unit="row")
+        table, index = _with_index(_read_parquet(file))
+        return file_table(file, table.columns, table.column_names, unit="row").with_index(index)
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError):
         raise InputError(f"{file.name} is not a Parquet file, or is damaged. Write it again.") from None
+
+
+def _with_index(table: pa.Table) -> tuple[pa.Table, str]:
+    """The table and the header of pandas' index. Evenly spaced numbers are stored only as a range."""
+    match table.schema.pandas_metadata:
+        case {"index_columns": [str(header), *_]}:
+            return table, header
+        case {"index_columns": [{"name": name, "start": int(start), "stop": int(stop), "step": int(step)}]}:
+            header, labels = UNNAMED_INDEX if name is None else str(name), range(start, stop, step)
+            # The metadata outlives a filter or a slice in Arrow. Plain row numbers say nothing.
+            if len(labels) == len(table) and header not in table.column_names and (name or step < 0):
+                return table.append_column(header, pa.array(np.arange(start, stop, step))), header
+    return table, UNNAMED_INDEX
 
 
 def _read_parquet(file: File) -> pa.Table:
@@ -57,9 +70,8 @@ def _read_parquet(file: File) -> pa.Table:
     if sum(pc.sum(part).as_py() or 0 for part in lengths) > limit:
         raise too_large(file.name, limit)
     wide = pa.dictionary(pa.int32(), pa.large_string())
-    return table.cast(
-        pa.schema([field.with_type(wide) if field.name in texts else field for field in table.schema])
-    )
+    fields = [field.with_type(wide) if field.name in texts else field for field in table.schema]
+    return table.cast(pa.schema(fields, table.schema.metadata))
 
 
 def npy_table(file: File) -> Table:

@@ -17,6 +17,7 @@ from reporter._readers.source.files import File
 from reporter._readers.source.text import as_one_value, head_of
 from reporter._readers.table import Table
 from reporter._readers.tables.delimiters import SPACES, Row, head_rows, quoted_rows, raw_rows
+from reporter._readers.tables.extra_cells import without_extra_cells
 from reporter._readers.tables.grids import grid_table, note_start
 from reporter._readers.tables.headers import Hints, find_start
 
@@ -39,8 +40,10 @@ def delimited_table(file: File, delimiter: str, hints: Hints) -> Table:
             first = ["", *first]
         if first[0].startswith('"') and delimiter != SPACES:
             first = [cell.strip('"') for cell in first]
-    cells, lines = _Parser(file, delimiter, len(first), line).body()
-    return grid_table(file, cells, lines, first if start.is_header else None, decimal_comma=delimiter == ";")
+    parser = _Parser(file, delimiter, len(first), line)
+    cells, lines = parser.body()
+    table = grid_table(file, cells, lines, first if start.is_header else None, decimal_comma=delimiter == ";")
+    return without_extra_cells(table, parser.long_rows, len(first), delimiter) if parser.long_rows else table
 
 
 def _is_row_labels(rows: list[list[str]]) -> bool:
@@ -56,6 +59,7 @@ class _Parser:
             offset = file.data.find(b"\n", offset) + 1 or len(file.data)
         self.offset = offset
         self.data = memoryview(file.data)[offset:]
+        self.long_rows: list[Row] = []
 
     def body(self) -> Body:
         if self.delimiter == SPACES or not self._holds(b'"'):
@@ -158,11 +162,7 @@ class _Parser:
         lines, grid, short = [], [], []
         for line, cells in rows:
             if any(cell.strip() for cell in cells[self.width :]):
-                raise InputError(
-                    f"{self.file.name}, line {line} has {len(cells)} cells where {self.width} are expected. "
-                    f"Put quotes around text that holds the separator ({self.delimiter!r}), "
-                    "or pass --format lines if each line is one value."
-                )
+                self.long_rows.append((line, cells))
             if len(cells) < self.width and any(cell.strip() for cell in cells):
                 short.append(line)
             lines.append(line)

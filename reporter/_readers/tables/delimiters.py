@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -74,6 +75,23 @@ def _fit(head: str, delimiter: str, declared: str | None, names: Collection[str]
     # Text in a TSV is full of commas, so there only a header can show another separator.
     is_regular = declared != "tsv" and share >= (1 if declared else 0.9)
     return (named, share) if named or is_regular else _UNFIT
+
+
+def is_one_decimal_column(head: str) -> bool:
+    """Whether a header without a comma stands over values such as 0,25, as European Excel saves them."""
+    first, *rest = [line.strip() for line in head.split("\n") if line.strip()] or [","]
+    is_header = "," not in first and not first[-1].isdecimal()
+    return is_header and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in rest)
+
+
+def is_split_decimals(head: str) -> bool:
+    """Whether rows such as 0,25 are neither an id and a label nor two columns of the same classes."""
+    lines = head.split()
+    if not all(re.fullmatch(r"-?\d+(,\d+([eE]-?\d+)?)?", line) for line in lines):
+        return False
+    pairs = [line.split(",") for line in lines if "," in line]
+    wholes, fractions = ({pair[place] for pair in pairs} for place in (0, 1))
+    return len(wholes) < len(pairs) and 2 * len(fractions - wholes) > len(fractions) > len(wholes)
 
 
 def _has_decimal_commas(rows: list[Row]) -> bool:

@@ -9,7 +9,7 @@ from reporter._readers.names import ID, SPAN_KEY, folded
 from reporter._readers.objects import mended
 from reporter._readers.records import record_columns
 from reporter._readers.source.files import File
-from reporter._readers.table import Table
+from reporter._readers.table import UNNAMED_INDEX, Table
 from reporter._readers.tables.building import file_table
 from reporter._readers.tables.json_text import arrow_records, json_values
 
@@ -27,7 +27,7 @@ def json_table(file: File, names: frozenset[str]) -> Table:
         columns = _from_rows(values, file)
         return file_table(file, list(columns.values()), list(columns), lines)
     columns = _from_document(values[0], file, names)
-    return file_table(file, list(columns.values()), list(columns), unit="item")
+    return file_table(file, list(columns.values()), list(columns), unit="item").with_index(UNNAMED_INDEX)
 
 
 def _is_one_record(value: Any, file: File, names: frozenset[str]) -> bool:
@@ -107,7 +107,10 @@ def _from_split(document: dict[str, Any]) -> Columns | None:
         return None
     if not all(isinstance(row, list) and len(row) == len(headers) for row in rows):
         return None
-    return {str(header): [row[place] for row in rows] for place, header in enumerate(headers)}
+    columns = {str(header): [row[place] for row in rows] for place, header in enumerate(headers)}
+    index = document.get("index")
+    has_labels = isinstance(index, list) and len(index) == len(rows) and index != list(range(len(rows)))
+    return columns | {UNNAMED_INDEX: index} if has_labels else columns
 
 
 def _from_columns(columns: dict[str, Any], known: list[str], file: File) -> Columns:

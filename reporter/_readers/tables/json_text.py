@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from reporter._core.arrays import arrow_copy
 from reporter._core.errors import InputError
 from reporter._messages import quoted
 from reporter._readers import limits
+from reporter._readers.names import SPAN_KEY
 from reporter._readers.objects import mended
 from reporter._readers.source.files import File
+from reporter._readers.source.text import as_one_value
 
 _ARROW_FROM_BYTES = 2**18
 _SCHEMA_LINES = 200
@@ -86,7 +89,7 @@ def _check_depth(file: File) -> None:
 
 
 def arrow_records(file: File) -> pa.Table | None:
-    """Parse large JSON Lines with Arrow, or return None if later records differ in type from the first."""
+    """Parse large JSON Lines with Arrow, or return None if that might give other values than Python does."""
     data = file.data
     if len(data) < _ARROW_FROM_BYTES or not data.startswith(b"{"):
         return None
@@ -108,4 +111,24 @@ def arrow_records(file: File) -> pa.Table | None:
         table.validate(full=True)
     except (pa.ArrowException, ValueError, TypeError, OverflowError):
         return None
-    return table if len(table) == lines and table.num_columns else None
+    is_plain = len(table) == lines and table.num_columns and SPAN_KEY not in table.column_names
+    return table if is_plain and _is_as_written(table, data) else None
+
+
+def _is_as_written(table: pa.Table, data: bytes) -> bool:
+    """Arrow gives nested records the keys that they lack, and reads 1 as 1.0 among floats."""
+    waiting, whole = [part for column in table.columns for part in column.chunks], 0
+    while waiting:
+        array = waiting.pop()
+        if pa.types.is_struct(array.type):
+            members = array.flatten()
+            if any(member.null_count > array.null_count for member in members):
+                return False
+            waiting += members
+        elif pa.types.is_list(array.type):
+            waiting.append(array.flatten())
+        elif pa.types.is_floating(array.type):
+            if pc.any(pc.is_nan(array)).as_py():
+                return False
+            whole += pc.sum(pc.equal(pc.floor(array), array)).as_py() or 0
+    return not whole or whole == pc.count_substring_regex(as_one_value(data), r"\d\.0[,\]}]")[0].as_py()

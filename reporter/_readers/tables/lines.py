@@ -28,6 +28,17 @@ def segment_table(file: File, header: bool | None) -> Table:
     return replace(table, is_lines=True)
 
 
+def note_whole_lines(table: Table) -> None:
+    """Warn where a flag names column 1, but the lines hold spaces and do not split into columns."""
+    lines = table.columns[0].array[:HEAD_ROWS].to_pylist()
+    if not table.has_header and 2 * sum(" " in line.strip() for line in set(lines)) > len(lines):
+        table.log.assume(
+            msg("Column 1 of {file} is the whole line, spaces and all.", file=table.name),
+            msg("If its first word is meant, put a tab after that word."),
+            "warning",
+        )
+
+
 def value_table(file: File, hints: Hints) -> Table:
     """Read one label or number a line, perhaps under a header."""
     lines = split_lines(file.data)

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reporter._core.errors import InputError
 from reporter._messages import listed, msg, quoted
@@ -20,6 +21,7 @@ from reporter._readers.table import Table
 from reporter._readers.tables.building import no_rows
 from reporter._readers.tables.grids import grid_table, note_start
 from reporter._readers.tables.headers import Hints, count_names, find_start
+from reporter._readers.tables.sheet_faults import UNCOMPUTED, column_number, faulty_cells
 
 Sheet = list[list[str]]
 
@@ -45,7 +47,12 @@ def workbook_table(file: File, hints: Hints) -> Table:
         pa.array([row[place] for row in rows[first:]], pa.large_string()) for place in range(len(rows[0]))
     ]
     headers = rows[start.row] if start.is_header else None
-    return grid_table(file, cells, range(first + 1, len(rows) + 1), headers, unit="row")
+    table = grid_table(file, cells, range(first + 1, len(rows) + 1), headers, unit="row")
+    cause = "the formula was never computed. Open the workbook in a spreadsheet program, and save it again."
+    found = {at: pc.index(column.array, UNCOMPUTED).as_py() for at, column in enumerate(table.columns)}
+    return table.with_faults(
+        {at: str(table.columns[at].error(row, cause)) for at, row in found.items() if row >= 0}
+    )
 
 
 def _sheet_rank(rows: Sheet, names: Collection[str]) -> tuple[int, bool]:
@@ -62,6 +69,7 @@ def _sheets(file: File) -> dict[str, Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         grids = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in visible}
+        sheets = {title: _texts(grid, list(faulty_cells(file.data, title))) for title, grid in grids.items()}
     except (InputError, MemoryError):
         raise
     except BaseException as problem:
@@ -71,8 +79,19 @@ def _sheets(file: File) -> dict[str, Sheet]:
         raise InputError(
             f"{file.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV."
         ) from None
-    sheets = {title: [[_cell_text(cell) for cell in row] for row in grid] for title, grid in grids.items()}
     return {title: rows for title, rows in sheets.items() if any(map(any, rows))}
+
+
+def _texts(grid: list[list[Any]], faults: list[tuple[int, int, str]]) -> Sheet:
+    """The faulty cells may lie outside the grid."""
+    height = max([len(grid), *(row + 1 for row, _, _ in faults)])
+    width = max([*map(len, grid[:1]), *(column + 1 for _, column, _ in faults)], default=0)
+    rows = [
+        [*map(_cell_text, row), *[""] * (width - len(row))] for row in (*grid, *[[]] * (height - len(grid)))
+    ]
+    for row, column, text in faults:
+        rows[row][column] = text
+    return rows
 
 
 def _check_size(file: File) -> None:
@@ -85,8 +104,9 @@ def _check_size(file: File) -> None:
             cells = _CELL.findall(content) if "worksheets/" in member else []
             if cells:
                 letters = max((column for column, _ in cells), key=lambda column: (len(column), column))
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                check_density(max(int(row) for _, row in cells), width, len(cells), file.name)
+                check_density(
+                    max(int(row) for _, row in cells), column_number(letters), len(cells), file.name
+                )
 
 
 def _cell_text(cell: Any) -> str:

@@ -18,8 +18,9 @@ from reporter._readers.cells.wrapped import only_record_field
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.join.by_id import prediction_rows
 from reporter._readers.join.by_position import cut_to
+from reporter._readers.join.order import check_order
 from reporter._readers.join.pairing import Pair
-from reporter._readers.join.texts import expected_texts, one_prediction
+from reporter._readers.join.texts import expected_texts, note_shared_first_row, one_prediction
 from reporter._readers.names import GENERATED, ID, KNOWN_NAMES, REFERENCE, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.roles.id_columns import id_columns
@@ -92,6 +93,7 @@ def generation_from_files(pair: Pair, further: Sequence[Table] = ()) -> Generati
     """`further` are tables of other references for the same segments."""
     found = expected_texts(pair, REFERENCE, GENERATED)
     prediction = one_prediction(pair, GENERATED, found)
+    note_shared_first_row(pair, found[0], prediction)
     references, texts = parsed_texts(found, prediction, GENERATED.names)
     references += [column for table in further for column in _further(pair, table)]
     return generation_input(references, texts, pair.annotations([*found, prediction]))
@@ -104,7 +106,7 @@ def _further(pair: Pair, table: Table) -> list[Column]:
     true_ids, ids = id_columns(pair.truth, table, replace(pair.options, pred_col=named), ID)
     if true_ids is None or ids is None:
         table = cut_to(table, len(pair.truth))
-        table.columns[0].note_join("position")
+        check_order(pair.truth, table, table.others([ids]), pair.options, (None, ids))
     columns = expected_texts(
         Pair(table, pair.truth, FileOptions(truth_col=named), ID, ids, None), REFERENCE, GENERATED
     )

@@ -13,7 +13,7 @@ from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.cells.values import first_true, is_text, trimmed
 from reporter._readers.column import Column, check_same_length
 from reporter._readers.join.by_id import prediction_rows
-from reporter._readers.join.by_position import check_order
+from reporter._readers.join.order import check_order
 from reporter._readers.names import ID
 from reporter._readers.options import FileOptions
 from reporter._tasks.ranking.read.list_columns import ListColumns
