@@ -60,10 +60,14 @@ def test_path_fields_give_a_study_in_every_output(cli):
     assert all("0.970" in Path(name).read_text(encoding="utf-8") for name in ("s.tex", "s.md"))
 
 
+def without_files(record):
+    """The same study as if it had been made in memory."""
+    return {"study": record["study"] | {"files": []}}
+
+
 def test_files_that_hold_their_own_truth_give_the_same_study(cli):
-    assert cli("classification {dataset}/{system}/both{seed}.csv --json") == cli(
-        f"classification {RUNS} --json"
-    )
+    together = cli("classification {dataset}/{system}/both{seed}.csv --json")
+    assert without_files(together) == without_files(cli(f"classification {RUNS} --json"))
 
 
 def test_the_gate_fails_on_either_kind_of_loss(cli):
@@ -80,7 +84,7 @@ def test_a_lone_system_with_seeds(cli):
 
 
 def test_saved_results_are_placed_by_their_info_or_by_their_paths(cli):
-    expected = cli(f"classification {RUNS} --json")
+    expected = without_files(cli(f"classification {RUNS} --json"))
     save_all()
     assert cli(f"render --study {saved('*/*/*.result')} --json") == expected
     save_all(lambda system, seed: f"seed{seed}", lambda **place: None)

@@ -23,7 +23,7 @@ def expected_texts(pair: Pair, role: Role, prediction_role: Role) -> list[Column
 
 def note_shared_first_row(pair: Pair, expected: Column, prediction: Column) -> None:
     """Two tables of long texts that start alike may both have a header whose name is not known."""
-    if pair.options.header is not None or not expected.is_whole:
+    if pair.options.header is not None or pair.is_one_table or not expected.is_whole:
         return
     if any(table.has_header or table.is_lines for table in (pair.truth, pair.predictions)):
         return

@@ -13,6 +13,7 @@ from reporter._core.errors import InputError
 from reporter._messages import listed, msg, quoted
 from reporter._readers.column import Column, read_as
 from reporter._readers.formats import is_json, parse_table
+from reporter._readers.layouts.harness import has_keys
 from reporter._readers.layouts.harnesses import refuse_log
 from reporter._readers.layouts.trec import Trec
 from reporter._readers.layouts.trec_file import TrecFile
@@ -153,6 +154,8 @@ def side_of_file(
 
 def _from_json(file: File, flags: ColumnFlags, judged: bool) -> Listing | None:
     """The listing in a file keyed by query, or None if the file holds records or columns."""
+    if has_keys(file, "paragraphs", "qas"):  # SQuAD, which the general readers can name
+        return None
     line_end = file.data.find(b"\n")
     if file.data[:line_end].rstrip().endswith(b"}") and file.format == "jsonl":
         first = json_values(replace(file, data=file.data[:line_end]))[0]
