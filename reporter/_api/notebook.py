@@ -1,10 +1,14 @@
 """Export a report as a notebook that loads saved results lying beside it."""
 
-from collections.abc import Iterator, Sequence
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from reporter._api.reviewing import options_of
+from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.slices import chosen
 from reporter._core.study.experiment import Experiment
@@ -13,7 +17,7 @@ from reporter._document.review import Review
 from reporter._messages import msg
 from reporter._render.notebook import Code, NotebookCell, Prose, Title, render_notebook
 from reporter._storage import archive
-from reporter._storage.files import PathLike, writable, write_whole
+from reporter._storage.files import PathLike, replacing_all, writable
 
 _VARIABLES: dict[type, str] = {Contrast: "comparison", Experiment: "study"}
 
@@ -21,17 +25,38 @@ _VARIABLES: dict[type, str] = {Contrast: "comparison", Experiment: "study"}
 def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> None:
     """`originals` are the public results and comparisons whose subjects the review holds."""
     target = writable(path)
-    several = len(originals) > 1
-    items, loading = {}, []
-    for number, item in enumerate(originals, 1):
-        variable = _VARIABLES.get(type(item._subject), "result") + f"_{number}" * several
-        # Not plain NAME.result, which may be a file that the user saved.
-        saved = target.with_name(f"{target.stem}.notebook{f'-{number}' * several}.result")
-        item.save(saved, texts=review.layout.examples > 0)
-        items[variable] = type(item)(
-            archive.load(saved)
-        )  # so that the outputs are those of running the cells
-        loading.append(f"{variable} = reporter.load({saved.name!r})")
+    suffixes = [f"-{number}" for number in range(1, len(originals) + 1)] if len(originals) > 1 else [""]
+    # Not plain NAME.result, which may be a file that the user saved.
+    beside = [target.with_name(f"{target.stem}.notebook{suffix}.result") for suffix in suffixes]
+    with replacing_all([path, *beside]) as (notebook, *streams):
+        items, loading = {}, []
+        for item, suffix, saved, stream in zip(originals, suffixes, beside, streams, strict=True):
+            subject = item._subject
+            variable = _VARIABLES.get(type(subject), "result") + suffix.replace("-", "_")
+            held = subject.evaluation if isinstance(subject, Analysis) else subject
+            archive.write(held, stream, texts=review.layout.examples > 0)
+            stream.flush()
+            # Loaded again, so that the outputs are those of running the cells.
+            items[variable] = type(item)(archive.load(stream.name))
+            loading.append(f"{variable} = reporter.load({saved.name!r})")
+        notebook.write(render_notebook(_cells(items, loading, review)).encode(errors="replace"))
+    if not review.layout.examples:
+        _warn_of_leftovers(target, beside)
+
+
+def _warn_of_leftovers(target: Path, written: Sequence[Path]) -> None:
+    pattern = re.compile(rf"{re.escape(target.stem)}\.notebook(-\d+)?\.result")
+    found = (file for file in target.parent.iterdir() if pattern.fullmatch(file.name))
+    if left := sorted(file.name for file in found if file not in written):
+        warnings.warn(
+            f"An earlier export left {', '.join(left)} beside {target.name}, which may hold item text. "
+            "Delete what you do not need before you share the folder.",
+            stacklevel=4,
+        )
+
+
+def _cells(items: Mapping[str, Any], loading: Sequence[str], review: Review) -> list[NotebookCell]:
+    several = len(items) > 1
     titled = [f"{title!r}: {name}" for title, name in zip(review.chapter_titles, items, strict=False)]
     members = f"{{{', '.join(titled)}}}" if titled else f"[{', '.join(items)}]"
     arguments = [members, *(f"{name}={value!r}" for name, value in options_of(review).items())]
@@ -44,7 +69,7 @@ def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> 
     ]
     for (variable, item), title in zip(items.items(), review.chapter_titles or items, strict=True):
         cells += _tables(variable, item, review.layout, f" ({title})" * several)
-    write_whole(target, render_notebook(cells))
+    return cells
 
 
 def _tables(variable: str, item: Any, layout: Layout, suffix: str) -> Iterator[NotebookCell]:

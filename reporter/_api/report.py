@@ -77,9 +77,8 @@ class Report(Presentable):
 
     def _review(self, options: Mapping[str, Any]) -> Review:
         own = self._own_review
-        return (
-            review_of(own.subjects, own.chapter_titles, **options_of(own) | dict(options)) if options else own
-        )
+        subjects = [item._subject for item in self._members]
+        return review_of(subjects, own.chapter_titles, **options_of(own) | dict(options)) if options else own
 
     def __reduce__(self) -> tuple[Any, ...]:
         titles = self._own_review.chapter_titles

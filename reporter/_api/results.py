@@ -1,7 +1,6 @@
 """The public result classes."""
 
 from collections.abc import Iterable, Mapping
-from types import MappingProxyType
 from typing import Any, ClassVar, Self, TypeVar
 
 import pandas as pd
@@ -17,6 +16,7 @@ from reporter._core.frames import item_frame, slice_frame
 from reporter._core.info import Info
 from reporter._core.joining import concatenated
 from reporter._core.patterns.search import required_search
+from reporter._core.read_only import ReadOnlyDict
 from reporter._core.slices import required
 from reporter._core.stats.intervals import intervals
 from reporter._core.suspects import suspect_table
@@ -53,12 +53,12 @@ class Result(Presentable):
     @property
     def info(self) -> Info:
         """The facts about the run that were given as `info`, read-only."""
-        return MappingProxyType(self._analysis.evaluation.context.info)
+        return ReadOnlyDict(self._analysis.evaluation.context.info)
 
     @property
     def scores(self) -> Mapping[str, float]:
         """Every score by its key, read-only. Proportions run from 0 to 1; an undefined score is NaN."""
-        return MappingProxyType(self._evaluation.scores)
+        return ReadOnlyDict(self._evaluation.scores)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -296,6 +296,10 @@ class Evaluation(ABC, Generic[Settings]):
             changed[name] = self.items[name].take(pa.array(np.arange(len(self)), mask=blank))
         return self.with_columns(changed)
 
+    def with_private_ids(self) -> Self:
+        """For outputs without text. A task whose ids may be the items' own text hides them here."""
+        return self
+
     @cached_property
     def bare(self) -> Self:
         """Only what scoring needs, so that taking many subsets does not copy text."""

@@ -1,5 +1,6 @@
 """A notebook whose outputs are already filled in."""
 
+import random
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -44,7 +45,11 @@ NotebookCell: TypeAlias = Title | Prose | Code
 
 
 def render_notebook(cells: Iterable[NotebookCell]) -> str:
+    # nbformat imports a parser that draws from the generator which the user may have seeded.
+    state = random.getstate()
     import nbformat
+
+    random.setstate(state)
 
     v4: Any = nbformat.v4
     nodes = []

@@ -7,7 +7,7 @@ import math
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -41,6 +41,11 @@ _NO_DATE = (1980, 1, 1, 0, 0, 0)  # so that the same result gives the same bytes
 
 
 def save(subject: Saved, path: PathLike, *, texts: bool) -> None:
+    with replacing(path) as stream:
+        write(subject, stream, texts=texts)
+
+
+def write(subject: Saved, stream: BinaryIO, *, texts: bool) -> None:
     manifest: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -67,10 +72,11 @@ def save(subject: Saved, path: PathLike, *, texts: bool) -> None:
             "primary": list(subject.chosen),
             "other_p_values": plain_value(subject.other_p_values),
         }
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for number, system in enumerate(systems, 1):
+    with zipfile.ZipFile(stream, "w") as archive:
+        for number, whole in enumerate(systems, 1):
+            system = whole if texts else whole.with_private_ids().without_texts()
             table = io.BytesIO()
-            pq.write_table((system if texts else system.without_texts()).items, table, compression="zstd")
+            pq.write_table(system.items, table, compression="zstd")
             member = f"items-{number}.parquet"
             archive.writestr(zipfile.ZipInfo(member, _NO_DATE), table.getbuffer())
             digest = hashlib.sha256(table.getbuffer()).hexdigest()

@@ -3,8 +3,8 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -31,22 +31,37 @@ def writable(path: PathLike) -> Path:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    target = writable(path)
-    draft = target.with_name(f".reporter-{uuid.uuid4().hex}.tmp")
+    with replacing_all([path]) as (stream,):
+        yield stream
+
+
+@contextmanager
+def replacing_all(paths: Sequence[PathLike]) -> Iterator[list[BinaryIO]]:
+    """Give a stream for each path. No file is replaced until all are written; errors name the first."""
+    drafts = [
+        (target.with_name(f".reporter-{uuid.uuid4().hex}.tmp"), target) for target in map(writable, paths)
+    ]
+    outcome = "nothing was changed"
     try:
-        with draft.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with ExitStack() as opened:
+            streams: list[BinaryIO] = [opened.enter_context(draft.open("xb")) for draft, _ in drafts]
+            yield streams
+            for stream in streams:
+                stream.flush()
+                os.fsync(stream.fileno())
+        for draft, target in drafts:
+            if target.exists():
+                shutil.copymode(target, draft)
+        for draft, target in drafts:
+            draft.replace(target)
+            outcome = "only some of its files were replaced"
     except OSError as problem:
         if problem.errno is None:
             raise
-        raise OSError(problem.errno, f"{problem.strerror}; nothing was changed", os.fspath(path)) from problem
+        raise OSError(problem.errno, f"{problem.strerror}; {outcome}", os.fspath(paths[0])) from problem
     finally:
-        draft.unlink(missing_ok=True)
+        for draft, _ in drafts:
+            draft.unlink(missing_ok=True)
 
 
 def write_whole(path: PathLike, content: str | bytes) -> None:

@@ -126,10 +126,16 @@ class RowTask(Task[Input, Options, Profile, Settings]):
     def read_pair(self, pair: Pair, further: Sequence[Table], options: Options) -> Input:
         """`further` are the tables of `Job.further_truth`."""
 
+    def true_items(self, truth: Table, predictions: Table, files: FileOptions) -> Table:
+        """A whole file of the truth with one row per item. `predictions` may be only their first rows."""
+        return truth
+
     def read_files(self, job: Job, options: Options, log: Log) -> Input:
         form = self.row_files(options)
+        truth, predictions = read_tables(job, log, form.content)
         pair = paired(
-            *read_tables(job, log, form.content),
+            truth if truth is predictions else self.true_items(truth, predictions, job.files),
+            predictions,
             job.files,
             form.id_role,
             blanks_count=form.blanks_count,

@@ -202,6 +202,37 @@ def test_the_likeliest_of_the_n_best_is_the_answer(run, text, score):
     assert "highest probability" in notes(result)
 
 
+CAPTIONS = {31: ["a brown dog runs along the beach", "a dog runs on wet sand"], 32: ["two people ride bikes"]}
+WRITTEN = {32: "two people, on bikes", 31: "a brown dog, on wet sand"}
+ROWS = [(31, CAPTIONS[31][0]), (32, CAPTIONS[32][0]), (31, CAPTIONS[31][1])]
+COCO = {
+    "images": [{"id": 31}, {"id": 32}],
+    "annotations": [{"image_id": key, "id": 900 + n, "caption": text} for n, (key, text) in enumerate(ROWS)],
+}
+RESULTS = [{"image_id": key, "caption": text} for key, text in WRITTEN.items()]
+E2E = "mr,ref\n" + "".join(f'"name[{key}], food[any]",{text}\n' for key, text in ROWS)
+
+
+@pytest.mark.parametrize(
+    ("files", "key"),
+    [
+        ({"t.json": COCO, "p.json": RESULTS}, "image_id"),
+        ({"t.json": COCO, "p/0.jsonl": lines(RESULTS[0]), "p/1.jsonl": lines(RESULTS[1])}, "image_id"),
+        ({"t.csv": E2E, "p.txt": f"{WRITTEN[31]}\n{WRITTEN[32]}\n"}, "mr"),
+    ],
+)
+def test_rows_that_share_an_id_are_references_of_one_segment(run, files, key):
+    result = run("generation", files, f"--id-col {key}")
+    items = result.per_item()
+    assert list(items["truth"]) == list(CAPTIONS.values())
+    assert list(items["prediction"]) == [WRITTEN[31], WRITTEN[32]]
+    assert "share an id" in notes(result)
+
+
+def test_a_repeated_id_is_still_refused_where_each_row_has_a_prediction(run):
+    assert "duplicate id" in run("generation", {"t.csv": "id,ref\n1,a b\n1,c d\n", "p.txt": "a b\nc d\n"})
+
+
 # Ranking
 
 RUN = {"q1": {"d1": 0.9, "d2": 0.1}, "q2": {"d1": 0.8, "d2": 0.3}}

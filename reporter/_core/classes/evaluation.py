@@ -17,7 +17,7 @@ from reporter._core.evaluation import Evaluation, Settings
 from reporter._core.frames import label_index
 from reporter._core.stats.resampling import Units
 from reporter._core.unit import Unit
-from reporter._messages import Message, msg
+from reporter._messages import Message, Text, msg
 
 UNPAIRED = "(none)"
 
@@ -41,6 +41,10 @@ class ClassEvaluation(Evaluation[Settings]):
     def names(self) -> list[Any]:
         """By code: the class as reports call it."""
         return list(self.classes)
+
+    def shown_name(self, code: int) -> Text:
+        """The name as text, which is a message where the class is not the user's."""
+        return str(self.names[code])
 
     @cached_property
     def present(self) -> Ints:

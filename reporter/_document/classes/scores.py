@@ -50,8 +50,8 @@ def counted_classes(count: int) -> Message:
     return msgn("{count} class", "{count} classes", count)
 
 
-def class_name(evaluation: ByClass, code: int, limit: int = 80) -> str:
-    return shortened(str(evaluation.names[code]), limit)
+def class_name(evaluation: ByClass, code: int, limit: int = 80) -> Text:
+    return shortened(evaluation.shown_name(code), limit)
 
 
 def class_links(evaluation: ByClass, codes: Ints) -> tuple[Selection, ...]:

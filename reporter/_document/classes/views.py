@@ -12,7 +12,7 @@ _MISTAKES = where("outcome", 0)
 
 
 def class_facets(evaluation: ByClass) -> list[Facet]:
-    outcomes, names = evaluation.outcomes, [str(name) for name in evaluation.names]
+    outcomes, names = evaluation.outcomes, list(map(evaluation.shown_name, range(len(evaluation.names))))
 
     def facet(key: str, title: Text, side: Entries, *, listed: bool = True) -> Facet:
         rows = outcomes.row_numbers(side) if outcomes.multilabel else None

@@ -49,14 +49,25 @@ def _by_row(task: AnyRowTask, job: Job, options: Any, log: Log) -> Evaluation[An
         }
     for number, path in enumerate(job.further_truth):
         wanted[f"{TRUTH} {number}"] = path, TRUTH, form.further_content(job)
-    sources = {
-        key: parts_source(path, key, role, files)
-        if is_parts(path.path)
-        else Source.local(Piece({key: read_table(path, role, files, log, content)}))
+    tables = {
+        key: read_table(path, role, files, log, content)
         for key, (path, role, content) in wanted.items()
+        if not is_parts(path.path)
     }
+    sources = with_heads(
+        {
+            key: Source.local(Piece({key: tables[key]}))
+            if key in tables
+            else parts_source(path, key, role, files)
+            for key, (path, role, _) in wanted.items()
+        }
+    )
+    if TRUTH in tables and PREDICTIONS in sources:
+        items = task.true_items(tables[TRUTH], heads_of(sources)[PREDICTIONS], files)
+        if items is not tables[TRUTH]:
+            sources |= with_heads({TRUTH: Source.local(Piece({TRUTH: items}))})
     data, pairing = paired_rows(
-        with_heads(sources), for_workers(files), form.id_role, log, missing_allowed=form.missing_allowed
+        sources, for_workers(files), form.id_role, log, missing_allowed=form.missing_allowed
     )
     work = Work(task, options, partial(_read_pair, task, pairing, options))
     return with_side_files(*score_pieces(work, data.name, data.pieces, log), files, form.id_role, log)

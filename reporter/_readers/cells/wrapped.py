@@ -31,7 +31,7 @@ def without_brackets(column: Column, names: Sequence[str]) -> Column:
         return column
     texts = only_record_field(parsed, names)
     if texts is parsed:
-        cells = [[] if cell is None else cell for cell in parsed.objects]
+        cells: list[Any] = [[] if cell is None else cell for cell in parsed.objects]
         if not any(cells) or not all(cell == [] or _is_one(cell, str) for cell in cells):
             return column
         texts = parsed.holding([cell[0] if cell else "" for cell in cells])

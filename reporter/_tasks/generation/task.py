@@ -8,6 +8,7 @@ from reporter._core.text.scripts import Letters
 from reporter._readers.formats import Content
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
+from reporter._readers.options import FileOptions
 from reporter._readers.table import Table
 from reporter._readers.tables.memory import check_indexes, column_of, columns_of
 from reporter._tasks.generation.checks.selection import checks_for
@@ -19,6 +20,7 @@ from reporter._tasks.generation.score.evaluate import score
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.inputs import GenerationInput
 from reporter._tasks.generation.score.settings import GenerationSettings, checked_metrics, profile, resolve
+from reporter._tasks.generation.shared_ids import with_row_per_id
 from reporter._tasks.task import Arguments, RowFiles, RowTask, annotations_in
 
 
@@ -41,6 +43,9 @@ class GenerationTask(RowTask[GenerationInput, GenerationOptions, Letters, Genera
 
     def row_files(self, options: GenerationOptions) -> RowFiles:
         return RowFiles(Content.SEGMENTS, blanks_count=True)
+
+    def true_items(self, truth: Table, predictions: Table, files: FileOptions) -> Table:
+        return with_row_per_id(truth, predictions, files)
 
     def read_pair(self, pair: Pair, further: Sequence[Table], options: GenerationOptions) -> GenerationInput:
         return generation_from_files(pair, further)

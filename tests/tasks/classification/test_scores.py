@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -221,3 +223,24 @@ def test_pairs_of_zero_and_one_beside_label_lists_are_label_lists():
     assert evaluate_classification([[0, 1], [2], [1, 2]], [[0, 1]] * 3).scores["micro_f1"] == pytest.approx(
         6 / 11
     )
+
+
+def test_float32_scores_get_the_log_loss_of_float64():
+    truth, scores = [0, 1, 1, 0], np.array([1, 0.9, 0.6, 0.2], dtype=np.float32)
+    loss = evaluate_classification(truth, y_score=scores).scores["log_loss"]
+    assert loss == pytest.approx(metrics.log_loss(truth, scores.astype(np.float64)))
+    assert loss > 2 * metrics.log_loss(truth, scores)
+
+
+def test_multilabel_confidence_scores_depart_from_scikit_learn_as_documented():
+    random = np.random.default_rng(0)
+    truth, scores = random.integers(2, size=(40, 4)), random.random((40, 4))
+    truth[:, 3] = 0
+    ours = evaluate_classification(truth, y_score=scores).scores
+    assert ours["log_loss"] == pytest.approx(metrics.log_loss(truth.ravel(), scores.ravel()))
+    assert ours["roc_auc"] == pytest.approx(metrics.roc_auc_score(truth[:, :3], scores[:, :3]))
+    expected = metrics.average_precision_score(truth[:, :3], scores[:, :3])
+    assert ours["average_precision"] == pytest.approx(expected)
+    with warnings.catch_warnings(action="ignore"):
+        assert np.isnan(metrics.roc_auc_score(truth, scores))
+        assert metrics.average_precision_score(truth, scores) == pytest.approx(expected * 3 / 4)

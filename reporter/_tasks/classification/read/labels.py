@@ -153,7 +153,7 @@ def indicator_column(columns: Sequence[Column], markers: Sequence[float] = ()) -
     """From an indicator matrix, in one column or many. A row that holds only `markers` is ignored."""
     matrix, headers = matrix_of(columns, booleans=True)
     _check_count(matrix.shape[1], columns[0])
-    kept = ~np.isin(matrix, markers).all(axis=1) if markers else None
+    kept = np.asarray(~np.isin(matrix, markers).all(axis=1)) if markers else None
     rows, codes = np.nonzero(matrix if kept is None else matrix * kept[:, None])
     odd = first_true(matrix[rows, codes] != 1)
     if odd is not None:

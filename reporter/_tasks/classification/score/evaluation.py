@@ -88,6 +88,10 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
         """The code of outputs from which nothing was extracted."""
         return None if self.settings.extract is None else self.code_of[NO_CLASS]
 
+    def shown_name(self, code: int) -> Text:
+        # Translators: in place of a class, for an output from which no label could be extracted.
+        return msg("(unparsed)") if code == self.no_class else super().shown_name(code)
+
     def _codes(self, labels: Sequence[Label]) -> Ints:
         return np.array([self.code_of[label] for label in labels], dtype=np.int64)
 

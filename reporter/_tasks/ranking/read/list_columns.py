@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import owners
+from reporter._core.text.prose import holds_sentences
 from reporter._messages import msg
 from reporter._readers.cells.ids import pair_ids
 from reporter._readers.cells.matrices import holds_fractions
 from reporter._readers.cells.numbers import looks_numeric, numbers
-from reporter._readers.cells.prose import holds_sentences
 from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
 from reporter._readers.layouts.trec import DOCUMENT_FIELD, Trec, table_layout

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import Bools, offsets_of
-from reporter._document.classes.scores import class_name
 from reporter._document.marks import remark
 from reporter._document.text import excerpt_length
 from reporter._messages import Span, Style, Text, listed, msg, sentences, shortened
@@ -40,7 +39,7 @@ def _marks(evaluation: TaggingEvaluation, side: Entities, row: int, right: Bools
     within = side.in_row(row)
     own = side[within]
     names = [
-        class_name(evaluation, code, 24) + ("" if is_valid else ILL_FORMED)
+        shortened(str(evaluation.names[code]), 24) + ("" if is_valid else ILL_FORMED)
         for code, is_valid in zip(own.codes, well_formed(own, evaluation.settings.scheme), strict=True)
     ]
     return [
