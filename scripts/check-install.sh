@@ -13,4 +13,7 @@ venv/bin/reporter classification "$examples/intents/test.csv" "$examples/intents
 head -c 5 report.pdf | grep -q '%PDF-'
 grep -q 'Macro F1' report.html
 grep -q 'class Panel' report.html
+venv/bin/reporter classification "$examples/intents/test.csv" "$examples/intents/minilm.csv" \
+    --lang zh >summary.txt
+grep -q '宏平均 F1' summary.txt
 echo "$1 installs and writes reports."

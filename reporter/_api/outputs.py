@@ -67,5 +67,5 @@ def print_summary(report: Report) -> None:
 
     with report._language({}):
         summary = report._document({}, brief=True)
-    read = files_read(run for subject in report._own_review.subjects for run in runs_of(subject))
-    print_document(replace(summary, blocks=(*summary.blocks, *read)))
+        read = files_read(run for subject in report._own_review.subjects for run in runs_of(subject))
+        print_document(replace(summary, blocks=(*summary.blocks, *read)))

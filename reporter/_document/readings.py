@@ -6,7 +6,7 @@ from typing import Any
 
 from reporter._core.context import ColumnName, Reading
 from reporter._core.evaluation import Evaluation
-from reporter._messages import Text, commas, dotted, listed, msg, msgn, quoted, shortened
+from reporter._messages import Text, dotted, listed, msg, msgn, quoted, shortened
 
 _MOST_LINES = 8
 _MOST_COLUMNS = 4
@@ -61,7 +61,7 @@ def _line(reading: Reading, files: Sequence[tuple[str, int]]) -> Text:
         else msg("{fewest} to {most} rows", fewest=fewest, most=most)
     )
     facts = dotted(
-        commas([_FORMATS.get(reading.format, reading.format), size]),
+        msg("{format}, {rows}", format=_FORMATS.get(reading.format, reading.format), rows=size),
         *(_USES[use].given(columns=_columns(own)) for use, own in reading.columns if use in _USES),
         # Translators: the columns of a file that were not used.
         msg("ignored {columns}", columns=_columns(reading.ignored)) if reading.ignored else "",

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reporter._core.arrays import Ints, contiguous
 from reporter._core.errors import InputError
-from reporter._messages import Text, commas, msg, quoted
+from reporter._messages import Text, msg, quoted
 from reporter._readers.log import Log
 from reporter._readers.objects import common_array, spelled_array, without_surrogates
 from reporter._readers.readings import Join, Origin, Use
@@ -101,7 +101,7 @@ class Column:
     def where(self, row: int) -> Text:
         if self.places is None:
             return self._within(f"{self.source}[{row}]")
-        return self._within(commas([self.source, self.place(row)]))
+        return self._within(place_in(self.source, self.place(row)))
 
     def _within(self, place: Text) -> Text:
         if not (self.header or self.position):
@@ -147,6 +147,10 @@ def read_as(use: Use, *columns: Column | None) -> None:
 def place_name(unit: str, number: object) -> Text:
     """A place such as "line 1200", which has no separator so that it can be typed into an editor."""
     return _PLACES[unit].given(number=str(number))
+
+
+def place_in(file: Text, place: Text) -> Text:
+    return msg("{file}, {place}", file=file, place=place)
 
 
 def places_at(places: Sequence[int] | Ints, rows: Ints) -> Ints:

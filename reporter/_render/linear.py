@@ -76,7 +76,7 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
 
 
 def _scorecard_table(scorecard: Scorecard) -> Table:
-    columns = (words(msg("Score")), Column(msg("Value")), Column(msg("Change")), words(""))
+    columns = (words(msg("Metric")), Column(msg("Value")), Column(msg("Change")), words(""))
     rows = [(card.label, (Span(card.value, "strong"),), card.change, card.note) for card in scorecard.cards]
     kept = [i for i in range(len(columns)) if any(row[i] for row in rows)]
     return Table(

@@ -1,15 +1,21 @@
 import io
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 from string import Formatter
 
+import matplotlib
 import pytest
 from babel.messages.pofile import read_po
 from pypdf import PdfReader
 
 import reporter
-from reporter._messages import msg, plain, translated
+from reporter._messages import msg, plain, quoted, translated
 from reporter._messages.catalogues import FOLDER, catalogue_of
+from reporter._render.markup.text import sentence
 from tests.support.systems import comparison, system
 
 
@@ -59,3 +65,49 @@ def test_the_environment_sets_the_default(monkeypatch):
     monkeypatch.setenv("REPORTER_LANG", "fr")
     with pytest.raises(reporter.InputError, match="REPORTER_LANG"):
         result.to_markdown()
+
+
+def run_command(folder, *flags, **environment):
+    (folder / "labels.csv").write_text("label,prediction\ncat,cat\ndog,cat\ndog,dog\n")
+    command = [
+        Path(sys.executable).with_name("reporter"),
+        "classification",
+        "labels.csv",
+        "--lang",
+        "zh",
+        *flags,
+    ]
+    environment = {**os.environ, "PYTHONUTF8": "1", **environment}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+
+
+def test_the_flag_makes_the_terminal_summary_chinese(tmp_path):
+    summary = run_command(tmp_path).stdout
+    assert "宏平均 F1" in summary
+    assert "labels.csv：CSV，3 行" in summary
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the fonts through fontconfig")
+def test_a_pdf_without_a_chinese_font_is_an_error_that_names_one(tmp_path):
+    latin_fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    config = tmp_path / "fonts.conf"
+    config.write_text(f"<fontconfig><dir>{latin_fonts}</dir><cachedir>{tmp_path}</cachedir></fontconfig>")
+    done = run_command(tmp_path, "--detail", "brief", "-o", "report.pdf", FONTCONFIG_FILE=str(config))
+    assert done.returncode == 2
+    assert "Install Noto Sans CJK SC" in done.stderr
+    assert not (tmp_path / "report.pdf").exists()
+
+
+def test_latex_names_what_chinese_needs_and_stays_readable():
+    latex = comparison("classification").to_latex(lang="zh")
+    assert re.match("%.*ctex.*XeLaTeX", latex)
+    assert "系统 & 宏平均 F1" in latex
+    assert "U+" not in latex
+
+
+def test_only_chinese_quotation_marks_take_the_chinese_font():
+    with translated(catalogue_of("zh")):
+        assert sentence(quoted("cat")).count("r-wide") == 2
+        assert sentence("见“方法”……").count("r-wide") == 3
+        assert "r-wide" not in sentence("a user’s “English” text…")
+    assert "r-wide" not in sentence(quoted("cat"))

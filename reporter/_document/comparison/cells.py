@@ -21,7 +21,7 @@ def directed(metric: Metric, *, strong: bool = False) -> Text:
     """A score's name as a heading, which says so if lower is better."""
     label = Span(metric.label, "strong") if strong else metric.label
     lower = metric.higher_is_better is False
-    return (label, " ", Span(msg("(lower is better)"), "muted")) if lower else label
+    return (label, Span(msg(" (lower is better)"), "muted")) if lower else label
 
 
 def mean_and_sd(metric: Metric, mean: float, sd: float, *, strong: bool = False) -> Number:

@@ -36,7 +36,7 @@ def wins_and_losses(contrast: Contrast, name: str, layout: Layout) -> list[Secti
         msg("Each counts with its mean over runs.") if contrast.has_runs else "",
         cells.cut(len(rows), msgn("{count} score", "{count} scores", len(keys))),
     )
-    table = Table((cells.words(msg("Score")), *map(Column, titles)), tuple(rows), caption, sortable=False)
+    table = Table((cells.words(msg("Metric")), *map(Column, titles)), tuple(rows), caption, sortable=False)
     charts = distributions([contrast.baseline, contrast[name]])
     if len(contrast.keys) == 1:  # the examples open with the same counts
         return [Section(msg("Distributions"), tuple(charts))] if charts else []

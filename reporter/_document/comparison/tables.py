@@ -16,7 +16,7 @@ from reporter._document.slices import heading_cells, largest, slice_name
 from reporter._messages import Span, Text, listed, msg, msgn, sentences, shortened
 
 _MARKS = {1: "*", -1: "†", 0: ""}
-_SCORE, _SYSTEM = cells.words(msg("Score")), cells.words(msg("System"))
+_SCORE, _SYSTEM = cells.words(msg("Metric")), cells.words(msg("System"))
 _SCORES_ACROSS = 3
 
 

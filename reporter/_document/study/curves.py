@@ -104,4 +104,4 @@ def step_table(experiment: Experiment, dataset: str, systems: Sequence[str], mos
         )
     titles = [shortened(system, 28) for system in systems] if len(systems) > 1 else [msg("Score")]
     cut = cells.cut(len(shown), msgn("{count} checkpoint", "{count} checkpoints", len(steps)))
-    return Table((cells.words(msg("Step")), *map(Column, titles)), tuple(rows), cut, sortable=False)
+    return Table((cells.words(msg("Training step")), *map(Column, titles)), tuple(rows), cut, sortable=False)

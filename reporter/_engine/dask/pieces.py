@@ -11,8 +11,8 @@ import pyarrow as pa
 from reporter._core.arrays import Ints
 from reporter._core.context import Context
 from reporter._core.errors import InputError
-from reporter._messages import Text, commas
-from reporter._readers.column import Column, place_name, places_at
+from reporter._messages import Text
+from reporter._readers.column import Column, place_in, place_name, places_at
 from reporter._readers.log import Log
 from reporter._readers.table import Table
 
@@ -48,7 +48,7 @@ class PartColumn(Column):
         assert self.places is not None
         part, place = divmod(int(self.places[row]), _PART_SPAN)
         name, unit = self.parts[part]
-        return commas([name, place_name(unit, place)])
+        return place_in(name, place_name(unit, place))
 
     def error(self, row: int, message: str) -> InputError:
         return LocatedError(*super().error(row, message).args)

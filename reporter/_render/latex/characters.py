@@ -4,6 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
+from reporter._messages.catalogues import active_language
 from reporter._render.characters import BREAK, one_line, with_breaks
 
 LONGEST_WORD = 24
@@ -11,6 +12,9 @@ LONGEST_WORD = 24
 # XeLaTeX and LuaLaTeX print the first argument. pdflatex would stop at it, so it prints the second.
 FALLBACK = r"\unicodeor"
 FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{\ifdefined\Umathchar#1\else#2\fi}}"
+
+# A Chinese table needs XeLaTeX with ctex anyway, so its source stays readable.
+_CHINESE = re.compile("[“”…\\u3000-\\u303f\\u4e00-\\u9fff\\uff00-\\uffef]")
 
 _MATH = {
     "−": "-", "×": r"\times", "÷": r"\div", "·": r"\cdot", "±": r"\pm", "≤": r"\leq", "≥": r"\geq",
@@ -52,6 +56,8 @@ def escaped(text: str) -> str:
 
 
 def _command(character: str) -> str | None:
+    if active_language() == "zh" and _CHINESE.fullmatch(character):
+        return character
     if character in _TEXT:
         return _TEXT[character]
     if character in _MATH:

@@ -5,11 +5,14 @@ import re
 from markupsafe import Markup, escape
 
 from reporter._messages import Message, Piece, Style, Text, pieces
+from reporter._messages.catalogues import active_language
 from reporter._render.characters import BREAK, RTL_RUN, right_to_left_share, visible, with_breaks
 from reporter._render.notes import parser
 
 LONGEST_WORD = 48
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
+# Latin and Chinese share these marks, and the Latin font comes first. These uses are the Chinese ones.
+_CHINESE_MARKS = re.compile(r"“(?=<bdi>)|(?<=</bdi>)”|“[^“”<>]*[\u4e00-\u9fff][^“”<>]*”|……")
 _ELEMENTS: dict[Style, str] = {
     "name": "<bdi>{}</bdi>",
     "strong": "<b>{}</b>",
@@ -56,7 +59,15 @@ def _marked_up(text: Text, *, isolate: bool) -> Markup:
             return f' <bdi class="r-muted" dir="ltr">{_escaped(piece.text.strip(), isolate=True)}</bdi>'
         return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate and piece.style != "name"))
 
-    return Markup("".join(map(element, pieces(text))))
+    return _with_chinese_marks("".join(map(element, pieces(text))))
+
+
+def _with_chinese_marks(html: str) -> Markup:
+    if active_language() != "zh":
+        return Markup(html)
+    return Markup(
+        _CHINESE_MARKS.sub(lambda use: re.sub("[“”…]+", r'<span class="r-wide">\g<0></span>', use[0]), html)
+    )
 
 
 def _escaped(words: str, *, isolate: bool) -> str:

@@ -22,6 +22,7 @@ from reporter._tasks.similarity.score.evaluation import SimilarityEvaluation
 _MOST_POINTS = 500
 _LARGEST = 10
 _BANDS = 5
+_TRUTH, _PREDICTION = msg("True score"), msg("Predicted score")
 
 
 def _value(number: float) -> str:
@@ -85,7 +86,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             "" if self._rescaled else msg("On the dashes, prediction equals truth."),
             cells.cut(shown, total, msg("The rest are left out at random.")),
         )
-        return Plot(Axis(msg("Truth")), Axis(msg("Prediction")), tuple(series), caption)
+        return Plot(Axis(_TRUTH), Axis(_PREDICTION), tuple(series), caption)
 
     @cached_property
     def _bands(self) -> Facet:
@@ -95,9 +96,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             msg("{low} to {high}", low=formatted(low, ".3g"), high=formatted(high, ".3g"))
             for low, high in pairwise(edges)
         ]
-        return Facet(
-            "truth", msg("Truth"), labels, np.searchsorted(edges[1:-1], truth, side="right"), ordered=True
-        )
+        return Facet("truth", _TRUTH, labels, np.searchsorted(edges[1:-1], truth, side="right"), ordered=True)
 
     def _error_by_band(self, systems: Sequence[Self]) -> Histogram:
         truth, band = self.evaluation.truth, self._bands.codes
@@ -124,11 +123,11 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             if self._rescaled and len(systems) == 1
             else sentences(msg("Where on the scale the misses are."), self.against(systems[0]).note)
         )
-        return Histogram(Axis(msg("Truth")), Axis(msg("Mean absolute error")), bands, tuple(series), caption)
+        return Histogram(Axis(_TRUTH), Axis(msg("Mean absolute error")), bands, tuple(series), caption)
 
     def _disagreements(self) -> Table:
         evaluation = self.evaluation
-        values = {msg("Truth"): evaluation.truth, msg("Prediction"): evaluation.prediction}
+        values = {_TRUTH: evaluation.truth, _PREDICTION: evaluation.prediction}
         if self._rescaled:
             values[msg("On the truth’s scale")] = evaluation.rescaled
         worst = self._worst_first[: min(_LARGEST, self.layout.max_rows)]
