@@ -3,9 +3,10 @@
 import numpy as np
 
 from reporter._core.findings import Found, check
+from reporter._core.metric import Metric
 from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
-from reporter._messages import msg, sentences
+from reporter._messages import Message, msg, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.faults import COPIED, IF_COMPOSED, WITHOUT_SPECIAL_TOKENS
 
@@ -30,12 +31,8 @@ def copied_source(evaluation: GenerationEvaluation) -> Found | None:
     if not copied.all():
         rest = evaluation.bare.take(np.flatnonzero(~copied)).scores[key]
         evidence["score_without"], stake = rest, abs(rest - score)
-        cost = msg(
-            "Without {segments}, {metric} would be {fixed}, not {score}.",
-            segments=named(evaluation, rows),
-            metric=metric.word,
-            fixed=metric.show(rest),
-            score=metric.show(score),
+        cost = sentences(
+            msg("See {segments}.", segments=named(evaluation, rows)), _without_them(metric, rest, score)
         )
     lead = msg("The output is the source, unchanged, in {portion}.", portion=portion(evaluation, len(rows)))
     step = msg("Check the prompt or language tag, and any fallback that returns the input.")
@@ -51,13 +48,10 @@ def special_tokens(evaluation: GenerationEvaluation) -> Found | None:
     metric, score = evaluation.metric(key), evaluation.scores[key]
     return Found(
         msg("Special tokens are scored as words in {portion}.", portion=portion(evaluation, len(rows))),
-        msg(
-            "Without tokens such as <pad> and </s>, {metric} would be {fixed}, not {score}. Decode both "
-            "sides with {code}.",
-            metric=metric.word,
-            fixed=metric.show(scores[key]),
-            score=metric.show(score),
-            code="skip_special_tokens=True",
+        sentences(
+            msg("These are tokens such as <pad> and </s>."),
+            _without_them(metric, scores[key], score),
+            msg("Decode both sides with {code}.", code="skip_special_tokens=True"),
         ),
         {"count": len(rows), "metric": key, "score_without": scores[key]},
         abs(scores[key] - score),
@@ -74,3 +68,14 @@ def unicode_forms(evaluation: GenerationEvaluation) -> Found | None:
     if not len(rows) or metric.gain(scores[key] - score) < 0.001:
         return None
     return forms_differ(evaluation, rows, key, scores[key])
+
+
+def _without_them(metric: Metric, fixed: float, score: float) -> Message:
+    if abs(fixed - score) < 0.001:
+        return msg("They hardly change {metric}.", metric=metric.word)
+    return msg(
+        "Without them, {metric} would be {fixed}, not {score}.",
+        metric=metric.word,
+        fixed=metric.show(fixed),
+        score=metric.show(score),
+    )
