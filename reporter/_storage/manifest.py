@@ -64,7 +64,7 @@ def system_from(entry: dict[str, Any], items: pa.Table) -> Evaluation[Any]:
 def _source_from(entry: dict[str, Any]) -> Source:
     saved = entry.get("reading")
     reading = None if saved is None else Reading(**{name: _frozen(value) for name, value in saved.items()})
-    return Source(**entry | {"reading": reading})
+    return Source(entry["role"], entry["name"], entry["sha256"], reading)
 
 
 def _note_from(entry: dict[str, Any]) -> Observation:
