@@ -72,7 +72,8 @@ def read_table(
 
 def _refuse_other_kinds(file: File, options: FileOptions, content: Content) -> None:
     head = head_of(file.data)
-    if file.format == "csv" and options.header is None and is_split_decimals(head):
+    may_be_one_column = file.origin[0] != "truth and predictions" and options.header is None
+    if file.format == "csv" and may_be_one_column and is_split_decimals(head):
         raise InputError(
             f"{file.name} looks like one column of numbers with decimal commas, but could be two columns. "
             "Put a header above it: one name, such as “prediction”, or two."
