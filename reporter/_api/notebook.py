@@ -1,17 +1,21 @@
 """Export a report as a notebook that loads saved results lying beside it."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from reporter._api.authored import DPI
 from reporter._api.reviewing import options_of
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.slices import chosen
 from reporter._core.study.experiment import Experiment
+from reporter._document.authored import Authored, flattened
+from reporter._document.blocks import Notes, Picture
 from reporter._document.composer import Layout
 from reporter._document.review import Review
 from reporter._messages import msg
@@ -22,13 +26,26 @@ from reporter._storage.files import PathLike, replacing_all, writable
 _VARIABLES: dict[type, str] = {Contrast: "comparison", Experiment: "study"}
 
 
+class _Carried(NamedTuple):
+    """One of the author's items, as code and the files that the code reads."""
+
+    expression: str
+    imports: tuple[str, ...]
+    loading: tuple[str, ...]
+    files: Mapping[str, bytes]
+
+
 def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> None:
     """`originals` are the public results and comparisons whose subjects the review holds."""
     target = writable(path)
     suffixes = [f"-{number}" for number in range(1, len(originals) + 1)] if len(originals) > 1 else [""]
     # Not plain NAME.result, which may be a file that the user saved.
     beside = [target.with_name(f"{target.stem}.notebook{suffix}.result") for suffix in suffixes]
-    with replacing_all([path, *beside]) as (notebook, *streams):
+    own = {each: _carried(each, number, target.stem) for number, each in enumerate(review.authored, 1)}
+    files = {target.with_name(name): data for each in own.values() for name, data in each.files.items()}
+    with replacing_all([path, *files, *beside]) as (notebook, *streams):
+        for data in files.values():
+            streams.pop(0).write(data)
         items, loading = {}, []
         for item, suffix, saved, stream in zip(originals, suffixes, beside, streams, strict=True):
             subject = item._subject
@@ -39,7 +56,7 @@ def write_notebook(originals: Sequence[Any], review: Review, path: PathLike) -> 
             # Loaded again, so that the outputs are those of running the cells.
             items[variable] = type(item)(archive.load(stream.name))
             loading.append(f"{variable} = reporter.load({saved.name!r})")
-        notebook.write(render_notebook(_cells(items, loading, review)).encode(errors="replace"))
+        notebook.write(render_notebook(_cells(items, loading, review, own)).encode(errors="replace"))
     if not review.layout.examples:
         _warn_of_leftovers(target, beside)
 
@@ -55,16 +72,35 @@ def _warn_of_leftovers(target: Path, written: Sequence[Path]) -> None:
         )
 
 
-def _cells(items: Mapping[str, Any], loading: Sequence[str], review: Review) -> list[NotebookCell]:
+def _carried(item: Authored, number: int, stem: str) -> _Carried:
+    content, name = item.content, f"{stem}.notebook-{number}"
+    if isinstance(content, Notes):
+        return _Carried(repr(content.markdown), (), (), {})
+    if isinstance(content, Picture):
+        variable, name = f"figure_{number}", f"{name}.png"
+        loading = (f"{variable} = Figure(dpi={DPI})", f"_ = {variable}.figimage(imread({name!r}), resize=True)")
+        imports = ("from matplotlib.figure import Figure", "from matplotlib.image import imread")
+        return _Carried(variable, imports, loading, {name: content.png})
+    variable, name, (columns, data) = f"frame_{number}", f"{name}.json", flattened(content)
+    reading = f"{variable} = pandas.DataFrame(**json.loads(pathlib.Path({name!r}).read_text()))"
+    saved = json.dumps({"columns": columns, "data": data}).encode()
+    return _Carried(variable, ("import json", "import pathlib", "import pandas"), (reading,), {name: saved})
+
+
+def _cells(items: Mapping[str, Any], loading: Sequence[str], review: Review, own: Mapping[Authored, _Carried]) -> list[NotebookCell]:
     several = len(items) > 1
-    titled = [f"{title!r}: {name}" for title, name in zip(review.chapter_titles, items, strict=False)]
-    members = f"{{{', '.join(titled)}}}" if titled else f"[{', '.join(items)}]"
+    imports = dict.fromkeys(line for each in own.values() for line in each.imports)
+    loading = [*loading, *(line for each in own.values() for line in each.loading)]
+    entries = review.in_order([*items], lambda each: own[each].expression)
+    members = f"[{', '.join(code for _, code in entries)}]"
+    if review.chapter_titles:
+        members = "{" + ", ".join(f"{title!r}: {code}" for title, code in entries) + "}"
     arguments = [members, *(f"{name}={value!r}" for name, value in options_of(review).items())]
     document = replace(review, subjects=[item._subject for item in items.values()]).full()
     cells: list[NotebookCell] = [
         Title(document.heading.title),
-        Prose(msg("To run this notebook, keep it in one folder with the .result files that it loads.")),
-        Code("\n".join(["import reporter", "", *loading])),
+        Prose(msg("To run this notebook, keep it in one folder with the files that it loads.")),
+        Code("\n".join([*imports, "import reporter", "", *loading])),
         Code(f"reporter.Report({', '.join(arguments)})", document),
     ]
     for (variable, item), title in zip(items.items(), review.chapter_titles or items, strict=True):

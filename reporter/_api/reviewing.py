@@ -13,6 +13,7 @@ from reporter._core.slices import required
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import Grid
 from reporter._core.text.options import checked_choice
+from reporter._document.authored import Authored
 from reporter._document.composer import DETAILS, Layout
 from reporter._document.review import Review, Subject, runs_of
 from reporter._messages.catalogues import LANGUAGES
@@ -24,6 +25,7 @@ _PAPERS: dict[str, Literal["A4", "Letter"]] = {"a4": "A4", "letter": "Letter"}
 def review_of(
     subjects: Sequence[Subject],
     chapter_titles: Sequence[str] = (),
+    authored: Sequence[Authored] = (),
     /,
     *,
     title: str | None = None,
@@ -59,7 +61,7 @@ def review_of(
     )
     words = (title or "", author or "", notes or "")
     subjects = subjects if examples else list(map(_with_private_ids, subjects))
-    return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()])
+    return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()], authored)
 
 
 def _with_private_ids(subject: Subject) -> Subject:

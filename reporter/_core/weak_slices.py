@@ -132,14 +132,15 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | 
         worst.named_in(msg("Weak where {column} is {value}.")),
         sentences(
             msg(
-                "{metric} is {score} on these {items} against {overall} overall, more than chance explains.",
-                metric=metric.label,
+                "On these {items}, {metric} is {score} against {overall} overall.",
+                metric=metric.word,
                 score=metric.show(score),
                 items=evaluation.unit.counted(len(rows)),
                 overall=metric.show(overall),
             ),
+            msg("That gap is more than chance explains."),
             msg("Also weak where {slices}.", slices=listed(others, 2)) if others else "",
-            msg("Look for what they share."),
+            msg("Look for what these {items} have in common.", items=evaluation.unit.many),
         ),
         {
             "metric": key,

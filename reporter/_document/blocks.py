@@ -1,4 +1,4 @@
-"""The blocks that every output is drawn from. They hold values, never markup or figures.
+"""The blocks that every output is drawn from. They hold values, never markup.
 
 Any string may be a user's, so renderers escape them all. Only `Notes` is Markdown.
 """
@@ -43,7 +43,6 @@ class Table:
     sortable: bool = True  # False for steps and definitions, whose order is their meaning
     opens: tuple[Opens, ...] = ()  # one for each row
     longer: "Table | None" = None  # with more rows, folded below it where the reader can unfold it
-    lists_chapters: bool = False  # a row for each chapter, which leads to it
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,16 @@ class Notes:
     """The author's Markdown. Raw HTML stays text and images are not loaded."""
 
     markdown: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The author's figure."""
+
+    png: bytes = field(repr=False)
+    width: float  # in inches
+    height: float
+    title: str
 
 
 @dataclass(frozen=True)
@@ -111,6 +120,7 @@ class Section:
     anchor: str = ""  # set where a callout links here; unique in the document
     opens: Opens = None
     folded: bool = True  # in a notebook
+    chapter: int | None = None  # the number, from 0, of the chapter that its title leads to
 
 
 @dataclass(frozen=True)
@@ -137,6 +147,7 @@ Block: TypeAlias = (
     Paragraph
     | Bullets
     | Notes
+    | Picture
     | Scorecard
     | Callout
     | Table
@@ -157,6 +168,7 @@ class Document:
     blocks: tuple[Block, ...]
     author: str = ""
     paper: Literal["A4", "Letter"] = "A4"
+    one_page: bool = False  # each chapter, or the whole if it has none, must fill no more
     explorers: tuple[Any, ...] = field(
         default=(), compare=False, repr=False
     )  # what its selections are bound to

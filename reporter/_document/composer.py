@@ -9,6 +9,7 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import TEXT, Evaluation
+from reporter._core.findings import Observation
 from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.sides import Sides
 from reporter._document.text import excerpt
@@ -29,6 +30,14 @@ class Layout:
     browse: int = 2000  # the most items of each result in the HTML file
     lang: str | None = None  # None: as the environment says
 
+    @property
+    def is_brief(self) -> bool:
+        return self.detail == "brief"
+
+    @property
+    def is_full(self) -> bool:
+        return self.detail == "full"
+
 
 @dataclass(frozen=True)
 class ExampleGroup:
@@ -48,6 +57,7 @@ class Composer(ABC, Generic[E]):
         self.evaluation = evaluation if layout.examples else evaluation.without_texts()
         self.layout = layout
         self.runs: Sequence[E] = (self.evaluation,)
+        self.findings: Sequence[Observation] = ()  # set in the report on one result
 
     def among(self, runs: Sequence[E]) -> Self:
         """Make `evaluation` one of several runs of its system."""
@@ -64,7 +74,7 @@ class Composer(ABC, Generic[E]):
 
     @abstractmethod
     def sections(self) -> Sequence[Section]:
-        """Explanations, then breakdowns. The first should fit on page one."""
+        """Explanations, then breakdowns. The first is the main diagnostic, which every report shows."""
 
     @abstractmethod
     def example_groups(self) -> Sequence[ExampleGroup]:

@@ -11,7 +11,7 @@ from reporter._document.selection import item, subset
 from reporter._document.text import excerpt
 from reporter._messages import Span, Text, capitalized, commas, msg, msgn, quoted, sentences, shortened
 
-_MOST_SHOWN = 5
+MOST_SHOWN = 5
 _MOST_SUSPECTS = 0.15  # of the items. A model that disputes more is itself the likelier cause
 _CONTEXT = 45  # characters on each side of a marked word
 
@@ -20,7 +20,7 @@ def error_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]
     if found is None or not found.tried:
         return []
     if not found.in_text:
-        nothing = msg("Errors gather around no word of the input ({count} traits tested).")
+        nothing = msg("No word or form of the input goes with more errors. {count} were tested.")
         return [Paragraph(nothing.given(count=found.tried), muted=True)]
     metric = composer.evaluation.item_metric
     scores = [(cells.score(metric, each.score), cells.score(metric, each.expected)) for each in found.in_text]
@@ -31,7 +31,7 @@ def change_patterns(found: Search | None, composer: Composer[Any]) -> list[Block
     if found is None or not found.tried:
         return []
     if not found.in_text:
-        nothing = msg("The change gathers around no word of the input ({count} traits tested).")
+        nothing = msg("No word or form of the input goes with a larger change. {count} were tested.")
         return [Paragraph(nothing.given(count=found.tried), muted=True)]
     metric = composer.evaluation.item_metric
     scores = [
@@ -42,11 +42,11 @@ def change_patterns(found: Search | None, composer: Composer[Any]) -> list[Block
 
 
 def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[Any]) -> tuple[Block, ...]:
-    evaluation, shown = composer.evaluation, found.in_text[:_MOST_SHOWN]
+    evaluation, shown = composer.evaluation, found.in_text[:MOST_SHOWN]
     has_classes = evaluation.true_classes().any() or evaluation.clusters is not None
     caption = sentences(
         composer.expected_note if has_classes else msg("“Expected” is the mean of all items."),
-        msg("Each gap is beyond chance, allowing for the {count} traits tested.", count=found.tried),
+        msg("Each gap is beyond chance, allowing for the {count} patterns tested.", count=found.tried),
         msg("A sample of {items} was searched.", items=evaluation.unit.counted(found.items))
         if found.items < len(evaluation)
         else "",
@@ -66,9 +66,8 @@ def _blocks(found: Search, composer: Composer[Any], title: Text, scores: list[An
         caption,
         opens=tuple(subset(each.trait.name, each.rows) for each in shown),
     )
-    wanted = (
-        composer.layout.examples if composer.layout.detail == "full" else min(composer.layout.examples, 2)
-    )
+    layout = composer.layout
+    wanted, shown = (layout.examples, shown) if layout.is_full else (min(layout.examples, 2), shown[:2])
     return (table, *(_example(each, found, composer, wanted) for each in shown))
 
 
@@ -103,12 +102,12 @@ def suspect_labels(found: Suspects | None, composer: Composer[Any]) -> list[Bloc
     evaluation = composer.evaluation
     items = evaluation.unit.counted(len(found.rows))
     reason = (
-        msg("The scores confidently favour another label for {items}.", items=items)
+        msg("For {items}, the model is confident of another label than the true one.", items=items)
         if found.from_scores
         else msg("Every run agrees on another label for {items}.", items=items)
     )
-    advice = msg("Recheck these first: either the label or the prediction may be the mistake.")
-    texts, shown = evaluation.input_texts, found.rows[: min(_MOST_SHOWN, composer.layout.max_rows)].tolist()
+    advice = msg("Either the label or the prediction may be the mistake.")
+    texts, shown = evaluation.input_texts, found.rows[: min(MOST_SHOWN, composer.layout.max_rows)].tolist()
     rows: list[tuple[Cell, ...]] = [
         (
             shortened(evaluation.item_name(row), 24),

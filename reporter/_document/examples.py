@@ -20,6 +20,11 @@ class Gallery:
         self._composer = composer
         self._baseline = baseline
         self._shown: set[int] = set()
+        self._elsewhere: set[int] = set()
+
+    def avoid(self, rows: Sequence[int]) -> None:
+        """Leave out items that another part of the report shows."""
+        self._elsewhere.update(rows)
 
     def group(
         self, title: Text, rows: Ints, *, anchor: str = "", whole: bool = True, opens: Opens = None
@@ -33,8 +38,8 @@ class Gallery:
         # A distributed result keeps only some texts; a comparison wants both systems'.
         with_both = with_text[self._baseline.evaluation.text_kept[with_text]] if self._baseline else with_text
         preferred = next(each for each in (with_both, with_text, rows) if len(each))
-        offered = preferred[: wanted + len(self._shown)].tolist()
-        picked = [row for row in offered if row not in self._shown][:wanted]
+        seen = self._shown | self._elsewhere
+        picked = [row for row in preferred[: wanted + len(seen)].tolist() if row not in seen][:wanted]
         systems = [each.evaluation for each in (self._baseline, self._composer) if each]
         examples = [
             with_values(example, row, systems)
@@ -64,6 +69,6 @@ class Gallery:
         if not self._baseline and not self._composer.evaluation.text_kept.any():
             opening = (
                 *opening,
-                Paragraph(msg("No text was kept for these; pass texts (--texts) to show it."), muted=True),
+                Paragraph(msg("To see the text of these items, pass texts (--texts)."), muted=True),
             )
         return [Section(title, (*opening, *drawn))]

@@ -7,11 +7,23 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
-from reporter._document.blocks import Block, Callout, Number, Paragraph, Row, Section, Table
-from reporter._document.charts import Bars, Dots, Histogram, Plot, Split
+from reporter._document.blocks import (
+    Block,
+    Callout,
+    Heading,
+    Notes,
+    Number,
+    Paragraph,
+    Picture,
+    Row,
+    Scorecard,
+    Section,
+    Table,
+)
+from reporter._document.charts import Bars, Dots, Heatmap, Histogram, Plot, Split
 from reporter._messages import Text, plain
 
-PAGE = 66.0  # of Letter, the shorter paper, below a heading with a two-line subtitle
+PAGES = {"Letter": 66.0, "A4": 71.5}  # below a heading with a two-line subtitle
 _WIDTH = 54.0
 _LINE = 1.42
 _TABLE_TYPE = 0.92
@@ -20,6 +32,12 @@ _CELL_PADDING, _AXIS, _WRAPPED = 1.2, 13.0, 9.0
 
 def height(blocks: Iterable[Block], room: float = _WIDTH) -> float:
     return sum(_height(block, room) for block in blocks)
+
+
+def beyond_usual(heading: Heading) -> float:
+    """What a title of more than one line takes from the page."""
+    size = 1.5 if len(plain(heading.title)) > 70 else 2.1
+    return max(_text(heading.title, _WIDTH, size) - _LINE * 2.1, 0.0)
 
 
 def _width(text: Text) -> float:
@@ -45,6 +63,14 @@ def _height(block: Block, room: float) -> float:
             return 2.5 + _text(block.lead, room - 3, 1.35) + _text(block.detail, room - 3)
         case Callout():
             return 1.7 + _text((block.lead, " ", block.detail), room - 5)
+        case Notes():
+            return 1.6 + sum(_text(line, room) + 0.45 for line in block.markdown.splitlines() if line.strip())
+        case Picture():
+            return 1.5 + 7.8 * block.height
+        case Scorecard():
+            drawn = 1.0 + 5.7 * (1 if len(block.cards) <= 5 else math.ceil(len(block.cards) / 4))
+        case Heatmap():
+            drawn = 5.0 + len(block.labels) * (1.9 if len(block.labels) <= 12 else 1.4)
         case Table():
             drawn = _table(block, room / _TABLE_TYPE) * _TABLE_TYPE
         case Dots():

@@ -6,7 +6,8 @@ from typing import Any
 from reporter._core.context import Source
 from reporter._core.evaluation import Evaluation
 from reporter._core.stats.clusters import independent_groups
-from reporter._document.blocks import Block, Bullets, Paragraph, Section
+from reporter._document import cells
+from reporter._document.blocks import Block, Bullets, Paragraph, Section, Table
 from reporter._document.composer import Composer
 from reporter._document.readings import reading_lines
 from reporter._document.text import excerpt
@@ -46,12 +47,24 @@ def scale_note(evaluation: Evaluation[Any], keys: Sequence[str]) -> Text:
     return msg("scores ×100") if any(evaluation.metric(key).in_points for key in keys) else ""
 
 
-def definition(composer: Composer[Any], key: str, *, worked: bool = True) -> Text:
-    metric = composer.evaluation.metric(key)
-    arithmetic = composer.worked(key) if worked and key not in composer.evaluation.outside else ""
-    formula = (metric.formula, " = ", Unbroken(arithmetic, " ÷ ")) if arithmetic else metric.formula
-    direction = msg("Lower is better.") if metric.higher_is_better is False else ""
-    return sentences(metric.meaning, direction, Span(formula, "muted") if formula else "")
+def arithmetic(composer: Composer[Any], key: str) -> Text:
+    worked = "" if key in composer.evaluation.outside else composer.worked(key)
+    return Unbroken(worked, " ÷ ") if worked else ""
+
+
+def definitions(evaluations: Iterable[Evaluation[Any]]) -> Section:
+    """Each score of a whole document, once. A family such as precision@k is one entry."""
+    rows: dict[tuple[Text, Text], None] = {}
+    for evaluation in evaluations:
+        families = {key.partition("@")[:2]: key for key in reversed(evaluation.scores)}
+        for metric in (evaluation.metric(key) for key in evaluation.scores if key in families.values()):
+            direction = msg("Lower is better.") if metric.higher_is_better is False else ""
+            formula = Span(metric.formula, "muted") if metric.formula else ""
+            rows[capitalized(metric.family or metric.word), sentences(metric.meaning, direction, formula)] = (
+                None
+            )
+    columns = (cells.words(msg("Metric")), cells.words(msg("Meaning and formula")))
+    return Section(msg("Definitions"), (Table(columns, tuple(rows), sortable=False),))
 
 
 def files_read(runs: Iterable[Evaluation[Any]]) -> list[Block]:

@@ -1,9 +1,9 @@
-"""Fit a comparison or study of any size on one page, and say what was left out."""
+"""Fit a result, comparison or study of any size on one page, and say what was left out."""
 
 from collections.abc import Callable, Sequence
 
 from reporter._document.blocks import Block, Callout, Paragraph, Row, Section
-from reporter._document.heights import PAGE, height
+from reporter._document.heights import height
 from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 
 # Sections with at most so many rows. There are none where the report has nothing of the kind.
@@ -16,15 +16,16 @@ _NOTE = 3.5  # the room kept for saying what was left out
 
 
 def one_page(
-    verdict: Callout,
+    verdict: Block,
     findings: Sequence[Callout],
     scores: Cuttable,
     curves: Sequence[Section | Row],
     optional: Sequence[Cuttable],
+    room: float,
 ) -> list[Block]:
     """The verdict and scores always show. Findings, curves and then the `optional` ones do if they fit."""
     shown = list(findings[:_MOST_FINDINGS])
-    room = PAGE - _NOTE - height([verdict])
+    room -= _NOTE + height([verdict])
     while len(shown) > 1 and height([*shown, *scores(_FEWEST_OPTIONAL_ROWS), *curves]) > room:
         shown.pop()
     room -= height(shown)

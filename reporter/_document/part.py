@@ -25,8 +25,8 @@ class Part(Protocol):
 
     def sections(self) -> Sequence[Block]: ...
 
-    def one_page(self) -> Sequence[Block]:
-        """All that is shown at `detail="brief"`, in place of the opening and the sections."""
+    def one_page(self, room: float) -> Sequence[Block]:
+        """All that is shown at `detail="brief"`, in a height of `room` ems."""
 
     def score_tables(self) -> Sequence[Table]:
         """The headline scores, as a paper would give them."""
@@ -34,8 +34,8 @@ class Part(Protocol):
     def brief(self) -> Sequence[Block]:
         """Tables and findings only, for a terminal or a pull request."""
 
-    def gist(self) -> tuple[Text, Text]:
-        """Its scores and its main message, each in a line."""
+    def summary(self, rows: int) -> Sequence[Block]:
+        """For the front page of a review: its verdict, and its scores in about so many rows."""
 
     def explorers(self) -> Sequence[Explorer]:
         """The same objects each time. Selections that its blocks leave unbound open the first."""

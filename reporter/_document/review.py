@@ -1,27 +1,31 @@
 """A whole document, from one part or several."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any, Literal, TypeAlias
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import Evaluation
 from reporter._core.study.experiment import Experiment
-from reporter._document import cells
+from reporter._document.authored import Authored
 from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
 from reporter._document.comparison.part import ComparisonPart
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer, bound
+from reporter._document.front_page import brief_notes, summary
+from reporter._document.heights import PAGES, beyond_usual, height
+from reporter._document.method import definitions
 from reporter._document.part import Part
 from reporter._document.single import SinglePart
 from reporter._document.study.part import StudyPart
-from reporter._messages import Span, dotted, english, msg, msgn, sentences
+from reporter._messages import dotted, english, msg, msgn, sentences
 
 Subject: TypeAlias = Analysis | Contrast | Experiment
+_CONTENTS_ENTRY = 3.2  # ems
 
 
 def runs_of(subject: Subject) -> Sequence[Evaluation[Any]]:
@@ -40,41 +44,82 @@ class Review:
     author: str
     notes: str
     paper: Literal["A4", "Letter"]
+    authored: Sequence[Authored] = ()
 
     def full(self) -> Document:
         return replace(self._full(), explorers=tuple(self.explorers()))
 
     def _full(self) -> Document:
-        parts = self._parts
-        is_brief = self.layout.detail == "brief"
-        bodies = [(part.one_page(), ()) if is_brief else (part.opening(), part.sections()) for part in parts]
-        bodies = [bound(body, own[0]) for body, own in zip(bodies, self._explorers, strict=True)]
-        if len(parts) == 1:
-            return self._document([*bodies[0][0], *self._notes(), *bodies[0][1]])
+        bodies = [
+            bound(self._body(part, heading), own[0])
+            for part, heading, own in zip(self._parts, self._headings, self._explorers, strict=True)
+        ]
+        glossary = [definitions(chain(*map(runs_of, self.subjects)))] if self.layout.is_full else []
+        if len(bodies) == 1:
+            opening, sections = bodies[0]
+            blocks = [*self._own(0), *opening, *self._notes(), *sections, *self._own(1), *glossary]
+            return replace(self._document(blocks), one_page=self.layout.is_brief and not self.authored)
         chapters = [
             Chapter(heading, (*opening, *sections))
             for (opening, sections), heading in zip(bodies, self._headings, strict=True)
         ]
-        return self._document([_summary(parts, self._headings), *self._notes(), Contents(), *chapters])
+        notes = [*self._notes(), *self._own(0)]
+        room = self._page - height(notes) - _CONTENTS_ENTRY * (len(chapters) + 1)
+        front = [summary(self._parts, self._headings, room), *notes, Contents()]
+        blocks = [*front, *self._among(chapters), *glossary]
+        return replace(self._document(blocks), one_page=self.layout.is_brief)
+
+    def _body(self, part: Part, heading: Heading) -> tuple[Sequence[Block], Sequence[Block]]:
+        if not self.layout.is_brief:
+            return part.opening(), part.sections()
+        notes = self._notes() if len(self.subjects) == 1 else []
+        return part.one_page(self._page - height(notes) - beyond_usual(heading)), ()
+
+    @property
+    def _page(self) -> float:
+        return PAGES[self.paper]
+
+    def _own(self, after: int) -> list[Block]:
+        return [each.block(self.layout.max_rows) for each in self.authored if each.after == after]
+
+    def _among(self, results: Sequence[Block]) -> list[Block]:
+        """Each result, followed by what the author put after it."""
+        return [block for count, each in enumerate(results, 1) for block in (each, *self._own(count))]
 
     def brief(self) -> Document:
         briefs = [tuple(part.brief()) for part in self._parts]
         if len(briefs) == 1:
-            return self._document([*briefs[0], *self._notes()])
-        return self._document([*self._notes(), *map(Chapter, self._headings, briefs)])
+            return self._document([*self._own(0), *briefs[0], *self._notes(), *self._own(1)])
+        chapters = [*map(Chapter, self._headings, briefs)]
+        return self._document([*self._notes(), *self._own(0), *self._among(chapters)])
 
     def tables(self) -> Document:
-        """Each part's tables of headline scores, captioned with what it is about."""
-        tables = []
-        for part, heading in zip(self._parts, self._headings, strict=True):
+        """Each part's tables of headline scores, captioned with what it is about, and the author's."""
+        tables = self._own_tables(0)
+        for count, (part, heading) in enumerate(zip(self._parts, self._headings, strict=True), 1):
             caption = msg("{title}: {facts}.", title=heading.title, facts=heading.subtitle)
             tables += [
                 replace(each, caption=sentences(caption, each.caption)) for each in part.score_tables()
             ]
+            tables += self._own_tables(count)
         return self._document(tables)
+
+    def _own_tables(self, after: int) -> list[Table]:
+        return [
+            replace(table, caption=dotted(each.title, table.caption))
+            for each in self.authored
+            if each.after == after and isinstance(table := each.body(self.layout.max_rows), Table)
+        ]
 
     def explorers(self) -> list[Explorer]:
         return [explorer for own in self._explorers for explorer in own]
+
+    def in_order(self, results: Sequence[Any], own: Callable[[Authored], Any]) -> list[tuple[str, Any]]:
+        """A title and a value for each item as it was given: one of `results`, or what `own` makes of it."""
+        titled = zip_longest(self.chapter_titles, results, fillvalue="")
+        placed = [(count + 0.5, title, result) for count, (title, result) in enumerate(titled)]
+        placed += [(each.after, each.title, own(each)) for each in self.authored]
+        return [(title, value) for _, title, value in sorted(placed, key=lambda entry: entry[0])]
 
     def heading(self) -> Heading:
         return self._document(()).heading
@@ -99,7 +144,9 @@ class Review:
         return SinglePart(subject, self.layout, self.composer_for, anchor)
 
     def _notes(self) -> list[Section]:
-        return [Section(msg("Notes"), (Notes(self.notes),))] if self.notes.strip() else []
+        is_cut = self.layout.is_brief and len(self.subjects) == 1
+        blocks = brief_notes(self.notes) if is_cut else [Notes(self.notes)]
+        return [Section(msg("Notes"), tuple(blocks))] if self.notes.strip() else []
 
     @cached_property
     def _headings(self) -> list[Heading]:
@@ -127,16 +174,3 @@ def _heading(part: Part, title: str) -> Heading:
         return heading
     names = heading.title if part.named and english(heading.title) not in title else ""
     return Heading(heading.kind, title, dotted(names, heading.subtitle))
-
-
-def _summary(parts: Sequence[Part], headings: Sequence[Heading]) -> Table:
-    rows = tuple(
-        ((Span(heading.title, "strong"),), part.task_name, *part.gist())
-        for part, heading in zip(parts, headings, strict=True)
-    )
-    return Table(
-        tuple(map(cells.words, (msg("Experiment"), msg("Task"), msg("Scores"), msg("In short")))),
-        rows,
-        sortable=False,
-        lists_chapters=True,
-    )

@@ -1,12 +1,15 @@
 """The report on one result, for any task."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from copy import copy
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from reporter._core.analysis import Analysis
 from reporter._core.stats.resampling import DEFAULT_RESAMPLES
+from reporter._core.suspects import Suspects
 from reporter._document import cells
 from reporter._document.blocks import (
     Block,
@@ -20,27 +23,31 @@ from reporter._document.blocks import (
     Section,
     Table,
 )
+from reporter._document.comparison.cells import directed
 from reporter._document.composer import ComposerFor, Layout
-from reporter._document.diagnosis import error_patterns, suspect_labels
+from reporter._document.diagnosis import MOST_SHOWN, error_patterns, suspect_labels
 from reporter._document.examples import Gallery
 from reporter._document.explorer import Explorer
-from reporter._document.method import definition, labelled, method_section, scale_note
+from reporter._document.method import arithmetic, labelled, method_section, scale_note
+from reporter._document.one_page import one_page
 from reporter._document.outside import outside_sections, worst_groups
 from reporter._document.part import FULL_SCORECARD, LEADING_FINDINGS, callout
 from reporter._document.selection import EVERYTHING
 from reporter._document.slices import interval_cell, slices_section
 from reporter._messages import (
     AsTitle,
+    Span,
     Text,
-    Unbroken,
     capitalized,
     clauses,
-    commas,
     dotted,
     msg,
     msgn,
     shortened,
 )
+
+_USUAL_GROUPS = 3  # of examples, short of full detail
+_ROW_STEPS = (12, 8, 6, 4, 3)  # the lengths of table that one page tries
 
 
 class SinglePart:
@@ -51,6 +58,7 @@ class SinglePart:
         self._layout = layout
         self._anchor = anchor
         self._composer = composer_for(analysis.evaluation, layout)
+        self._composer.findings = analysis.observations
         self.task_name = self._composer.task_name
 
     def heading(self) -> Heading:
@@ -61,17 +69,7 @@ class SinglePart:
         return Heading(msg("{task} report", task=self.task_name), title, dotted(*facts))
 
     def opening(self) -> Sequence[Block]:
-        evaluation = self._evaluation
-        cards = [
-            Card(
-                self._composer.label(key), self._score(key).shown, self._interval(key).shown, opens=EVERYTHING
-            )
-            for key in evaluation.headline
-        ]
-        cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
-        preset = evaluation.context.preset
-        scorecard = Scorecard(tuple(cards), evaluation.presets[preset].reason if preset else "")
-        blocks: list[Block] = [scorecard, *(self._callouts[:LEADING_FINDINGS] or [self._all_clear()])]
+        blocks: list[Block] = [self._scorecard, *(self._callouts[:LEADING_FINDINGS] or [self._all_clear()])]
         if further := self._callouts[LEADING_FINDINGS:]:
             pointer = msgn(
                 "{count} more finding under “Further findings”.",
@@ -88,21 +86,51 @@ class SinglePart:
             *([Section(msg("Further findings"), further)] if further else []),
             *slices_section(self._analysis, self._layout),
             *error_patterns(self._analysis.patterns if self._layout.examples else None, self._composer),
-            *suspect_labels(self._evaluation.suspects([self._evaluation]), self._composer),
+            *suspect_labels(self._suspects, self._composer),
             *self._examples(),
-            self._all_scores(),
+            *([self._all_scores()] if self._layout.is_full else []),
             self._method(),
         ]
 
-    def one_page(self) -> Sequence[Block]:
-        return [*self.opening(), *self._explanations[:1]]
+    def one_page(self, room: float) -> Sequence[Block]:
+        @cache
+        def cut_to(rows: int) -> list[Section]:
+            composer = copy(self._composer)
+            composer.layout = layout = replace(self._layout, max_rows=min(rows, self._layout.max_rows))
+            explanations = [*composer.sections(), *outside_sections(self._analysis, layout)]
+            return [*explanations, *slices_section(self._analysis, layout)]
+
+        def section(index: int, rows: int) -> list[Section]:
+            return cut_to(next((step for step in _ROW_STEPS if step <= rows), rows))[index : index + 1]
+
+        main, *others = (partial(section, index) for index in range(max(len(cut_to(_ROW_STEPS[0])), 1)))
+        return one_page(self._scorecard, self._callouts or [self._all_clear()], main, (), others, room)
+
+    def summary(self, rows: int) -> Sequence[Block]:
+        findings = [*map(callout, self._analysis.observations[: rows // 2])]
+        return [replace(self._scorecard, caption=""), *(findings or [self._all_clear()])]
+
+    @cached_property
+    def _scorecard(self) -> Scorecard:
+        evaluation = self._evaluation
+        cards = [
+            Card(self._label(key), self._score(key).shown, self._interval(key).shown, opens=EVERYTHING)
+            for key in evaluation.headline
+        ]
+        cards += self._composer.context_cards()[: max(FULL_SCORECARD - len(cards), 0)]
+        preset = evaluation.context.preset
+        return Scorecard(tuple(cards), evaluation.presets[preset].reason if preset else "")
+
+    def _label(self, key: str) -> Text:
+        metric = self._evaluation.metric(key)
+        return directed(metric) if metric.higher_is_better is False else self._composer.label(key)
 
     def score_tables(self) -> Sequence[Table]:
         return [self._score_table()]
 
     def _score_table(self) -> Table:
         keys = dict.fromkeys([*self._evaluation.headline, *self._evaluation.outside])
-        rows = tuple((self._composer.label(key), self._score(key), self._interval(key)) for key in keys)
+        rows = tuple((self._label(key), self._score(key), self._interval(key)) for key in keys)
         return Table(
             (cells.words(msg("Metric")), Column(msg("Score")), Column(cells.INTERVAL)), rows, sortable=False
         )
@@ -111,13 +139,9 @@ class SinglePart:
         slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
         return [self._score_table(), *map(callout, self._analysis.observations), *slices]
 
-    def gist(self) -> tuple[Text, Text]:
-        evaluation, found = self._evaluation, self._analysis.observations
-        scores = [
-            Unbroken((evaluation.metric(key).label, " ", self._score(key).shown))
-            for key in evaluation.headline[:2]
-        ]
-        return commas(scores), found[0].lead if found else msg("No findings.")
+    @cached_property
+    def _suspects(self) -> Suspects | None:
+        return self._evaluation.suspects([self._evaluation])
 
     @cached_property
     def _explanations(self) -> list[Section]:
@@ -140,70 +164,77 @@ class SinglePart:
     @cached_property
     def _callouts(self) -> list[Callout]:
         return [
-            callout(
-                observation,
-                self._finding_anchor(number) if observation.items and self._layout.examples else "",
-            )
+            callout(observation, self._finding_anchor(number) if number in self._illustrated else "")
             for number, observation in enumerate(self._analysis.observations)
         ]
+
+    @cached_property
+    def _illustrated(self) -> list[int]:
+        """The numbers of the findings that have a group of examples."""
+        if self._layout.is_brief or not self._layout.examples:
+            return []
+        numbers = [number for number, found in enumerate(self._analysis.observations) if found.items]
+        return numbers if self._layout.is_full else numbers[: _USUAL_GROUPS - 1]
 
     def _finding_anchor(self, number: int) -> str:
         return f"{self._anchor}-finding-{number + 1}"
 
     def _all_clear(self) -> Callout:
         detail = msgn(
-            "The {count} check under “Method” passed. They do not judge whether the scores are high enough.",
-            "The {count} checks under “Method” passed. They do not judge whether the scores are high enough.",
+            "{count} check for common problems passed. It does not judge whether the scores are high enough.",
+            "{count} checks for common problems passed. They do not judge whether the scores are high "
+            "enough.",
             len(self._analysis.passed),
         )
         return Callout(msg("No findings."), detail, "good")
 
     def _examples(self) -> Sequence[Section]:
-        gallery = Gallery(self._composer)
+        if not self._layout.examples:
+            return []
+        gallery, findings = Gallery(self._composer), self._analysis.observations
+        gallery.avoid(self._suspects.rows[:MOST_SHOWN].tolist() if self._suspects else ())
         groups = [
             gallery.group(
-                AsTitle(found.lead),
-                np.array(found.items, dtype=np.int64),
+                AsTitle(findings[number].lead),
+                np.array(findings[number].items, dtype=np.int64),
                 anchor=self._finding_anchor(number),
                 whole=False,
             )
-            for number, found in enumerate(self._analysis.observations)
+            for number in self._illustrated
         ]
-        if self._layout.examples:
-            kinds = [*self._composer.example_groups(), *worst_groups(self._evaluation)]
-            groups += [gallery.group(group.title, group.rows) for group in kinds]
+        for kind in (*self._composer.example_groups(), *worst_groups(self._evaluation)):
+            if self._layout.is_full or sum(map(bool, groups)) < _USUAL_GROUPS:
+                groups.append(gallery.group(kind.title, kind.rows))
         return gallery.section(msg("Examples"), groups)
 
     def _all_scores(self) -> Section:
         evaluation = self._evaluation
-        columns = (
-            cells.words(msg("Metric")),
-            Column(msg("Score")),
-            Column(cells.INTERVAL),
-            cells.words(msg("Meaning and formula")),
+        worked = {key: arithmetic(self._composer, key) for key in evaluation.scores}
+        columns = (cells.words(msg("Metric")), Column(msg("Score")), Column(cells.INTERVAL))
+        shown = (*columns, cells.words(msg("Arithmetic"))) if any(worked.values()) else columns
+        rows = tuple(
+            (directed(evaluation.metric(key)), self._score(key), self._interval(key), steps)[: len(shown)]
+            for key, steps in worked.items()
         )
-        rows, explained = [], set()
-        for key in evaluation.scores:
-            # A family such as precision@k is explained once.
-            family = key.partition("@")[:2]
-            meaning = "" if family in explained else definition(self._composer, key)
-            explained.add(family)
-            rows.append((evaluation.metric(key).label, self._score(key), self._interval(key), meaning))
         caption = (
             msg("Scores with one decimal are ×100, as is usual in their field.")
             if scale_note(evaluation, [*evaluation.scores])
             else ""
         )
-        return Section(msg("All scores"), (Table(columns, tuple(rows), caption, sortable=False),))
+        return Section(msg("All scores"), (Table(shown, rows, caption, sortable=False),))
 
     def _method(self) -> Section:
         intervals = msg(
-            "From {count} bootstrap resamples. They show how the scores would vary on another test set of "
-            "this size and kind, not between training runs.",
+            "They come from {count} bootstrap resamples. They show how the scores would vary on another test "
+            "set of this size and kind. They do not show how training runs vary.",
             count=DEFAULT_RESAMPLES,
         )
         steps = [labelled(msg("Intervals"), intervals)]
-        if passed := self._analysis.passed:
+        passed = self._analysis.passed
+        if passed and (self._layout.is_full or not self._analysis.observations):
             checks = clauses([capitalized(passed[0]), *passed[1:]])
             steps.append(labelled(msg("Checks passed"), msg("{items}.", items=checks)))
+        if not self._layout.is_full:
+            more = msg("The full report (--detail full) adds every score, its definition and more examples.")
+            steps.append(Span(more, "muted"))
         return method_section(self._composer, [self._evaluation], *steps)

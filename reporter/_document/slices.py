@@ -13,12 +13,13 @@ from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals, to
 from reporter._core.unit import Unit
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
+from reporter._document.comparison.cells import directed
 from reporter._document.composer import Layout
 from reporter._document.selection import in_slice
 from reporter._document.text import excerpt
 from reporter._messages import Text, capitalized, msg, msgn, sentences
 
-_MOST_COLUMNS = 6
+_MOST_COLUMNS, _USUAL_COLUMNS = 6, 2
 _MOST_SLICES = 12
 
 
@@ -42,14 +43,16 @@ def largest(slicing: Slicing, layout: Layout) -> tuple[list[int], Text]:
     return codes, cells.cut(len(codes), total, msg("These are the largest; by() gives all."))
 
 
-def shown_columns(available: dict[str, Slicing], layout: Layout) -> tuple[list[Slicing], list[Block]]:
+def shown_columns(
+    available: dict[str, Slicing], layout: Layout, most: int = _MOST_COLUMNS
+) -> tuple[list[Slicing], list[Block]]:
     """The columns to slice by, and a note if some are left out."""
     columns = chosen(available, layout.by)
-    if layout.by or len(columns) <= _MOST_COLUMNS:
+    if layout.by or len(columns) <= most:
         return columns, []
     total = msgn("{count} column", "{count} columns", len(columns))
-    cut = cells.cut(_MOST_COLUMNS, total, msg("Name others with by (--by)."))
-    return columns[:_MOST_COLUMNS], [Paragraph(cut, muted=True)]
+    cut = cells.cut(most, total, msg("Name others with by (--by)."))
+    return columns[:most], [Paragraph(cut, muted=True)]
 
 
 def heading_cells(slicing: Slicing, unit: Unit) -> tuple[Column, Column]:
@@ -57,7 +60,10 @@ def heading_cells(slicing: Slicing, unit: Unit) -> tuple[Column, Column]:
 
 
 def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
-    columns, note = shown_columns(analysis.slicings, layout)
+    weak = {low["column"] for found in analysis.observations for low in found.evidence.get("slices", ())}
+    weak_first = dict(sorted(analysis.slicings.items(), key=lambda each: each[0] not in weak))
+    most = _MOST_COLUMNS if layout.is_full else 1 if layout.is_brief else max(len(weak), _USUAL_COLUMNS)
+    columns, note = shown_columns(weak_first, layout, most)
     tables = [_table(analysis.evaluation, slicing, layout) for slicing in columns]
     return [Section(msg("Slices"), (*tables, *note))] if tables else []
 
@@ -96,6 +102,6 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
                 *(cells.score(evaluation.metric(key), part.scores.get(key, np.nan)) for key in others),
             )
         )
-    titles = [metric.label, cells.INTERVAL, *(evaluation.metric(key).label for key in others)]
+    titles = [directed(metric), cells.INTERVAL, *(directed(evaluation.metric(key)) for key in others)]
     columns = (*heading_cells(slicing, evaluation.unit), *map(Column, titles))
     return Table(columns, tuple(rows), caption, opens=tuple(in_slice(slicing, code) for code in codes))

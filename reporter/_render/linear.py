@@ -18,6 +18,7 @@ from reporter._document.blocks import (
     Notes,
     Number,
     Paragraph,
+    Picture,
     Row,
     Scorecard,
     Section,
@@ -69,6 +70,9 @@ def _flattened(blocks: Iterable[Block], level: int) -> Iterator[Part]:
                 yield _chart_table(block)
             case Split():
                 yield Paragraph(sentences(block.caption, dotted(block.first, block.second)))
+            case Picture():
+                note = msg("A figure stands here in the HTML and PDF reports.")
+                yield Paragraph(dotted(block.title, note), muted=True)
             case Plot() | Dots() | Contents():
                 pass
             case _:

@@ -17,8 +17,10 @@ _CODE_SPAN_OR_ACTIVE = re.compile(
 @cache
 def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from mdit_py_cjk_friendly import cjk_friendly
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    markdown.use(cjk_friendly)  # CommonMark leaves **结论：**建议 unbolded
     markdown.validateLink = _is_web_address  # type: ignore[method-assign]
     return markdown
 

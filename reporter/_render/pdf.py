@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
 from typing import Any
@@ -18,6 +18,8 @@ from reporter._render.markup.painter import Painter
 
 _NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 _COMMON_CHINESE = "第页"  # in every page's footer
+_MILLIMETRES = {"A4": (210, 297), "Letter": (215.9, 279.4)}
+_SCALES = (1, 1.06, 1.15, 1.3, 1.6, 2)
 _writing = threading.Lock()  # the clock and the log are the process's
 
 
@@ -27,14 +29,21 @@ class PangoMissingError(OSError):
 
 def render_pdf(document: Document, attachments: Mapping[str, bytes]) -> bytes:
     weasyprint = _weasyprint()
-    page = Painter(document.blocks, "pdf").template("pdf.html", document=document)
+    painter = Painter(document.blocks, "pdf")
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
     files = [
         weasyprint.Attachment(file_obj=io.BytesIO(data), name=name, created=_NO_DATE, modified=_NO_DATE)
         for name, data in attachments.items()
     ]
     with _writing, _stopped_clock(), _noting_missing_glyphs() as missing:
-        pdf: bytes = weasyprint.HTML(string=str(page), url_fetcher=fetcher).write_pdf(attachments=files)
+        # Heights are only estimated, so a page that overflows is set on larger paper and shrunk.
+        for scale in _SCALES:
+            size = "{:.2f}mm {:.2f}mm".format(*(side * scale for side in _MILLIMETRES[document.paper]))
+            page = painter.template("pdf.html", document=document, size=size)
+            laid_out = weasyprint.HTML(string=str(page), url_fetcher=fetcher).render()
+            if not document.one_page or not _overflows(laid_out.pages, painter):
+                break
+        pdf: bytes = laid_out.write_pdf(zoom=1 / scale, attachments=files)
     if active_language() == "zh" and missing & set(_COMMON_CHINESE):
         raise InputError(
             "A Chinese PDF needs a Chinese font, and none is installed. Install Noto Sans CJK SC (Debian "
@@ -43,6 +52,11 @@ def render_pdf(document: Document, attachments: Mapping[str, bytes]) -> bytes:
     if missing:
         warnings.warn(missing_font_advice(missing), stacklevel=3)
     return pdf
+
+
+def _overflows(pages: Sequence[Any], painter: Painter) -> bool:
+    spans = [sum(anchor in page.anchors for page in pages) for anchor in painter.chapters]
+    return max(spans, default=len(pages)) > 1
 
 
 def _weasyprint() -> Any:

@@ -78,7 +78,7 @@ def test_a_long_word_is_copied_without_the_breaks_offered_in_it():
 
 def laid_out(document):
     return weasyprint.HTML(
-        string=str(Painter(document.blocks, "pdf").template("pdf.html", document=document))
+        string=str(Painter(document.blocks, "pdf").template("pdf.html", document=document, size="A4"))
     ).render()
 
 

@@ -13,7 +13,7 @@ from reporter._core.classes.evidence import (
     times,
 )
 from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
-from reporter._messages import Message, Text, clauses, decimal, formatted, msg, quoted, sentences
+from reporter._messages import Message, Text, decimal, formatted, msg, quoted, sentences
 
 _OVER_PREDICTED = 1.2
 _NO_GAP = msg("micro and macro F1 agree within {gap}", gap=formatted(LEAST_GAP))
@@ -44,9 +44,9 @@ def small_classes(evaluation: ByClass) -> Found | None:
         evaluation,
         lead=msg("Check small classes."),
         gap=msg("Macro F1 is {gap} below micro F1."),
-        few=msg("Of that, {share} comes from the small, weak {names}"),
-        many=msg("Of that, {share} comes from {number} small, weak classes, led by {names}"),
-        strong=msg("the large, strong {name} adds {share}"),
+        few=msg("Of that, {share} comes from the low F1 of {names}."),
+        many=msg("Of that, {share} comes from {number} small, weak classes, led by {names}."),
+        strong=msg("The large class {name} scores well, which widens the gap by {share}."),
     )
 
 
@@ -58,9 +58,9 @@ def large_classes(evaluation: ByClass) -> Found | None:
         evaluation,
         lead=msg("Check large classes."),
         gap=msg("Micro F1 is {gap} below macro F1."),
-        few=msg("Of that, {share} comes from the large, weak {names}"),
-        many=msg("Of that, {share} comes from {number} large, weak classes, led by {names}"),
-        strong=msg("the small, strong {name} adds {share}"),
+        few=msg("Of that, {share} comes from the low F1 of {names}."),
+        many=msg("Of that, {share} comes from {number} large, weak classes, led by {names}."),
+        strong=msg("The small class {name} scores well, which widens the gap by {share}."),
     )
 
 
@@ -84,16 +84,15 @@ def _by_size(
         explained += shares[biggest]
     rest = abs(classes.gap) - explained
     if rest >= 0.0005:
-        parts.append(msg("other classes add {share}", share=decimal(rest)))
+        parts.append(msg("The other classes widen the gap by {share}.", share=decimal(rest)))
     elif rest <= -0.0005:
-        parts.append(msg("other classes offset {share}", share=decimal(-rest)))
+        parts.append(msg("The other classes narrow the gap by {share}.", share=decimal(-rest)))
     is_real = abs(classes.gap) > classes.gap_margin
     return Found(
         lead,
         sentences(
             gap.given(gap=decimal(abs(classes.gap))),
-            # Translators: ends a sentence of several clauses.
-            msg("{clauses}.", clauses=clauses(parts)),
+            *parts,
             "" if is_real else msg("On a test set of this size, such a gap may be chance."),
         ),
         _evidence(evaluation, suspects),

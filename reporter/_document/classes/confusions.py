@@ -24,7 +24,9 @@ def confusion_section(evaluation: ByClass, layout: Layout, note: Text = "") -> l
     size, blocks = len(evaluation.breakdown), list[Block]()
     if 2 <= size + evaluation.detects <= _MOST_IN_MATRIX:
         blocks.append(matrix(evaluation, note))
-    if size > _MOST_WITH_COUNTS and len(evaluation.outcomes.confusions.truth):
+    if (not blocks or (size > _MOST_WITH_COUNTS and layout.is_full)) and len(
+        evaluation.outcomes.confusions.truth
+    ):
         blocks.append(top_pairs(evaluation, min(_TOP_PAIRS, layout.max_rows)))
     return [Section(msg("Confusions"), tuple(blocks))] if blocks else []
 
@@ -41,11 +43,14 @@ def matrix(evaluation: ByClass, note: Text) -> Heatmap:
     if len(classes) <= _MOST_WITH_COUNTS:
         shown = [[f"{count:,}" for count in row] for row in counts]
         unit = capitalized(
-            msg("{members}, shaded by their share of the true class.", members=evaluation.member.many)
+            msg(
+                "Cells count {members}. The darker a cell, the larger its share of the true class.",
+                members=evaluation.member.many,
+            )
         )
     else:
         shown = [[f"{100 * share:.0f}" if share >= 0.01 else "" for share in row] for row in shares]
-        unit = msg("Percent of each true class; blank is under 1.")
+        unit = msg("Cells give the percentage of each true class. A blank cell is under 1%.")
     if evaluation.detects:
         shown[-1][-1] = ""
     codes = classes.codes.tolist()

@@ -1,7 +1,11 @@
-"""Micro against macro, and the tables of classes."""
+"""The tables of classes, and the arithmetic of their averages."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +15,9 @@ from reporter._core.classes.breakdown import LEAST_GAP, ClassBreakdown
 from reporter._core.classes.evaluation import ByClass
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._document import cells
-from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Row, Section, Table
-from reporter._document.charts import Axis, Bar, Bars, Plot, Series
+from reporter._document.blocks import Cell, Column, Number, Section, Table
 from reporter._document.classes import views
-from reporter._document.composer import Layout
+from reporter._document.composer import Composer
 from reporter._document.selection import Selection
 from reporter._messages import (
     Message,
@@ -22,17 +25,14 @@ from reporter._messages import (
     Text,
     capitalized,
     decimal,
-    formatted,
     msg,
     msgn,
     percent,
-    sentences,
     shortened,
 )
 
 FIRST_CLASSES = 7
-_BARS = 6
-_MOST_POINTS = 300
+NAMED = 3  # classes in a finding, and on the chart
 _F1 = METRICS["f1"]
 
 SCORE_COLUMNS = (*(Column(METRICS[key].label) for key in MEASURES), Column(cells.INTERVAL))
@@ -63,87 +63,6 @@ def bracketed(number: Text) -> Text:
     return msg(" ({number})", number=number)
 
 
-def micro_against_macro(evaluation: ByClass) -> Section:
-    classes = evaluation.breakdown
-    text = msg(
-        "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class "
-        "once, so a weak small class costs as much as a weak large one."
-    )
-    agreement = msg(
-        "Here they agree within {gap}: {micro} and {macro}.",
-        gap=formatted(LEAST_GAP),
-        micro=decimal(classes.micro),
-        macro=decimal(classes.macro),
-    )
-    blocks: list[Block] = [Paragraph(text if classes.has_gap else sentences(text, agreement))]
-    if len(classes) > 2 and classes.has_gap:
-        blocks.append(Row((_size_against_f1(evaluation), _gap_shares(evaluation))))
-    elif classes.has_gap:
-        blocks.append(_gap_shares(evaluation))
-    elif len(classes) > FIRST_CLASSES and np.ptp(classes.f1):
-        blocks.append(_size_against_f1(evaluation))
-    return Section(msg("Micro against macro"), tuple(blocks))
-
-
-def _size_against_f1(evaluation: ByClass) -> Plot:
-    classes = evaluation.breakdown
-    suspect = np.isin(np.arange(len(classes)), classes.suspects) & classes.has_gap
-    occurring = np.flatnonzero(classes.support)
-    by_size = occurring[np.argsort(classes.support[occurring], kind="stable")]
-    drawn = by_size[np.unique(np.linspace(0, len(by_size) - 1, min(len(by_size), _MOST_POINTS)).astype(int))]
-    sizes = classes.support[drawn]
-    least, most = float(sizes.min(initial=classes.support.max() or 1)), float(sizes.max(initial=1))
-    span = (least / 1.15, most * 1.15)
-    # Translators: the labels of the lines at micro F1 and macro F1.
-    guides = ((msg("micro {score}"), classes.micro), (msg("macro {score}"), classes.macro))
-    series = [
-        Series(span, (value, value), "guide", "neutral", label.given(score=decimal(value)))
-        for label, value in guides
-    ]
-    for places, weak in ((drawn[~suspect[drawn]], False), (drawn[suspect[drawn]], True)):
-        if len(places):
-            points = tuple(classes.support[places].tolist()), tuple(classes.f1[places].tolist())
-            opens = class_links(evaluation, classes.codes[places])
-            series.append(Series(*points, "points", "bad" if weak else "good", opens=opens))
-    if not suspect.any():
-        key = msg("One point per class.")
-    elif classes.gap > 0:
-        key = msg("Triangles are small classes that score below micro F1.")
-    else:
-        key = msg("Triangles are large classes that score below macro F1.")
-    caption = sentences(key, cells.cut(len(drawn), counted_classes(len(classes))))
-    floor = 0.5 if classes.f1.min() > 0.55 else 0
-    return Plot(
-        Axis(capitalized(msg("{members} in class", members=evaluation.member.many)), log=most >= 8 * least),
-        Axis("F1", (floor, 1)),
-        tuple(series),
-        caption,
-    )
-
-
-def _gap_shares(evaluation: ByClass) -> Bars:
-    classes = evaluation.breakdown
-    shares = classes.gap_share * np.sign(classes.gap)
-    largest = np.argsort(-shares, kind="stable")[:_BARS]
-    bars = tuple(
-        Bar(
-            class_name(evaluation, classes.codes[i], 40),
-            float(shares[i]),
-            decimal(shares[i]),
-            "bad" if classes.weak[i] else "good",
-            views.of_class(evaluation, classes.codes[i]),
-        )
-        for i in largest
-    )
-    total = (
-        msg("The {shown} largest shares. All {total} add up to {gap}.", shown=len(bars), total=len(classes))
-        if len(bars) < len(classes)
-        else msg("The shares add up to {gap}.")
-    )
-    caption = sentences(total.given(gap=decimal(abs(classes.gap))), msg("Outlined bars are weak classes."))
-    return Bars(msg("Share of the gap"), bars, caption)
-
-
 def score_cells(classes: ClassBreakdown, place: int) -> tuple[Cell, ...]:
     low, high = (float(ends[place]) for ends in classes.f1_interval)
     few = classes.support[place] < FEWEST_ITEMS
@@ -157,20 +76,54 @@ def score_cells(classes: ClassBreakdown, place: int) -> tuple[Cell, ...]:
     )
 
 
-def weakest_first(evaluation: ByClass) -> Ints:
-    """Places in the breakdown: the classes behind the gap, then the rest by the upper bound of F1."""
+def weakest_first(evaluation: ByClass, blamed: Sequence[int] = ()) -> Ints:
+    """Places in the breakdown: the blamed, those behind the gap, then the rest by the upper bound of F1."""
     classes = evaluation.breakdown
     order = np.argsort(np.nan_to_num(classes.f1_interval[1], nan=1), kind="stable")
-    suspects = classes.suspects if classes.has_gap else order[:0]
-    return np.append(suspects, order[~np.isin(order, suspects)])
+    suspects = classes.suspects if classes.has_gap else ()
+    return np.array([*dict.fromkeys([*blamed, *suspects, *order])], dtype=np.int64)
 
 
-def classes_to_check(evaluation: ByClass) -> list[Section]:
+def class_sections(composer: Composer[Any]) -> tuple[list[Section], list[Section]]:
+    """The table of classes that comes early in a report and, at full detail, the one that comes later."""
+    evaluation, layout = composer.evaluation, composer.layout
+    blamed = _blamed(composer)
+    order = weakest_first(evaluation, blamed)
+    # Translators: {kind} is "class" or "type".
+    title = msg("Scores by {kind}", kind=evaluation.class_word)
+    counts = Section(title, (_longer(evaluation, partial(_class_table, evaluation, order), layout.max_rows),))
+    if len(order) <= FIRST_CLASSES:
+        return [counts], []
+    first = min(max(FIRST_CLASSES, len(blamed)), layout.max_rows) if layout.is_full else layout.max_rows
+    title = msg("Classes to check first") if first < len(order) else title
+    mistakes = partial(_mistake_table, evaluation, order)
+    if layout.is_full:
+        return [Section(title, (mistakes(first),))], [counts]
+    return [Section(title, (_longer(evaluation, mistakes, first),))], []
+
+
+def _blamed(composer: Composer[Any]) -> list[int]:
+    """The places of the classes that warnings name: each warning's first, then each one's second."""
+    evaluation = composer.evaluation
+    places = {evaluation.classes[code]: place for place, code in enumerate(evaluation.breakdown.codes)}
+    named = [
+        found.evidence.get("classes", ())[:NAMED]
+        for found in composer.findings
+        if found.severity == "warning"
+    ]
+    return [*dict.fromkeys(places[label] for label in chain(*zip_longest(*named)) if label in places)]
+
+
+def _longer(evaluation: ByClass, table: Callable[[int], Table], limit: int) -> Table:
+    has_more = limit < min(len(evaluation.breakdown), cells.MOST_ROWS)
+    return replace(table(limit), longer=table(cells.MOST_ROWS) if has_more else None)
+
+
+def _mistake_table(evaluation: ByClass, order: Ints, limit: int) -> Table:
     classes = evaluation.breakdown
-    order = weakest_first(evaluation)
     truth, prediction, counts = evaluation.outcomes.confusions
     rows = []
-    places = order[classes.f1[order] < 1][:FIRST_CLASSES]
+    places = order[:limit]
     for place in places:
         code, usual = classes.codes[place], np.flatnonzero(truth == classes.codes[place])[:1]
         taken_for: Cell = ""
@@ -188,8 +141,6 @@ def classes_to_check(evaluation: ByClass) -> list[Section]:
                 *score_cells(classes, place),
             )
         )
-    if not rows:
-        return []
     columns = (
         class_column(evaluation),
         cells.words(msg("Most often taken for")),
@@ -197,20 +148,17 @@ def classes_to_check(evaluation: ByClass) -> list[Section]:
         *SCORE_COLUMNS,
     )
     opens = class_links(evaluation, classes.codes[places])
-    table = Table(columns, tuple(rows), cells.cut(len(rows), counted_classes(len(classes))), opens=opens)
-    return [Section(msg("Classes to check first"), (table,))]
+    return Table(columns, tuple(rows), _weakest_caption(len(rows), len(classes)), opens=opens)
 
 
-def class_table(evaluation: ByClass, layout: Layout) -> Table:
-    table = _class_table(evaluation, layout.max_rows)
-    if len(table.rows) < min(len(evaluation.breakdown), cells.MOST_ROWS):
-        return replace(table, longer=_class_table(evaluation, cells.MOST_ROWS))
-    return table
+def _weakest_caption(shown: int, total: int) -> Text:
+    cut = cells.cut(shown, counted_classes(total), msg("These are the weakest; per_class() gives all."))
+    return cut or msg("The weakest come first.")
 
 
-def _class_table(evaluation: ByClass, limit: int) -> Table:
+def _class_table(evaluation: ByClass, order: Ints, limit: int) -> Table:
     classes, counts = evaluation.breakdown, evaluation.class_counts()
-    places = np.arange(len(classes)) if len(classes) <= limit else weakest_first(evaluation)[:limit]
+    places = np.arange(len(classes)) if len(classes) <= limit else order[:limit]
 
     def counted(place: int, code: int) -> list[Number]:
         opens = {
@@ -232,15 +180,8 @@ def _class_table(evaluation: ByClass, limit: int) -> Table:
     )
     titles = (Column(name.upper()) for name in counts)
     columns = (class_column(evaluation), size_column(evaluation), *titles, *SCORE_COLUMNS)
-    caption = cells.cut(
-        len(rows), counted_classes(len(classes)), msg("These are the weakest; per_class() gives all.")
-    )
+    caption = _weakest_caption(len(rows), len(classes)) if len(rows) < len(classes) else ""
     return Table(columns, rows, caption, opens=class_links(evaluation, codes))
-
-
-def class_section(evaluation: ByClass, layout: Layout) -> Section:
-    # Translators: {kind} is "class" or "type".
-    return Section(msg("Scores by {kind}", kind=evaluation.class_word), (class_table(evaluation, layout),))
 
 
 def quotient(numerator: Text | int, denominator: int) -> Text:

@@ -13,11 +13,10 @@ from reporter._core.stats.resampling import affordable
 from reporter._document import cells
 from reporter._document.blocks import Block, Paragraph, Section, Table
 from reporter._document.composer import Composer
-from reporter._document.method import definition, labelled, method_section
+from reporter._document.method import labelled, method_section
 from reporter._messages import (
     Span,
     Text,
-    capitalized,
     clauses,
     commas,
     msg,
@@ -40,10 +39,9 @@ def method(contrast: Contrast, composer: Composer[Any]) -> Section:
     section = method_section(
         composer, [common], labelled(msg("Tests"), _tests(contrast)), runs=contrast.systems
     )
-    meanings = [definitions(contrast, composer)] if is_full else []
     files = own_files(contrast.runs, shared, whole=is_full)
     *steps, signature = section.blocks
-    return replace(section, blocks=(*meanings, *steps, *files, signature))
+    return replace(section, blocks=(*steps, *files, signature))
 
 
 def shared_sources(runs: Sequence[Evaluation[Any]]) -> tuple[Source, ...]:
@@ -141,14 +139,3 @@ def _file_table(own: Mapping[str, Sequence[_File]]) -> Block:
     )
     titles = (msg("System"), msg("File"), msg("Start of its SHA-256"))
     return Table(tuple(map(cells.words, titles)), rows, sortable=False)
-
-
-def definitions(contrast: Contrast, composer: Composer[Any]) -> Table:
-    # A family such as precision@k is explained once.
-    families = {key.partition("@")[:2]: key for key in reversed(contrast.keys)}
-    metrics = {key: contrast.metric(key) for key in contrast.keys if key in families.values()}
-    rows = tuple(
-        (capitalized(metric.family or metric.word), definition(composer, key, worked=False))
-        for key, metric in metrics.items()
-    )
-    return Table((cells.words(msg("Metric")), cells.words(msg("Meaning and formula"))), rows, sortable=False)

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from reporter._core.comparison.contrast import Contrast
-from reporter._core.comparison.verdicts import METRICS_DISAGREE
-from reporter._core.comparison.wording import scope
 from reporter._core.stats.run_differences import RunDifference
 from reporter._document import cells
 from reporter._document.blocks import Block, Heading, Paragraph, Row, Section, Table
@@ -20,7 +18,7 @@ from reporter._document.explorer import Explorer, PairExplorer, bound
 from reporter._document.method import scale_note
 from reporter._document.one_page import Cuttable, one_page
 from reporter._document.selection import Selection
-from reporter._messages import Text, Unbroken, commas, dotted, msg, msgn, quoted, sentences
+from reporter._messages import Text, dotted, msg, msgn, quoted
 
 _AGAINST = msg("{system} against {baseline}")
 _MOST_EXPLAINED = 8
@@ -74,7 +72,7 @@ class ComparisonPart:
             method(contrast, baseline),
         ]
 
-    def one_page(self) -> Sequence[Block]:
+    def one_page(self, room: float) -> Sequence[Block]:
         findings = self._findings
 
         def scores(rows: int) -> list[Row]:
@@ -89,7 +87,7 @@ class ComparisonPart:
             lambda rows: findings.further_section(rows // 4),
         ]
         kept = self._runs(_MOST_BESIDE) if few else []
-        page = one_page(findings.verdict, findings.warnings, scores, kept, optional)
+        page = one_page(findings.verdict, findings.warnings, scores, kept, optional, room)
         table = next(block for block in page if isinstance(block, Row))
         return [findings.verdict, *table.blocks, *(block for block in page[1:] if block is not table)]
 
@@ -108,26 +106,8 @@ class ComparisonPart:
             slices = [Section(self._title(self._leading), (each,)) for each in slices]
         return [self._findings.verdict, table, *self._findings.warnings, *self._uncertainty(), *slices]
 
-    def gist(self) -> tuple[Text, Text]:
-        contrast, name = self._contrast, self._ranked[0]
-        scores = []
-        for key in contrast.distinct(contrast.headline)[:2]:
-            metric = contrast.metric(key)
-            before, after = (
-                metric.show(contrast.score(each, key)) for each in (contrast.baseline_name, name)
-            )
-            scores.append(Unbroken((metric.label, " ", before, " → ", after)))
-        lead = self._findings.verdict.lead
-        if not self._two:
-            return msg("{scores} for {system}", scores=commas(scores), system=quoted(name)), lead
-        if self._findings.by_system[name].code != METRICS_DISAGREE.name:
-            return commas(scores), lead
-        split = msg(
-            "Better on {better}, worse on {worse}.",
-            better=scope(contrast, name, 1),
-            worse=scope(contrast, name, -1),
-        )
-        return commas(scores), sentences(lead, split)
+    def summary(self, rows: int) -> Sequence[Block]:
+        return [self._findings.verdict, self._scores(rows, one_line=True)]
 
     def explorers(self) -> Sequence[Explorer]:
         return [*self._explorers.values()]

@@ -9,7 +9,7 @@ from reporter._core.study.experiment import Experiment
 from reporter._core.study.grid import MEAN
 from reporter._core.study.wording import name
 from reporter._document.blocks import Block, Bullets, Paragraph, Section
-from reporter._document.comparison.method import definitions, own_files, shared_sources
+from reporter._document.comparison.method import own_files, shared_sources
 from reporter._document.composer import Composer, ComposerFor, Layout
 from reporter._document.method import files_read, labelled, method_section
 from reporter._messages import Text, listed, msg, sentences
@@ -24,10 +24,6 @@ def study_method(experiment: Experiment, layout: Layout, composer_for: ComposerF
     blocks: list[Block] = [*map(Paragraph, _steps(experiment)), *_scoring(composers, shared)]
     blocks += files_read(run for runs in grid.datasets.values() for run in runs)
     blocks += own_files(grid.by_system, [each for own in shared.values() for each in own], whole=full)
-    if full:
-        meanings = [definitions(experiment.contrasts[dataset], each) for dataset, each in composers.items()]
-        rows = dict.fromkeys(row for table in meanings for row in table.rows)
-        blocks.append(replace(meanings[0], rows=tuple(rows)))
     return Section(msg("Method"), tuple(sorted(blocks, key=lambda block: isinstance(block, Section))))
 
 

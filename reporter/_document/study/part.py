@@ -6,7 +6,6 @@ from functools import cached_property
 
 from reporter._core.study.checks import cautions
 from reporter._core.study.experiment import Experiment
-from reporter._core.study.wording import score_name
 from reporter._document.blocks import Block, Callout, Heading, Row, Section, Table
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.explorer import Explorer
@@ -18,7 +17,7 @@ from reporter._document.study.datasets import Datasets
 from reporter._document.study.matrix import matrices
 from reporter._document.study.method import study_method
 from reporter._document.study.overview import Overview
-from reporter._messages import Text, Unbroken, capitalized, commas, msg, sentences
+from reporter._messages import commas, msg, sentences
 
 
 class StudyPart:
@@ -55,7 +54,7 @@ class StudyPart:
             study_method(self._experiment, self._layout, self._composer_for),
         ]
 
-    def one_page(self) -> Sequence[Block]:
+    def one_page(self, room: float) -> Sequence[Block]:
         main, why = self._main, self._why()
         optional: list[Cuttable] = [
             *(each.scores for each in self._overviews[1:]),
@@ -66,7 +65,7 @@ class StudyPart:
             self._datasets.leading_findings,
         ]
         return one_page(
-            self._verdict, self._findings, main.scores, main.curves() or main.first_curves(), optional
+            self._verdict, self._findings, main.scores, main.curves() or main.first_curves(), optional, room
         )
 
     def score_tables(self) -> Sequence[Table]:
@@ -92,17 +91,8 @@ class StudyPart:
             *self._datasets.explanations.slices(),
         ]
 
-    def gist(self) -> tuple[Text, Text]:
-        experiment, lines, scores = self._experiment, self._main.lines, []
-        for line in ([line for line in lines if line.dataset == experiment.whole] or lines)[:2]:
-            systems = (experiment.baseline_name, *self._main.ranked[:1])
-            found = [experiment.final(line.dataset, system, line.key) for system in systems]
-            first, *second = (line.metric.show(runs.mean) if runs else msg("missing") for runs in found)
-            label = (
-                line.label if experiment.whole is None else capitalized(score_name(line.dataset, line.metric))
-            )
-            scores.append(Unbroken((label, " ", first, *((" → ", each) for each in second))))
-        return commas(scores), self._verdict.lead
+    def summary(self, rows: int) -> Sequence[Block]:
+        return [self._verdict, *self._main.scores(rows)[0].blocks[:1]]
 
     def _opens(self, dataset: str) -> Opens:
         own = self._datasets.explanations.explorers.get(dataset)  # the mean has no items

@@ -16,13 +16,9 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from reporter._document.charts import Axis, Histogram, Plot
 from reporter._render.characters import one_line, width
-from reporter._render.figures.styles import Box, fills, strokes
+from reporter._render.figures.styles import FONT_SIZE, HEIGHT, LINE, NARROW, WIDE, Box, fills, strokes
 from reporter._render.figures.svg import minified
 
-# Lengths are in points.
-FONT_SIZE = 7.8
-LINE = 9.5
-NARROW, WIDE, HEIGHT = 242.0, 504.0, 150.0
 PAPER_INK, ANY_BACKGROUND_INK = "#46515c", "#7d8791"
 
 _settings_lock = threading.Lock()  # rc_context swaps a global

@@ -29,12 +29,15 @@ def picture(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> s
     return _drawn(chart, narrow, any_background)[0]
 
 
+def boxes(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> list[list[Box]]:
+    return _drawn(chart, narrow, any_background)[1]
+
+
 def spots(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> list[tuple[Opens, Box]]:
     """Each point or bar that opens items, with its place in percent."""
-    boxes = _drawn(chart, narrow, any_background)[1]
     return [
         (opens, (100 * left, 100 * top, 100 * width, 100 * height))
-        for number, own in enumerate(boxes)
+        for number, own in enumerate(boxes(chart, narrow=narrow, any_background=any_background))
         for opens, (left, top, width, height) in zip(chart.series[number].opens, own, strict=False)
         if opens
     ]

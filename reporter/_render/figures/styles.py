@@ -5,6 +5,11 @@ from dataclasses import dataclass
 
 from reporter._document.charts import Histogram, Plot, Tone
 
+# Lengths are in points.
+FONT_SIZE = 7.8
+LINE = 9.5
+NARROW, WIDE, HEIGHT = 242.0, 504.0, 150.0
+
 COLOURS: dict[Tone, str] = {"good": "#2474bd", "bad": "#d9730d", "neutral": "#85909b"}
 
 _MARKERS = "o^sDv"

@@ -1,5 +1,6 @@
 """The Jinja environment over `templates/`."""
 
+from base64 import b64encode
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from reporter._messages import Phrase, Span, msg, plain
 from reporter._messages.catalogues import LANGUAGES, active_language
 from reporter._render import columns
 from reporter._render.characters import holds_chinese, one_line
-from reporter._render.figures import pictures
+from reporter._render.figures import names, pictures
 from reporter._render.markup import axes, geometry, text
 
 
@@ -53,6 +54,7 @@ def environment() -> Environment:
         notes=text.notes,
         css_content=text.css_content,
         plain=plain,
+        base64=lambda data: b64encode(data).decode(),
         short=geometry.short,
     )
     jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
@@ -70,6 +72,7 @@ def environment() -> Environment:
         dot_layout=axes.dot_layout,
         scattered=axes.scattered,
         picture=pictures.picture,
+        point_names=names.point_names,
         legend=pictures.legend,
         spots=pictures.spots,
     )

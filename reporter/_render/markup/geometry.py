@@ -1,9 +1,9 @@
 """Positions for the charts that are laid out as text, in percent of their track."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from reporter._document.charts import Bars, Heatmap
 from reporter._messages import Text, plain, shortened
@@ -11,7 +11,8 @@ from reporter._render.characters import width
 from reporter._render.columns import room_on_page
 
 LABEL_LENGTH = 64
-SLANT = math.radians(40)  # as in the stylesheet
+_HEADER_TYPE = 0.86  # as in the stylesheet
+_PARTS = re.compile(r"(?<=[ _/\u3000-\u9fff])(?=.)")  # where a column's name may wrap
 
 
 def short(label: Text) -> str:
@@ -65,14 +66,15 @@ def tracks(chart: Bars, *, narrow: bool) -> Tracks:
 @dataclass(frozen=True)
 class Grid:
     labels: tuple[str, ...]
-    headers: Literal["level", "slanted", "numbered"]  # the first of these that fits above the columns
-    header_ems: float
+    headers: tuple[
+        list[str], ...
+    ]  # each name in parts that can wrap; if names do not fit, columns are numbered
     label_percent: float
     table_percent: float
     type_scale: float
 
 
-def grid(heatmap: Heatmap, *, narrow: bool, can_rotate: bool) -> Grid:
+def grid(heatmap: Heatmap, *, narrow: bool) -> Grid:
     labels = tuple(map(short, heatmap.labels))
     count = max(len(labels), 1)
     longest = max(map(width, labels), default=0.0)
@@ -81,17 +83,15 @@ def grid(heatmap: Heatmap, *, narrow: bool, can_rotate: bool) -> Grid:
     page = room_on_page(narrow=narrow)
     type_scale = min(page / (label + count * max(figure, 1.6)), 1.0 if count <= 12 else 0.85)
     room = page / type_scale
-    word = max((width(word) for text in labels for word in text.split()), default=1.0) + 0.5
+    headers = tuple(map(_PARTS.split, labels))
+    word = max((width(part) for parts in headers for part in parts), default=1.0) * _HEADER_TYPE + 0.2
     cell = min((room - label) / count, max(word, 6.0))
-    headers: Literal["level", "slanted", "numbered"] = "level"
-    if word > cell or longest > 2.5 * cell:
-        headers = "slanted" if can_rotate and longest < label else "numbered"
-        cell = min(cell, max(figure, 4.0))
+    if word > cell or longest * _HEADER_TYPE > 2.5 * cell:
+        headers, cell = (), min(cell, max(figure, 4.0))
     used = label + count * cell
     return Grid(
         labels,
         headers,
-        longest * math.sin(SLANT) + 0.6,
         round(100 * label / used, 1),
         round(100 * used / room, 1),
         type_scale,

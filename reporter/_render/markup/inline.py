@@ -1,5 +1,6 @@
 """A report inside a notebook, within a size limit."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from reporter._render.markup.painter import Painter
 SIZE_LIMIT = 190_000  # bytes
 CUT_NOTE_SIZE = 700
 MISSES = 6  # stop drawing once this many parts did not fit
+_OWN_FIGURE = re.compile(r'src="data:image/png[^"]*')  # the author asked for it, so it does not count
 
 
 def _fragment(blocks: Sequence[Block], document: Document) -> str:
@@ -33,9 +35,8 @@ def _chosen(document: Document) -> set[tuple[int, ...]]:
     for _, place, block in sorted(_parts(document.blocks), key=lambda part: (part[0], part[1].path)):
         if place.path[:-1] not in kept:
             continue
-        size = len(inlined(str(painter.draw(block, place))).encode()) + CUT_NOTE_SIZE * isinstance(
-            block, Chapter
-        )
+        drawn = _OWN_FIGURE.sub("", inlined(str(painter.draw(block, place))))
+        size = len(drawn.encode()) + CUT_NOTE_SIZE * isinstance(block, Chapter)
         if size <= room:
             room -= size
             kept.add(place.path)

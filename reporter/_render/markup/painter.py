@@ -30,6 +30,7 @@ class Painter:
         self.in_notebook = medium in ("inline", "widget")
         outline = list(entries(blocks))
         self.contents = [entry for entry in outline if not entry.place.sections]
+        self.chapters = [entry.anchor for entry in outline if entry.kind]
         self.titles = {entry.anchor: entry.title for entry in outline}
 
     def template(self, name: str, **values: object) -> Markup:

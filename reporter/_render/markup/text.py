@@ -13,6 +13,8 @@ LONGEST_WORD = 48
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 # Latin and Chinese share these marks, and the Latin font comes first. These uses are the Chinese ones.
 _CHINESE_MARKS = re.compile(r"“(?=<bdi>)|(?<=</bdi>)”|“[^“”<>]*[\u4e00-\u9fff][^“”<>]*”|……")
+# A short name such as checkpoint-1000 or flan-t5, which a line would otherwise break at its hyphen.
+_HYPHENATED = re.compile(r"(?<![\w.-])(?=[\w.-]{3,20}(?![\w.-]))[\w.]+(?:-[\w.]+)+", re.ASCII)
 _ELEMENTS: dict[Style, str] = {
     "name": "<bdi>{}</bdi>",
     "strong": "<b>{}</b>",
@@ -54,10 +56,12 @@ def _reads_right_to_left(text: Text) -> bool:
 def _marked_up(text: Text, *, isolate: bool) -> Markup:
     def element(piece: Piece) -> str:
         if piece.style is None:
-            return _escaped(piece.text, isolate=isolate)
+            return _unbroken(_escaped(piece.text, isolate=isolate), is_name=False)
         if piece.style == "muted" and not isolate:  # our remark after a right-to-left passage
             return f' <bdi class="r-muted" dir="ltr">{_escaped(piece.text.strip(), isolate=True)}</bdi>'
-        return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate and piece.style != "name"))
+        if piece.style == "name":
+            return _ELEMENTS["name"].format(_unbroken(_escaped(piece.text, isolate=False), is_name=True))
+        return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate))
 
     return _with_chinese_marks("".join(map(element, pieces(text))))
 
@@ -68,6 +72,16 @@ def _with_chinese_marks(html: str) -> Markup:
     return Markup(
         _CHINESE_MARKS.sub(lambda use: re.sub("[“”…]+", r'<span class="r-wide">\g<0></span>', use[0]), html)
     )
+
+
+def _unbroken(html: str, *, is_name: bool) -> str:
+    """In plain text, only a digit tells a name from our own hyphenated words."""
+
+    def kept(word: re.Match[str]) -> str:
+        whole = is_name or re.search(r"[a-z]-?\d", word[0])
+        return f'<span class="r-unbroken">{word[0]}</span>' if whole else word[0]
+
+    return _HYPHENATED.sub(kept, html)
 
 
 def _escaped(words: str, *, isolate: bool) -> str:

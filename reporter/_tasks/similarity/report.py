@@ -10,7 +10,7 @@ import numpy as np
 from reporter._core.arrays import Floats, Ints
 from reporter._core.evaluation import TEXT
 from reporter._document import cells
-from reporter._document.blocks import Block, Cell, Column, Example, Row, Section, Table
+from reporter._document.blocks import Block, Cell, Column, Example, Number, Row, Section, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Plot, Series, Tone
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.selection import item, where
@@ -82,7 +82,7 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             series.insert(0, Series(span, span, "guide", "neutral"))
         shown, total = len(np.union1d(drawn, worst)), self.evaluation.unit.counted(len(rows))
         caption = sentences(
-            msg("Triangles disagree most.") if len(worst) else "",
+            msg("Triangles are the largest disagreements.") if len(worst) else "",
             "" if self._rescaled else msg("On the dashes, prediction equals truth."),
             cells.cut(shown, total, msg("The rest are left out at random.")),
         )
@@ -119,9 +119,12 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
             )
         bands = tuple(self._bands.labels[code] for code in filled)
         caption = (
-            msg("With each prediction read as the true score of the same rank.")
+            msg("The predictions are on another scale, so each stands for the true score of its rank.")
             if self._rescaled and len(systems) == 1
-            else sentences(msg("Where on the scale the misses are."), self.against(systems[0]).note)
+            else sentences(
+                msg("The mean error in each range of the true score. Lower is better."),
+                self.against(systems[0]).note,
+            )
         )
         return Histogram(Axis(_TRUTH), Axis(msg("Mean absolute error")), bands, tuple(series), caption)
 
@@ -134,8 +137,8 @@ class SimilarityComposer(Composer[SimilarityEvaluation]):
         rows: list[tuple[Cell, ...]] = [
             (
                 shortened(evaluation.item_name(row), 60),
-                *(cells.number(column[row]) for column in values.values()),
-                cells.number(self._misses[row], signed=True),
+                *(Number(column[row], _value(column[row])) for column in values.values()),
+                Number(self._misses[row], "+" * bool(self._misses[row] > 0) + _value(self._misses[row])),
             )
             for row in worst
         ]

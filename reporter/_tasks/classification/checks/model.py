@@ -4,7 +4,7 @@ import numpy as np
 
 from reporter._core.classes.evidence import first_rows
 from reporter._core.findings import Found, check
-from reporter._messages import decimal, formatted, msg, percent, quoted
+from reporter._messages import decimal, formatted, msg, quoted
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
 
 _LEAST_CALIBRATION_ERROR = 0.05
@@ -58,11 +58,11 @@ def miscalibrated(evaluation: ClassificationEvaluation) -> Found | None:
     return Found(
         lead,
         msg(
-            "Its top choice has a mean probability of {confidence} and is right {share} of the time; the "
-            "calibration error is {error}. Calibrate on held-out data before reading its scores as "
-            "probabilities.",
+            "Its top choice has a mean probability of {confidence}, and an accuracy of {share}. The "
+            "calibration error is {error}, where 0 is best. Calibrate on held-out data before reading its "
+            "scores as probabilities.",
             confidence=decimal(confidence),
-            share=percent(accuracy),
+            share=decimal(accuracy),
             error=decimal(error),
         ),
         {"ece": error, "confidence": confidence, "accuracy": accuracy},

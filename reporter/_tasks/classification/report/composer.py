@@ -13,6 +13,7 @@ from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores as classes
 from reporter._document.classes.changes import ClassChanges
 from reporter._document.classes.confusions import confusion_section
+from reporter._document.classes.gap import micro_against_macro
 from reporter._document.classes.views import class_facets
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.extraction import NOTHING_EXTRACTED, extraction_facts, output_line
@@ -67,25 +68,19 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
     def sections(self) -> Sequence[Section]:
         evaluation = self.evaluation
         if not len(evaluation.breakdown):
-            return scores_section(evaluation)
-        table = classes.class_section(evaluation, self.layout)
-        averages = [classes.micro_against_macro(evaluation)] if len(evaluation.breakdown) > 1 else []
+            return scores_section(evaluation, self.layout)
+        leading, later = classes.class_sections(self)
+        averages = [micro_against_macro(evaluation)] if len(evaluation.breakdown) > 1 else []
         pairing = msg("Off the diagonal, the row’s label was missed and the column’s wrongly added.")
         note: Text = pairing if evaluation.settings.multilabel else ""
         if evaluation.no_class is not None and evaluation.outcomes.totals[2, evaluation.no_class]:
             note = msg("Outputs from which nothing was extracted are in no column.")
         confusions = confusion_section(evaluation, self.layout, note)
+        curves = scores_section(evaluation, self.layout)
         if len(evaluation.breakdown) <= 2:
-            return [table, *confusions, *scores_section(evaluation), *averages]
-        if len(evaluation.breakdown) <= classes.FIRST_CLASSES:
-            return [*averages, table, *confusions, *scores_section(evaluation)]
-        return [
-            *averages,
-            *classes.classes_to_check(evaluation),
-            *confusions,
-            table,
-            *scores_section(evaluation),
-        ]
+            notable = evaluation.breakdown.has_gap or self.layout.is_full
+            return [*leading, *confusions, *curves, *(averages if notable else ())]
+        return [*averages, *leading, *confusions, *later, *curves]
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation
@@ -106,6 +101,8 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
                 prediction=quoted(evaluation.names[given]),
             )
             groups.append(ExampleGroup(title, evaluation.outcomes.confused_rows(true, given)))
+        if not self.layout.is_full and evaluation.confidence:
+            groups = [*groups[1:], groups[0]]  # “Labels to recheck” already shows confident mistakes
         return groups or [ExampleGroup(msg("Mistakes"), evaluation.mistakes)]
 
     def example(self, row: int, baseline: Self | None = None) -> Example | None:
@@ -207,11 +204,14 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
                 else msg("Averages cover every class in the truth or the predictions."),
                 msg("A class’s score with a zero denominator is 0, as in scikit-learn."),
             ),
-            msg(
-                "TP, FP, FN and TN are true and false positives and negatives, for each class against the "
-                "rest."
-            ),
         ]
+        if self.layout.is_full or len(evaluation.breakdown) <= classes.FIRST_CLASSES:
+            conventions.append(
+                msg(
+                    "TP, FP, FN and TN are true and false positives and negatives, for each class against "
+                    "the rest."
+                )
+            )
         if evaluation.metadata or evaluation.natural_slices():
             conventions.append(
                 msg("A slice’s macro averages cover its own classes, so they run low where it has few.")

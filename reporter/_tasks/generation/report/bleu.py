@@ -36,12 +36,12 @@ def steps_table(evaluation: GenerationEvaluation) -> Table:
     mean, penalty, score = (float(step[0]) for step in (bleu.geometric_mean, bleu.penalty, bleu.score))
     rows = (
         (msg("N-gram precisions"), dotted(*fractions), dotted(*precisions)),
-        (msg("Geometric mean"), _mean_arithmetic(precisions, list(weights.values())), points(mean, 2)),
+        (msg("Geometric mean"), _mean_arithmetic(precisions, list(weights.values())), points(mean)),
         (msg("Brevity penalty"), penalty_arithmetic(bleu), decimal(penalty)),
         (
             Span("BLEU", "strong"),
-            (points(mean, 2), " × ", decimal(penalty)),
-            Number(score, points(score, 2), strong=True),
+            (points(mean), " × ", decimal(penalty)),
+            Number(score, points(score), strong=True),
         ),
     )
     smoothed = bleu.matches.any() and (settings.smooth == "add-k" or not bleu.matches[list(weights)].all())
@@ -83,15 +83,13 @@ def brevity_curve(ratios: Sequence[tuple[Text, float]], caption: Text) -> Plot:
 
 
 def own_curve(bleu: Bleu) -> Plot:
-    shortfall = 1 - length_ratio(bleu)
-    cost = msg("This output is long enough to pay nothing.")
-    if shortfall > 0 and not bleu.geometric_mean[0]:
-        cost = msg("Here BLEU is 0 even before the penalty.")
-    elif shortfall > 0:
+    """For output that is shorter than its references."""
+    cost = msg("Here BLEU is 0 even before the penalty.")
+    if bleu.geometric_mean[0]:
         cost = msg(
             "Being {share} short costs {points} points.",
-            share=percent(shortfall),
-            points=points(bleu.brevity_cost[0], 2),
+            share=percent(1 - length_ratio(bleu)),
+            points=points(bleu.brevity_cost[0]),
         )
     caption = sentences(msg("Precision rewards saying less, so BLEU penalises short output."), cost)
     return brevity_curve([(msg("this output"), length_ratio(bleu))], caption)

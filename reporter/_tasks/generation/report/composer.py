@@ -35,7 +35,7 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         facts = [msgn("{count} reference", "{count} references", most)]
         if fewest < most:
             facts = [msg("{fewest} to {most} references", fewest=fewest, most=most)]
-        if settings.has_bleu:
+        if settings.has_bleu and not self.evaluation.led_by_error_rate:
             facts.append(msg("{tokenizer} tokens", tokenizer=settings.tokenize))
         if settings.stem and settings.rouge_keys:
             facts.append(msg("stemmed ROUGE"))
@@ -43,7 +43,7 @@ class GenerationComposer(Composer[GenerationEvaluation]):
 
     def context_cards(self) -> Sequence[Card]:
         steps = self.evaluation.bleu
-        if not steps.reference_length[0]:
+        if not steps.reference_length[0] or self.evaluation.led_by_error_rate:
             return ()
         tokens = msg(
             "{length} ÷ {reference} tokens",
@@ -72,15 +72,16 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         spread = []
         if len(evaluation) >= _LEAST_TO_CHART:
             spread = [Row((overlap.score_spread(evaluation), overlap.length_spread(evaluation)))]
-        by_order = overlap.orders_table(evaluation)
+        by_order = [overlap.orders_table(evaluation)] if self.layout.is_full else []
         if self._bleu_leads:
-            sections = [self._bleu_section(), Section(msg("Precision and recall"), (by_order, *balance[1:]))]
+            tables = (*by_order, *balance[1:])
+            sections = [self._bleu_section(), *[Section(msg("Precision and recall"), tables)] * bool(tables)]
             sections += [Section(msg("How the segments vary"), (charts,)) for charts in spread]
         else:
             sections = [Section(msg("How much of the reference is covered"), (*balance, *spread))]
-            if settings.has_bleu:
+            if settings.has_bleu and self.layout.is_full:
                 sections.append(self._bleu_section())
-            sections.append(Section(msg("Matches by n-gram order"), (by_order,)))
+            sections += [Section(msg("Matches by n-gram order"), (table,)) for table in by_order]
         return [*sections, phrases.missed_and_added(evaluation, self.layout)]
 
     def change_sections(self, baseline: Self) -> Sequence[Section]:
@@ -143,7 +144,7 @@ class GenerationComposer(Composer[GenerationEvaluation]):
     def worked(self, key: str) -> Text:
         steps = self.evaluation.bleu
         if key == "bleu":
-            return (decimal(steps.penalty[0]), " × ", bleu.points(steps.geometric_mean[0], 2))
+            return (decimal(steps.penalty[0]), " × ", bleu.points(steps.geometric_mean[0]))
         if key == "brevity_penalty":
             return bleu.penalty_arithmetic(steps)
         if key == "length_ratio":
@@ -171,5 +172,8 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         evaluation = self.evaluation
         blocks: list[Block] = [bleu.steps_table(evaluation)]
         if evaluation.bleu.matches.any():
-            blocks.append(Row((bleu.own_curve(evaluation.bleu), overlap.orders_chart(evaluation))))
+            orders = overlap.orders_chart(evaluation)
+            # A penalty that rounds to 1 is explained by its arithmetic alone.
+            is_short = evaluation.bleu.penalty[0] < 0.9995
+            blocks.append(Row((bleu.own_curve(evaluation.bleu), orders)) if is_short else orders)
         return Section(msg("How BLEU is built"), tuple(blocks))

@@ -51,7 +51,8 @@ def balance_table(evaluation: GenerationEvaluation) -> Table:
         rows.append((metric.label, *scores))
     columns = (cells.words(msg("Metric")), _PRECISION, _RECALL, Column(msg("F score")))
     caption = msg(
-        "Precision is the share of the output that matches; recall, the share of the reference covered."
+        "Precision is the share of the output that matches. Recall is the share of the reference that is "
+        "covered."
     )
     return Table(columns, tuple(rows), caption, sortable=False)
 
@@ -59,11 +60,11 @@ def balance_table(evaluation: GenerationEvaluation) -> Table:
 def balance_sentence(evaluation: GenerationEvaluation) -> Paragraph:
     key, (precision, recall) = next(iter(precision_and_recall(evaluation).items()))
     coverage = msg(
-        "By {metric}, the output covers {recall} of the reference, and {precision} of it is in the "
+        "By {metric}, the output covers {recall}% of the reference. Of the output, {precision}% is in the "
         "reference.",
         metric=evaluation.metric(key).word,
-        recall=percent(recall),
-        precision=percent(precision),
+        recall=points(recall),
+        precision=points(precision),
     )
     reading: Text = ""
     if precision > _LOPSIDED * recall:
@@ -114,11 +115,13 @@ def orders_chart(evaluation: GenerationEvaluation) -> Histogram:
     table = evaluation.per_ngram().head(_CHARTED_ORDERS)
 
     def bars(shares: pd.Series, tone: Tone, label: Text) -> HistogramSeries:
-        shown = tuple(points(share, 0) for share in shares)
+        shown = tuple(points(share) for share in shares)
         return HistogramSeries(tuple(100 * shares), shown, (tone,) * len(table), label)
 
     series = (bars(table["precision"], "good", msg("precision")), bars(table["recall"], "bad", msg("recall")))
-    caption = msg("Precision is the share of the output’s n-grams that match; recall, of the reference’s.")
+    caption = msg(
+        "Precision is the share of the output’s n-grams that match. Recall is the share of the reference’s."
+    )
     return Histogram(
         Axis(msg("N-gram order")), Axis(msg("Matched, %")), tuple(map(str, table.index)), series, caption
     )
@@ -151,7 +154,7 @@ def score_spread(evaluation: GenerationEvaluation) -> Histogram:
 def length_spread(evaluation: GenerationEvaluation) -> Histogram:
     facet = length_facet(evaluation)
     near = percent(float((facet.codes == 2).mean()))
-    caption = msg("{share} of the outputs are within a fifth of the reference’s length.", share=near)
+    caption = msg("{share} of the outputs are within 20% of the reference’s length.", share=near)
     tones: tuple[Tone, ...] = ("bad", "neutral", "good", "neutral", "bad")
     return _spread(LENGTH_AXIS, facet, tones, caption)
 

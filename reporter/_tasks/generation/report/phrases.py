@@ -66,7 +66,7 @@ def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Sectio
         )
 
     blocks: list[Block] = []
-    for order, (missed, added) in _TITLES.items():
+    for order, (missed, added) in [*_TITLES.items()][: None if layout.is_full else 1]:
         counts = corpus.ngram_counts(order)
         blocks += side_by_side(
             _top(

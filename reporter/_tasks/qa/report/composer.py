@@ -16,7 +16,7 @@ from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.extraction import NOTHING_EXTRACTED, excerpt_of_end, extraction_facts, output_line
 from reporter._document.marks import Passage, marks_key, remark
 from reporter._document.views import Facet
-from reporter._messages import Text, decimal, listed, msg, percent, quoted, sentences, shortened
+from reporter._messages import Text, decimal, listed, msg, quoted, sentences, shortened
 from reporter._tasks.qa.report import changes, outcomes
 from reporter._tasks.qa.score.evaluation import ANSWERS, PREDICTION, QAEvaluation
 from reporter._tasks.qa.score.extraction import compared_whole
@@ -52,7 +52,7 @@ class QAComposer(Composer[QAEvaluation]):
             ]
         _, partial, wrong = np.bincount(outcomes.grades(evaluation), minlength=3).tolist()
         return [
-            Card(label, percent(count / len(evaluation)), evaluation.unit.counted(count))
+            Card(label, outcomes.share(count / len(evaluation)), evaluation.unit.counted(count))
             for label, count in ((msg("Partial answers"), partial), (msg("Wrong answers"), wrong))
         ]
 
@@ -103,9 +103,9 @@ class QAComposer(Composer[QAEvaluation]):
     def outline(self, row: int, baseline: Self | None = None) -> Text:
         by_rouge = self.evaluation.is_ms_marco and self.evaluation.answerable[row]
         key, name = ("rougeL", "ROUGE-L") if by_rouge else ("f1", "F1")
-        score: Text = decimal(100 * self.evaluation.cell(key, row), 0)
+        score: Text = decimal(100 * self.evaluation.cell(key, row), 1)
         if baseline:
-            score = (decimal(100 * baseline.evaluation.cell(key, row), 0), " → ", score)
+            score = (decimal(100 * baseline.evaluation.cell(key, row), 1), " → ", score)
         description = outcomes.OUTCOMES[Outcome(self.evaluation.outcomes[row])][1]
         return self.item_title(row, msg("{metric} {score}", metric=name, score=score), description)
 

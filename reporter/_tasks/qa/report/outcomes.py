@@ -6,11 +6,11 @@ import numpy as np
 
 from reporter._core.arrays import Floats, Ints
 from reporter._document import cells
-from reporter._document.blocks import Block, Cell, Column, Row, Table
+from reporter._document.blocks import Block, Cell, Column, Number, Row, Table
 from reporter._document.charts import Axis, Histogram, HistogramSeries, Tone
 from reporter._document.selection import Selection, where
 from reporter._document.views import Facet
-from reporter._messages import Message, Text, decimal, msg, percent, sentences
+from reporter._messages import Message, Text, decimal, msg, sentences
 from reporter._tasks.qa.score.evaluation import QAEvaluation
 from reporter._tasks.qa.score.outcomes import Outcome
 from reporter._tasks.qa.score.rules import RULES
@@ -38,6 +38,11 @@ _KINDS = (msg("Answerable"), msg("Unanswerable"))
 _REPLIES = (msg("Answered"), msg("Abstained"))
 _PARTIAL_F1 = msg("F1 of partial answers")
 _F1_BANDS = ("0–25", "25–50", "50–75", "75–100")
+
+
+def share(value: float) -> Text:
+    """Rounded as exact match is, since the share of exact answers is that score."""
+    return (decimal(100 * value, 1), "%")
 
 
 def described(outcome: Outcome) -> Message:
@@ -69,7 +74,7 @@ def split_blocks(evaluation: QAEvaluation) -> list[Block]:
     grade, f1 = grades(evaluation), evaluation.column("f1")
     counts, partial = np.bincount(grade, minlength=3), f1[grade == 1]
     shares = {
-        name: percent(counts[place] / len(grade)) for place, name in enumerate(("exact", "partial", "wrong"))
+        name: share(counts[place] / len(grade)) for place, name in enumerate(("exact", "partial", "wrong"))
     }
     caption = msg("{exact} exact, {partial} partial and {wrong} wrong.", **shares)
     chart: Block = Histogram(
@@ -78,7 +83,7 @@ def split_blocks(evaluation: QAEvaluation) -> list[Block]:
     if len(partial):
         bands = np.bincount(_bands(partial), minlength=4)
         credit = decimal(100 * partial.sum() / len(f1), 1)
-        caption = msg("Partial answers add {points} to F1 and nothing to exact match.", points=credit)
+        caption = msg("Partial answers add {points} points to F1 and nothing to exact match.", points=credit)
         series = _series(bands, ("neutral",) * 4, "f1")
         spread = Histogram(Axis(_PARTIAL_F1), _QUESTIONS, _F1_BANDS, (series,), caption)
         chart = Row((chart, spread))
@@ -95,14 +100,14 @@ def outcome_table(evaluation: QAEvaluation) -> Table:
         (
             described(outcome),
             cells.count(counts[outcome]),
-            cells.share(counts[outcome] / size),
+            Number(counts[outcome] / size, share(counts[outcome] / size)),
             *(cells.number(100 * loss[outcome] / size, 1) for loss in losses),
         )
         for outcome in Outcome
         if counts[outcome]
     )
-    # Translators: the points of exact match (EM) and of F1 that an outcome costs.
-    titles = (msg("Questions"), msg("Share"), msg("EM lost"), msg("F1 lost"))
+    # Translators: the points of exact match and of F1 that an outcome costs.
+    titles = (msg("Questions"), msg("Share"), msg("Exact match lost"), msg("F1 lost"))
     columns = (cells.words(msg("Outcome")), *map(Column, titles))
     caption: Text = msg("The points lost add up to 100 minus each score.")
     if RULES[evaluation.settings.rules].leave_one_out:

@@ -66,8 +66,8 @@ def no_relevant(evaluation: RankingEvaluation) -> Found | None:
             queries=capitalized(evaluation.named(rows)),
         ),
         msg(
-            "With drop_empty (--drop-empty), MAP is {without} instead of {score}: check which rule the "
-            "figures you compare with follow.",
+            "With drop_empty (--drop-empty), MAP is {without} instead of {score}. When you compare with "
+            "published scores, check which rule they follow.",
             without=decimal(without),
             score=decimal(score),
         ),

@@ -45,7 +45,7 @@ def score_ties(evaluation: RankingEvaluation) -> Found | None:
         ),
         sentences(
             msg(
-                "That is the worst and the best order of equal scores in {queries}.",
+                "The order of tied results matters in {queries}.",
                 queries=evaluation.named(rows),
             ),
             _UNDER_TIE_RULE[evaluation.settings.ties].given(

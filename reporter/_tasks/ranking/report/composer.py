@@ -127,7 +127,7 @@ class RankingComposer(Composer[RankingEvaluation]):
     def _first_ranks(self) -> Section:
         evaluation = self.evaluation
         explanation: Text = msg(
-            "MRR is the mean of 1/rank over these queries: rank 1 earns 1, rank 2 half, rank 10 a tenth."
+            "MRR is the mean of 1/rank over these queries. Rank 1 earns 1, rank 2 half and rank 10 a tenth."
         )
         missed = evaluation.hits.all_missed
         if missed.mean() >= _MANY_UNREACHED:
@@ -135,12 +135,12 @@ class RankingComposer(Composer[RankingEvaluation]):
             loss = (
                 msg(
                     "For {queries} nothing relevant was retrieved, and the run lacks {absent} more. That "
-                    "costs {loss}, which no re-ranking can win back."
+                    "costs {loss} of MRR, which no re-ranking can win back."
                 )
                 if absent
                 else msg(
-                    "For {queries} nothing relevant was retrieved. That costs {loss}, which no re-ranking "
-                    "can win back."
+                    "For {queries} nothing relevant was retrieved. That costs {loss} of MRR, which no "
+                    "re-ranking can win back."
                 )
             ).given(
                 queries=evaluation.unit.counted(missed.sum() - absent),
@@ -160,7 +160,8 @@ class RankingComposer(Composer[RankingEvaluation]):
             "A perfect re-ranking of these results would win back what is lost to ordering. The rest needs "
             "relevant documents that were not retrieved."
         )
-        blocks = (Paragraph(explanation), tables.losses(evaluation), tables.mrr_shares(evaluation))
+        shares = [tables.mrr_shares(evaluation)] if self.layout.is_full else []
+        blocks = (Paragraph(explanation), tables.losses(evaluation), *shares)
         return [Section(msg("Where the score is lost"), blocks)]
 
     def _worst_queries(self) -> list[Section]:
@@ -211,10 +212,10 @@ class CandidatesComposer(RankingComposer):
     def sections(self) -> Sequence[Section]:
         shares = Section(msg("Where MRR is lost"), (tables.mrr_shares(self.evaluation),))
         return [
-            Section(msg("Against a random order"), (tables.against_chance(self.evaluation),)),
             self._first_ranks(),
+            Section(msg("Against a random order"), (tables.against_chance(self.evaluation),)),
             *self._worst_queries(),
-            *([shares] if self.evaluation.scores["mrr"] < 1 else []),
+            *([shares] if self.evaluation.scores["mrr"] < 1 and self.layout.is_full else []),
             self._cutoffs(),
         ]
 

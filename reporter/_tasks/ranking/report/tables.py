@@ -115,7 +115,7 @@ def mrr_shares(evaluation: RankingEvaluation) -> Table:
     return Table(
         (cells.words(msg("First relevant rank")), *map(Column, titles)),
         (*rows, line(Span(msg("All"), "strong"), total, evaluation.scores["mrr"])),
-        msg("Lost is what these queries would add with a relevant result at rank 1."),
+        msg("“MRR lost” is what these queries would add with a relevant result at rank 1."),
         sortable=False,
         opens=(*map(in_bucket, np.flatnonzero(counts).tolist()), None),
     )
@@ -186,7 +186,7 @@ def against_chance(evaluation: RankingEvaluation) -> Table:
         caption = sentences(
             caption,
             msg(
-                "Recall@k is the share of a query’s relevant candidates there; papers give either as "
+                "Recall@k is the share of a query’s relevant candidates there. Papers call either one "
                 "Recall_n@k."
             ),
         )

@@ -10,12 +10,12 @@ from reporter._document.blocks import Block, Example, Paragraph, Section
 from reporter._document.classes import scores
 from reporter._document.classes.changes import ClassChanges
 from reporter._document.classes.confusions import confusion_section
+from reporter._document.classes.gap import micro_against_macro
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.views import Facet
 from reporter._messages import Span, Text, dotted, msg, msgn, shortened
 from reporter._tasks.tagging.report import errors
 from reporter._tasks.tagging.report.examples import (
-    ILL_FORMED,
     Mark,
     marked_lines,
     positions,
@@ -47,19 +47,15 @@ class TaggingComposer(Composer[TaggingEvaluation]):
         evaluation, types = self.evaluation, self.evaluation.breakdown
         if not len(types):
             return []
-        pairing = msg("Entities pair only where their boundaries agree; the rest count under (none).")
-        averages = [scores.micro_against_macro(evaluation)] if types.has_gap else []
-        many = len(types) > scores.FIRST_CLASSES
+        pairing = msg("An entity with no counterpart at the same boundaries counts under (none).")
+        averages = [micro_against_macro(evaluation)] if types.has_gap else []
+        leading, later = scores.class_sections(self)
         return [
             *errors.cost_section(evaluation),
-            *(
-                scores.classes_to_check(evaluation)
-                if many
-                else [scores.class_section(evaluation, self.layout)]
-            ),
+            *leading,
             *averages,
             *confusion_section(evaluation, self.layout, pairing),
-            *([scores.class_section(evaluation, self.layout)] if many else []),
+            *later,
             *errors.length_section(evaluation),
         ]
 
@@ -102,13 +98,11 @@ class TaggingComposer(Composer[TaggingEvaluation]):
         return self.item_title(row, *lines)
 
     def example_key(self) -> Sequence[Block]:
-        has_tags = self.evaluation.has_tags and not self.evaluation.settings.strict
         # Translators: a key to the marks on an example's entities.
         meanings = dotted(
             Span(msg("right entity"), "matched"),
-            Span(msg("true, but not predicted so"), "missing"),
+            Span(msg("true entity that was not found"), "missing"),
             Span(msg("predicted wrongly"), "extra"),
-            msg("{mark} ill-formed tags", mark=ILL_FORMED) if has_tags else "",
         )
         return [Paragraph(msg("Marks: {meanings}", meanings=meanings), muted=True)]
 

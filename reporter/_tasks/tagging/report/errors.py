@@ -49,10 +49,10 @@ def cost_table(evaluation: TaggingEvaluation) -> Table:
         )
         for kind in costliest_first(evaluation)
     )
-    counted = Column("FN"), Column("FP"), Column(msg("Cost in F1"))
+    counted = Column(msg("True entities")), Column(msg("Predicted entities")), Column(msg("Cost in F1"))
     columns = (cells.words(KIND), cells.words(msg("Meaning")), *counted)
     caption = msg(
-        "FN counts true entities and FP predicted ones. The costs add up to {lost}, which is 1 − micro F1.",
+        "The costs add up to {lost}, which is 1 − micro F1.",
         lost=decimal(costs.sum()),
     )
     return Table(

@@ -15,7 +15,8 @@ from reporter._tasks.tagging.score.evaluation import TOKENS, TaggingEvaluation
 from reporter._tasks.tagging.score.schemes import well_formed
 from reporter._tasks.tagging.score.words import separators
 
-ILL_FORMED = "†"
+# Translators: follows an entity’s type where its tags break the scheme.
+_ILL_FORMED = msg("{type}, ill-formed")
 _MOST_LISTED = 12
 _LEAD_IN = 100  # characters before the first error, where a sentence is cut
 
@@ -23,7 +24,7 @@ _LEAD_IN = 100  # characters before the first error, where a sentence is cut
 class Mark(NamedTuple):
     start: int
     end: int
-    type: str
+    type: Text
     style: Style
 
 
@@ -38,9 +39,10 @@ def predicted_marks(evaluation: TaggingEvaluation, row: int) -> list[Mark]:
 def _marks(evaluation: TaggingEvaluation, side: Entities, row: int, right: Bools, style: Style) -> list[Mark]:
     within = side.in_row(row)
     own = side[within]
-    names = [
-        shortened(str(evaluation.names[code]), 24) + ("" if is_valid else ILL_FORMED)
-        for code, is_valid in zip(own.codes, well_formed(own, evaluation.settings.scheme), strict=True)
+    types = [shortened(str(evaluation.names[code]), 24) for code in own.codes]
+    names: list[Text] = [
+        name if is_valid else _ILL_FORMED.given(type=name)
+        for name, is_valid in zip(types, well_formed(own, evaluation.settings.scheme), strict=True)
     ]
     return [
         Mark(int(start), int(end), name, "matched" if is_right else style)
@@ -50,7 +52,7 @@ def _marks(evaluation: TaggingEvaluation, side: Entities, row: int, right: Bools
 
 def positions(marks: Sequence[Mark], *, styled: bool = True) -> Text:
     """The entities of a sentence whose tokens are not known, as slices."""
-    names = [f"{mark.type} {mark.start}:{mark.end}" for mark in marks[:_MOST_LISTED]]
+    names = [(mark.type, f" {mark.start}:{mark.end}") for mark in marks[:_MOST_LISTED]]
     spans = [Span(name, mark.style) if styled else name for name, mark in zip(names, marks, strict=False)]
     return listed(spans, _MOST_LISTED, len(marks)) or remark(msg("no entities"))
 

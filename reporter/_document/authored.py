@@ -1,0 +1,86 @@
+"""The author's own Markdown, figures and tables, which stand between a report's results."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from reporter._document import cells
+from reporter._document.blocks import Block, Cell, Column, Notes, Number, Picture, Section, Table
+from reporter._document.text import excerpt
+from reporter._messages import msgn, sentences, shortened
+
+_MOST_COLUMNS = 12
+_MOST_DECIMALS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Authored:
+    content: Notes | Picture | pd.DataFrame
+    title: str  # its key, where the items are a dict
+    after: int  # how many results come before it
+
+    def body(self, max_rows: int) -> Block:
+        return _table(self.content, max_rows) if isinstance(self.content, pd.DataFrame) else self.content
+
+    def block(self, max_rows: int) -> Block:
+        body = self.body(max_rows)
+        return Section(self.title, (body,), folded=False) if self.title else body
+
+
+def flattened(frame: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
+    """Column titles, and rows of numbers, strings and None. An index is kept unless it only numbers rows."""
+    names = [
+        " / ".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
+        for name in frame.columns
+    ]
+    index = frame.index
+    if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index):
+        names = ["" if name is None else str(name) for name in index.names] + names
+        frame = (
+            frame.set_axis(range(frame.shape[1]), axis=1).rename_axis([None] * index.nlevels).reset_index()
+        )
+    return names, [[_plain(value) for value in row] for row in frame.itertuples(index=False, name=None)]
+
+
+def _plain(value: Any) -> int | float | str | None:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    return int(value) if isinstance(value, Integral) else float(value)
+
+
+def _table(frame: pd.DataFrame, max_rows: int) -> Table:
+    names, rows = flattened(frame.head(max_rows))
+    values = [[row[place] for row in rows] for place in range(min(len(names), _MOST_COLUMNS))]
+    numeric = [not any(isinstance(value, str) for value in column) for column in values]
+    shown = [
+        _numbers(column)
+        if is_numeric
+        else ["" if each is None else excerpt(str(each), 200) for each in column]
+        for column, is_numeric in zip(values, numeric, strict=True)
+    ]
+    caption = sentences(
+        cells.cut(len(rows), msgn("{count} row", "{count} rows", len(frame))),
+        cells.cut(len(values), msgn("{count} column", "{count} columns", len(names))),
+    )
+    columns = (Column(shortened(name, 60), each) for name, each in zip(names, numeric, strict=False))
+    return Table(tuple(columns), tuple(zip(*shown, strict=True)), caption)
+
+
+def _numbers(values: Sequence[float | None]) -> list[Cell]:
+    """With the same decimals down the column, unless that would hide a small value."""
+    finite = [value for value in values if value is not None and math.isfinite(value)]
+    exact = (
+        d for d in range(_MOST_DECIMALS) if all(math.isclose(round(v, d), v, rel_tol=1e-7) for v in finite)
+    )
+    form = ".4g" if any(0 < abs(value) < 0.001 for value in finite) else f".{next(exact, _MOST_DECIMALS)}f"
+
+    def written(value: float) -> str:
+        return str(value) if isinstance(value, int) else format(value, form if abs(value) < 1e15 else ".4g")
+
+    return [Number(math.nan, "") if value is None else Number(value, written(value)) for value in values]

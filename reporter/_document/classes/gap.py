@@ -1,0 +1,112 @@
+"""Micro against macro: which classes make the two averages differ."""
+
+import numpy as np
+
+from reporter._core.classes.evaluation import ByClass
+from reporter._document import cells
+from reporter._document.blocks import Block, Paragraph, Row, Section
+from reporter._document.charts import Axis, Bar, Bars, Plot, Series
+from reporter._document.classes import views
+from reporter._document.classes.scores import (
+    FIRST_CLASSES,
+    NAMED,
+    class_links,
+    class_name,
+    counted_classes,
+    weakest_first,
+)
+from reporter._messages import (
+    capitalized,
+    decimal,
+    msg,
+    sentences,
+)
+
+_BARS = 6
+_MOST_POINTS = 300
+
+
+def micro_against_macro(evaluation: ByClass) -> Section:
+    classes = evaluation.breakdown
+    text = msg(
+        "Micro F1 counts every decision once, so large classes decide it. Macro F1 counts every class "
+        "once, so a weak small class costs as much as a weak large one."
+    )
+    agreement = msg(
+        "Here they are close: micro F1 is {micro} and macro F1 is {macro}.",
+        micro=decimal(classes.micro),
+        macro=decimal(classes.macro),
+    )
+    blocks: list[Block] = [Paragraph(text if classes.has_gap else sentences(text, agreement))]
+    if len(classes) > 2 and classes.has_gap:
+        blocks.append(Row((_size_against_f1(evaluation), _gap_shares(evaluation))))
+    elif classes.has_gap:
+        blocks.append(_gap_shares(evaluation))
+    elif len(classes) > FIRST_CLASSES and np.ptp(classes.f1):
+        blocks.append(_size_against_f1(evaluation))
+    return Section(msg("Micro against macro"), tuple(blocks))
+
+
+def _size_against_f1(evaluation: ByClass) -> Plot:
+    classes = evaluation.breakdown
+    suspect = np.isin(np.arange(len(classes)), classes.suspects) & classes.has_gap
+    occurring = np.flatnonzero(classes.support)
+    by_size = occurring[np.argsort(classes.support[occurring], kind="stable")]
+    drawn = by_size[np.unique(np.linspace(0, len(by_size) - 1, min(len(by_size), _MOST_POINTS)).astype(int))]
+    weakest = classes.suspects if suspect.any() else weakest_first(evaluation)
+    named = weakest[(classes.support[weakest] > 0) & (classes.f1[weakest] < classes.micro)][:NAMED]
+    drawn = np.union1d(drawn, named)
+    sizes = classes.support[drawn]
+    least, most = float(sizes.min(initial=classes.support.max() or 1)), float(sizes.max(initial=1))
+    span = (least / 1.15, most * 1.15)
+    # Translators: the labels of the lines at micro F1 and macro F1.
+    guides = ((msg("micro {score}"), classes.micro), (msg("macro {score}"), classes.macro))
+    series = [
+        Series(span, (value, value), "guide", "neutral", label.given(score=decimal(value)))
+        for label, value in guides
+    ]
+    for places, weak in ((drawn[~suspect[drawn]], False), (drawn[suspect[drawn]], True)):
+        if len(places):
+            points = tuple(classes.support[places].tolist()), tuple(classes.f1[places].tolist())
+            opens = class_links(evaluation, classes.codes[places])
+            names = tuple(
+                class_name(evaluation, classes.codes[place], 28) if place in named else "" for place in places
+            )
+            series.append(Series(*points, "points", "bad" if weak else "good", opens=opens, names=names))
+    if not suspect.any():
+        key = msg("Each point is a class.")
+    elif classes.gap > 0:
+        key = msg("Triangles are small classes that score below micro F1.")
+    else:
+        key = msg("Triangles are large classes that score below macro F1.")
+    caption = sentences(key, cells.cut(len(drawn), counted_classes(len(classes))))
+    floor = 0.5 if classes.f1.min() > 0.55 else 0
+    return Plot(
+        Axis(capitalized(msg("{members} in class", members=evaluation.member.many)), log=most >= 8 * least),
+        Axis("F1", (floor, 1)),
+        tuple(series),
+        caption,
+    )
+
+
+def _gap_shares(evaluation: ByClass) -> Bars:
+    classes = evaluation.breakdown
+    shares = classes.gap_share * np.sign(classes.gap)
+    largest = np.argsort(-shares, kind="stable")[:_BARS]
+    bars = tuple(
+        Bar(
+            class_name(evaluation, classes.codes[i], 40),
+            float(shares[i]),
+            decimal(shares[i]),
+            "bad" if classes.weak[i] else "good",
+            views.of_class(evaluation, classes.codes[i]),
+        )
+        for i in largest
+    )
+    total = (
+        msg("The {shown} largest shares. All {total} add up to {gap}.", shown=len(bars), total=len(classes))
+        if len(bars) < len(classes)
+        else msg("The shares add up to {gap}.")
+    )
+    caption = sentences(total.given(gap=decimal(abs(classes.gap))), msg("Orange bars are weak classes."))
+    return Bars(msg("Share of the gap"), bars, caption)
