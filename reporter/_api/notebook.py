@@ -78,7 +78,10 @@ def _carried(item: Authored, number: int, stem: str) -> _Carried:
         return _Carried(repr(content.markdown), (), (), {})
     if isinstance(content, Picture):
         variable, name = f"figure_{number}", f"{name}.png"
-        loading = (f"{variable} = Figure(dpi={DPI})", f"_ = {variable}.figimage(imread({name!r}), resize=True)")
+        loading = (
+            f"{variable} = Figure(dpi={DPI})",
+            f"_ = {variable}.figimage(imread({name!r}), resize=True)",
+        )
         imports = ("from matplotlib.figure import Figure", "from matplotlib.image import imread")
         return _Carried(variable, imports, loading, {name: content.png})
     variable, name, (columns, data) = f"frame_{number}", f"{name}.json", flattened(content)
@@ -87,7 +90,9 @@ def _carried(item: Authored, number: int, stem: str) -> _Carried:
     return _Carried(variable, ("import json", "import pathlib", "import pandas"), (reading,), {name: saved})
 
 
-def _cells(items: Mapping[str, Any], loading: Sequence[str], review: Review, own: Mapping[Authored, _Carried]) -> list[NotebookCell]:
+def _cells(
+    items: Mapping[str, Any], loading: Sequence[str], review: Review, own: Mapping[Authored, _Carried]
+) -> list[NotebookCell]:
     several = len(items) > 1
     imports = dict.fromkeys(line for each in own.values() for line in each.imports)
     loading = [*loading, *(line for each in own.values() for line in each.loading)]

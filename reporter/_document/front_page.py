@@ -7,7 +7,7 @@ from reporter._document.blocks import Block, Callout, Heading, Notes, Paragraph,
 from reporter._document.explorer import bound
 from reporter._document.heights import height
 from reporter._document.part import Part
-from reporter._messages import Span, msg
+from reporter._messages import Span, dotted, msg
 
 _ROWS = (8, 6, 4, 3, 2)
 _BRIEF_NOTES = 12.0  # ems
@@ -18,7 +18,7 @@ def summary(parts: Sequence[Part], headings: Sequence[Heading], room: float) -> 
 
     def section(rows: int) -> Section:
         items = [_item(part, headings[number], number, rows) for number, part in enumerate(parts)]
-        key = msg("Dots and lines are changes with their 95% intervals. Each chapter has the other scores.")
+        key = msg("A dot is a change, and its line is the 95% interval. The chapters have more scores.")
         has_tables = any(isinstance(block, Table) for item in items for block in item.blocks)
         return Section(msg("Summary"), (*[Paragraph(key, muted=True)] * has_tables, *items), folded=False)
 
@@ -26,15 +26,11 @@ def summary(parts: Sequence[Part], headings: Sequence[Heading], room: float) -> 
 
 
 def _item(part: Part, heading: Heading, number: int, rows: int) -> Section:
-    blocks = [_plain(block, with_detail=rows > _ROWS[-1]) for block in part.summary(rows)]
-    item = Section((heading.title, " ", Span(heading.kind, "muted")), tuple(blocks), chapter=number)
+    blocks = [
+        replace(each, prominent=False) if isinstance(each, Callout) else each for each in part.summary(rows)
+    ]
+    item = Section(dotted(heading.title, Span(part.task_name, "muted")), tuple(blocks), chapter=number)
     return bound(item, part.explorers()[0]) if part.explorers() else item
-
-
-def _plain(block: Block, *, with_detail: bool) -> Block:
-    if isinstance(block, Callout):
-        return replace(block, prominent=False, detail=block.detail if with_detail else "")
-    return replace(block, caption="") if isinstance(block, Table) else block
 
 
 def brief_notes(markdown: str) -> list[Block]:

@@ -46,7 +46,7 @@ from reporter._messages import (
     shortened,
 )
 
-_USUAL_GROUPS = 3  # of examples, short of full detail
+_USUAL_GROUPS = 2  # of examples, short of full detail
 _ROW_STEPS = (12, 8, 6, 4, 3)  # the lengths of table that one page tries
 
 
@@ -174,7 +174,7 @@ class SinglePart:
         if self._layout.is_brief or not self._layout.examples:
             return []
         numbers = [number for number, found in enumerate(self._analysis.observations) if found.items]
-        return numbers if self._layout.is_full else numbers[: _USUAL_GROUPS - 1]
+        return numbers if self._layout.is_full else numbers[:_USUAL_GROUPS]
 
     def _finding_anchor(self, number: int) -> str:
         return f"{self._anchor}-finding-{number + 1}"

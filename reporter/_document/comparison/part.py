@@ -9,6 +9,7 @@ from reporter._core.stats.run_differences import RunDifference
 from reporter._document import cells
 from reporter._document.blocks import Block, Heading, Paragraph, Row, Section, Table
 from reporter._document.comparison import opening, runs, tables
+from reporter._document.comparison.cells import MEAN_AND_SD
 from reporter._document.comparison.explaining import Explainer
 from reporter._document.comparison.findings import Findings
 from reporter._document.comparison.method import method
@@ -107,7 +108,10 @@ class ComparisonPart:
         return [self._findings.verdict, table, *self._findings.warnings, *self._uncertainty(), *slices]
 
     def summary(self, rows: int) -> Sequence[Block]:
-        return [self._findings.verdict, self._scores(rows, one_line=True)]
+        table = self._scores(rows, one_line=True)
+        if self._two:
+            table = replace(table, caption=MEAN_AND_SD if self._contrast.has_runs else "")
+        return [self._findings.verdict, table, *self._findings.warnings[: rows // 4]]
 
     def explorers(self) -> Sequence[Explorer]:
         return [*self._explorers.values()]

@@ -92,7 +92,7 @@ class StudyPart:
         ]
 
     def summary(self, rows: int) -> Sequence[Block]:
-        return [self._verdict, *self._main.scores(rows)[0].blocks[:1]]
+        return [self._verdict, *self._main.scores(2 * rows)[0].blocks[:1], *self._findings[: rows // 4]]
 
     def _opens(self, dataset: str) -> Opens:
         own = self._datasets.explanations.explorers.get(dataset)  # the mean has no items

@@ -7,7 +7,7 @@ from reporter._render.characters import width
 from reporter._render.figures.pictures import boxes
 from reporter._render.figures.styles import FONT_SIZE, HEIGHT, LINE, NARROW, WIDE
 
-_LIFTS = range(8)  # lines above its point, to which a thin line leads
+_LIFTS = range(11)  # lines above its point, to which a thin line leads
 _GAP = 4.0
 _MARGIN = 32.0  # the axis and its ticks
 
@@ -38,6 +38,7 @@ def point_names(plot: Plot, *, narrow: bool, any_background: bool) -> list[Name]
         for at, text in zip(own, each.names, strict=False) if text
     ]  # fmt: skip
     taken: list[tuple[float, float, float]] = []  # each name's left, right and middle height
+    lines: list[tuple[float, float, float]] = []  # each line's place, foot and top
     names = []
     # From the right, so that a later name passes above the lines of the earlier ones.
     for (x, y), text in sorted(named, reverse=True):
@@ -49,12 +50,14 @@ def point_names(plot: Plot, *, narrow: bool, any_background: bool) -> list[Name]
                 cost = (
                     1000 * (left < _MARGIN or right > size or not 30 < middle < HEIGHT - LINE / 2)
                     + 500 * sum(a < right and left < b and abs(c - middle) < LINE - 0.1 for a, b, c in taken)
-                    + 20 * sum(a < x < b and y < c < middle for a, b, c in taken)
+                    + 40 * sum(a < x < b and y < c < middle for a, b, c in taken)
+                    + 40 * sum(left < a < right and low < middle < high for a, low, high in lines)
                     + 10 * sum(left - 2 < a < right + 2 and abs(b - middle) < 0.7 * LINE for a, b in points)
-                    + 5 * sum(abs(guide - middle) < LINE / 2 for guide in guides)
+                    + 20 * sum(abs(guide - middle) < LINE / 2 for guide in guides)
                 )
                 options.append((cost + lift, lift, leftward, (left, right, middle)))
         _, lift, leftward, box = min(options)
         taken.append(box)
+        lines.append((x, y, box[2]))
         names.append(Name(text, 100 * x / size, 100 * y / HEIGHT, 100 * lift * LINE / HEIGHT, leftward))
     return names
