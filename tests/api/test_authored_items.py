@@ -57,7 +57,7 @@ def test_text_outputs(report, results):
 
 def test_the_pdf_holds_the_figure(results):
     pdf = reporter.Report({"Reader": results[0], "Loss": loss_curve()}).to_pdf(detail="brief")
-    assert sum(len(page.images) for page in PdfReader(io.BytesIO(pdf)).pages) == 1
+    assert PdfReader(io.BytesIO(pdf)).pages[-1].images[0].image.width > 600
 
 
 def test_pickling(report, results):

@@ -90,7 +90,8 @@ def test_the_classes_that_warnings_name_lead_the_class_table(crowded):
 
 
 def test_the_weak_points_of_the_chart_are_named():
-    result = system("classification", count=600)
+    truth = ["cat"] * 300 + ["dog"] * 200 + ["owl"] * 20
+    result = reporter.evaluate_classification(truth, truth[:505] + ["cat"] * 15)
     plot = next(each for each in walk([sections(result)["Micro against macro"]]) if isinstance(each, Plot))
     assert "owl" in [name for series in plot.series for name in series.names]
     assert re.search(r'class="r-point-name[^>]*>owl<', result.to_html(browse=0))
