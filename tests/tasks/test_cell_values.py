@@ -203,7 +203,7 @@ def test_the_likeliest_of_the_n_best_is_the_answer(run, text, score):
 
 
 CAPTIONS = {31: ["a brown dog runs along the beach", "a dog runs on wet sand"], 32: ["two people ride bikes"]}
-WRITTEN = {32: "two people, on bikes", 31: "a brown dog, on wet sand"}
+WRITTEN = {32: "two people, on bikes", 31: "a brown dog runs on wet sand"}
 ROWS = [(31, CAPTIONS[31][0]), (32, CAPTIONS[32][0]), (31, CAPTIONS[31][1])]
 COCO = {
     "images": [{"id": 31}, {"id": 32}],
