@@ -32,7 +32,9 @@ def evaluate_generation(
     """Score translations, summaries or transcripts with BLEU, chrF, ROUGE, WER and CER.
 
     Args:
-        references: For each segment, a string or a list of strings.
+        references: For each segment, a string or a list of strings. Of a DataFrame, the columns named like
+            references (reference, or ref1, ref2, ...) are used. Without such names all are, with a finding,
+            unless one holds numbers or has another usual name, such as source: that is an error.
         predictions: A string per segment.
         metrics: Any of "bleu", "chrf", "chrf++", "rouge", "rougeL", "rougeLsum", "rouge1", "rouge2", ...,
             "wer" and "cer".

@@ -24,6 +24,20 @@ def evaluate_qa(
 ) -> QAResult:
     """Score short answers by exact match and token F1.
 
+    Blank and numeric answers follow these rules:
+
+    - If both texts normalize to nothing, exact match is 1. F1 is 1 under squad-v2, coqa and ms-marco, and
+      otherwise 0. squad-v2 drops such an answer if the question has another.
+    - On an unanswerable question, a prediction that normalizes to nothing scores 1. A missing one scores 0.
+    - A question with only blank answers is unanswerable, with a finding. A blank beside other answers is left
+      out as padding, where the SQuAD 1.1 script would match it with a blank prediction.
+    - 1990.0 is read as 1990. In a CSV or TSV that takes a column of nothing but decimals; it then applies to
+      both sides, with a finding. cmrc keeps a JSON answer 147.0 as it is, like its script.
+    - cmrc leaves ASCII commas and full stops in place, and its exact match keeps inner spaces.
+
+    In TriviaQA's dicts, the answers are `value` and `aliases`. A file of CMRC or MS MARCO that is scored by
+    other rules gets a finding that names its own.
+
     Args:
         answers: For each question a string, a list of strings (empty if it is unanswerable) or a dict such
             as {"text": [...]}. As a sequence, a dict keyed by id, or the path of a file such as SQuAD's.

@@ -89,9 +89,10 @@ def evaluate_candidates(
         name: The system's name in reports.
         preset: "response-selection", "answer-selection" or "retrieval". It chooses the headline scores.
         texts: For examples: a text per candidate or per query, a dict keyed by query, or a DataFrame with
-            a column of each kind.
-        metadata: Columns to slice by, with a value per candidate or per query, or keyed by query.
-        ids: An id per candidate or, without `queries`, per query.
+            a column of each kind. A text that never changes within a query is the query's.
+        metadata: Columns to slice by, with a value per candidate or per query, or keyed by query. It must not
+            change within a query.
+        ids: An id per candidate, which `ties="id"` needs, or, without `queries`, per query.
         info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related queries, which intervals and tests draw whole: the name of a column of
             `metadata`, or values in any form that such a column takes.

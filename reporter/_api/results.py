@@ -181,11 +181,19 @@ class GenerationResult(Result):
     _notebook_tables: ClassVar = {"per_ngram": msg("Matches by n-gram order")}
 
     def per_ngram(self) -> pd.DataFrame:
-        """By n-gram order: `matches`, `predicted`, `reference`, `precision` and `recall`."""
+        """By n-gram order: `matches`, `predicted`, `reference`, `precision` and `recall`.
+
+        The tokens are BLEU's, or ROUGE's when BLEU is off. `matches` may come from any reference; `reference`
+        and `recall` go by each segment's best one.
+        """
         return self._evaluation.per_ngram()
 
     def ngrams(self, order: int) -> pd.DataFrame:
-        """Each n-gram of one order: `predicted`, `reference`, `matches`, `missing` and `extra`."""
+        """Each n-gram of one order: `predicted`, `reference`, `matches`, `missing` and `extra`.
+
+        It counts as `per_ngram` does, and needs every item's text. Beyond two million tokens a report lists
+        n-grams from a sample of segments, but this table always counts all.
+        """
         with showing_progress("Counting n-grams"):
             return self._evaluation.ngrams(order)
 

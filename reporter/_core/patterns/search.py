@@ -1,4 +1,9 @@
-"""Test every candidate pattern at once, against the strongest that shuffled scores give."""
+"""Test every candidate pattern at once, against the strongest that shuffled scores give.
+
+Scores are shuffled within each class, and a trait's z is tested against the largest of each shuffle. A
+pattern is left out if its gap is small, or if stronger ones hold half of its items or of its gap. Where only
+a sample is searched, counts and scores are still those of the whole set.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The candidate patterns. They are fixed from the input alone, so that the test on them is fair."""
+"""The candidate patterns. They are fixed from the input alone, so that the test on them is fair.
+
+They are words, Chinese characters and pairs of them, pairs of the commonest words, numbers, negations and
+slices.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

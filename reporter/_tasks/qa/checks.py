@@ -98,6 +98,7 @@ def empty_after_normalization(evaluation: QAEvaluation) -> Found | None:
 
 @check("little-overlap", "warning", msg("enough predictions share a token with their answer"))
 def little_overlap(evaluation: QAEvaluation) -> Found | None:
+    """Of 20 or more answerable questions that got an answer, under 10% share a token with it."""
     given = ~evaluation.column("abstained") & (evaluation.outcomes < Outcome.MISSING)
     answered = evaluation.answerable & given
     rows = np.flatnonzero(answered & (evaluation.column("f1") == 0))
@@ -118,6 +119,10 @@ def little_overlap(evaluation: QAEvaluation) -> Found | None:
 
 @check("near-misses", "info", msg("near misses are rare"))
 def near_misses(evaluation: QAEvaluation) -> Found | None:
+    """At least two predictions, and 5% of all, are not exact but have F1 of 0.5 or hold the whole answer.
+
+    Answers that are buried in long outputs get a warning that points to `extract` instead.
+    """
     if evaluation.settings.extract is None and (buried := _buried_answers(evaluation)):
         return buried
     f1, outcomes = evaluation.column("f1"), evaluation.outcomes

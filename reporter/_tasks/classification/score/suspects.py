@@ -1,4 +1,4 @@
-"""Labels that the models confidently dispute. docs/diagnosis.md gives the method."""
+"""Labels that the models confidently dispute."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +17,12 @@ class Disputed(NamedTuple):
 
 
 def by_scores(runs: Sequence[Confidence]) -> Disputed:
-    """The runs have the same score columns. Their probabilities are averaged."""
+    """Items where another class scores above the label, and reaches its mean score on its own items.
+
+    Only a share of all items reach such a mean, so the list is lengthened by that factor with the next lowest
+    scores for the label. The lowest comes first. Logits go through softmax. The runs have the same score
+    columns, and their probabilities are averaged.
+    """
     truth, chances = runs[0].truth, sum(map(_probabilities, runs)) / len(runs)
     assert isinstance(chances, np.ndarray)
     if runs[0].independent:

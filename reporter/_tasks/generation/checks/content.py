@@ -73,6 +73,11 @@ def blank_references(evaluation: GenerationEvaluation) -> Found | None:
 
 @check("repetition", "warning", msg("the output seldom repeats itself"))
 def repetition(evaluation: GenerationEvaluation) -> Found | None:
+    """Looping segments are 0.5% of all segments, or their repeats are 0.5% of all tokens.
+
+    A segment loops when it repeats at least four 4-grams more than its reference does, and these make up a
+    quarter of it; or at least two, and these are most of its 4-grams.
+    """
     repeated, length = evaluation.column("repeated"), evaluation.column("length")
     loops = (repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE)
     # A short output has too few 4-grams for that, even if it is nothing but a loop.

@@ -58,6 +58,11 @@ def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
 
 @check("long-output", "warning", msg("the output is not much longer than the references"))
 def long_output(evaluation: GenerationEvaluation) -> Found | None:
+    """The output is at least 15% and three tokens longer than the references, or has runaway segments.
+
+    A runaway is twice as long as its reference, and ten tokens longer. Their excess must be over 3% of all
+    output tokens.
+    """
     judged = ~evaluation.column("no_reference")
     length, reference = (evaluation.column(name) * judged for name in ("length", "closest_length"))
     total, expected, surplus = int(length.sum()), int(reference.sum()), length - reference

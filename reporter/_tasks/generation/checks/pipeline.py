@@ -15,6 +15,7 @@ _COPIED_SHARE = 0.005
 
 @check("copied-source", "warning", msg("few outputs or none are copies of their source"))
 def copied_source(evaluation: GenerationEvaluation) -> Found | None:
+    """Outputs equal their source while no reference does. A source needs two words beside links."""
     copied, key = evaluation.column(COPIED).astype(bool), evaluation.headline[0]
     if copied.mean() < _COPIED_SHARE:
         return None

@@ -17,6 +17,12 @@ _LEAST_TOKENIZED = 3
 
 @check("tokenizer-mismatch", "warning", msg("the tokenizers suit the script"))
 def tokenizer_mismatch(evaluation: GenerationEvaluation) -> Found | None:
+    """The tokenizer does not suit the script.
+
+    A word tokenizer meets unsegmented Chinese, Japanese, Thai or the like in 5% of the references, or in the
+    output alone (under half the references' tokens, at most 20% of them matching); `zh` meets mostly Japanese
+    or Thai; `char` meets text with spaces; or `ascii` drops 0.5% of the letters.
+    """
     settings = evaluation.settings
     found = _bleu_mismatch(evaluation) if settings.has_bleu else None
     return found or (_rouge_mismatch(evaluation) if settings.rouge_keys else None)
@@ -110,6 +116,10 @@ def subword_pieces(evaluation: GenerationEvaluation) -> Found | None:
 
 @check("already-tokenized", "warning", msg("few lines end in the detached full stop of tokenized text"))
 def already_tokenized(evaluation: GenerationEvaluation) -> Found | None:
+    """A quarter of the outputs or references, and at least three, end in " .".
+
+    It stays silent if both sides do and `tokenize` is "none".
+    """
     sides = {
         "outputs": evaluation.column("tokenized"),
         "references": evaluation.column("reference_tokenized"),

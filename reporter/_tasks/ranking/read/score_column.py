@@ -19,7 +19,10 @@ from reporter._tasks.ranking.score.inputs import Listing
 
 
 def check_score_column(table: Table, taken: Collection[Column | None], grades: Callable[[], Floats]) -> None:
-    """`taken` are the columns of keys and labels. `grades` gives the truth for each row of `table`."""
+    """Refuse scores that equal the truth in every row, and warn of 0/1 scores beside fractions.
+
+    `taken` are the columns of keys and labels. `grades` gives the truth for each row of `table`.
+    """
     scores = next(iter(table.matches(roles.SCORE, taken)), None)
     if scores is None:
         return
