@@ -1,4 +1,4 @@
-"""The explorer: the kernel's CPU times in a notebook, and the HTML file's size and times in Chromium."""
+"""The explorer: CPU times of a notebook's kernel and of Chromium's main thread, and the file's size."""
 
 import shutil
 import tempfile
@@ -23,18 +23,13 @@ SUBJECTS = [
     ("generation", 2, ITEMS),
     ("classification", 1, 10 * ITEMS),
 ]
-# Follows each of the report's first links, and gives the milliseconds until its items were laid out.
-CLICKS = """async () => {
-    const panel = document.querySelector(".r-panel"), times = [];
-    for (const link of [...document.querySelectorAll("[data-items]")].slice(0, 60)) {
-        const started = performance.now();
-        link.click();
-        while (panel.ariaBusy) await new Promise((done) => setTimeout(done));
-        panel.offsetHeight;
-        times.push(performance.now() - started);
-    }
-    return times;
+# Follows a link, and waits until its items are drawn.
+CLICK = """async (link) => {
+    link.click();
+    while (document.querySelector(".r-panel").ariaBusy) await new Promise((done) => setTimeout(done));
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 }"""
+CLICKS = 12
 
 
 def run(scale: float) -> None:
@@ -84,13 +79,22 @@ def _in_browser(path: Path) -> dict[str, float]:
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy() -> float:
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
+
         page.goto(f"{path.as_uri()}#items=0")
-        page.wait_for_function("document.querySelector('.r-entry') && (window.shownAt = performance.now())")
-        return {
-            "File, MB": path.stat().st_size / 1e6,
-            "File opens": page.evaluate("shownAt") / 1000,
-            "Slowest click": max(page.evaluate(CLICKS)) / 1000,
-        }
+        page.wait_for_function("!!document.querySelector('.r-entry')", polling=200)
+        opening, clicks = busy(), []
+        links = page.evaluate("document.querySelectorAll('[data-items]').length")
+        for place in np.linspace(0, links - 1, CLICKS).astype(int):
+            started = busy()
+            page.evaluate(f"({CLICK})(document.querySelectorAll('[data-items]')[{place}])")
+            clicks.append(busy() - started)
+        return {"File, MB": path.stat().st_size / 1e6, "File opens": opening, "Slowest click": max(clicks)}
 
 
 def _evaluated(task: str, count: int, seed: int) -> Any:

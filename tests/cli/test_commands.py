@@ -13,6 +13,7 @@ import typer
 import reporter
 from reporter._cli.main import build_app, main
 from reporter._cli.naming import system_names
+from tests.support.explorer import unpacked
 
 COMMANDS = typer.main.get_command(build_app()).commands
 
@@ -52,7 +53,9 @@ def test_it_prints_scores_and_writes_each_output(cli):
 
 def test_no_examples_keeps_text_out(cli):
     cli("classification gold.csv good.txt --examples 0 -o r.html -o r.result")
-    assert "secret" not in Path("r.html").read_text(encoding="utf-8") + reporter.load("r.result").to_html()
+    assert "secret" not in "".join(
+        map(unpacked, (Path("r.html").read_text(encoding="utf-8"), reporter.load("r.result").to_html()))
+    )
 
 
 def test_text_from_a_file_stays_text_in_every_output(cli):

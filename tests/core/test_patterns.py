@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import reporter
+from tests.support.explorer import unpacked
 from tests.support.planted import PLANTED, with_word
 from tests.support.systems import KINDS, system
 
@@ -75,7 +76,7 @@ def test_patterns_need_the_text(kind, tmp_path):
 
 
 def test_a_private_report_names_no_pattern():
-    assert "refund" not in with_word(1).to_html(examples=0)
+    assert "refund" not in unpacked(with_word(1).to_html(examples=0))
 
 
 def test_a_comparison_finds_where_it_gains_and_where_it_loses():

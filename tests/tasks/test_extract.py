@@ -10,6 +10,7 @@ from reporter._readers.options import FileOptions, Job
 from reporter._readers.paths import InputPath
 from reporter._tasks.classification.options import ClassificationOptions
 from tests.support.cluster import cut
+from tests.support.explorer import unpacked
 from tests.support.texts import finding
 
 TRUTH = ["yes", "no", "no", "yes", "maybe", "no"]
@@ -47,7 +48,7 @@ def test_the_label_stands_beside_the_output(evaluate, key):
 def test_outputs_are_item_text(evaluate, key, tmp_path):
     result = evaluate(TRUTH, OUTPUTS, extract="label")
     assert "zebra" in result.to_html()
-    assert "zebra" not in result.to_html(examples=0).lower()
+    assert "zebra" not in unpacked(result.to_html(examples=0)).lower()
     result.save(tmp_path / "saved.zip", texts=False)
     private = load(tmp_path / "saved.zip")
     assert private.per_item()["output"].isna().all()

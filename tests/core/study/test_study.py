@@ -8,6 +8,7 @@ import pytest
 import reporter
 from reporter import InputError, study
 from reporter._core.stats.distributions import holm
+from tests.support.explorer import unpacked
 from tests.support.studies import curve, placed, split_study, suite
 from tests.support.systems import KINDS, SECRET, codes, finding
 
@@ -241,4 +242,4 @@ def test_a_study_of_every_task_survives_saving_and_pickling(tmp_path):
     found.save(tmp_path / "s.result", texts=False)
     loaded = reporter.load(tmp_path / "s.result")
     assert loaded.to_dict() == pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()
-    assert SECRET not in loaded.to_html(detail="full")
+    assert SECRET not in unpacked(loaded.to_html(detail="full"))

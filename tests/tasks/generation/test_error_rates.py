@@ -4,6 +4,7 @@ import jiwer
 import pytest
 
 from reporter import compare, evaluate_generation
+from tests.support.explorer import unpacked
 from tests.support.texts import lines
 
 EDITS = ["substitutions", "deletions", "insertions"]
@@ -62,7 +63,7 @@ def test_the_preset_adds_the_rates_and_fewer_errors_are_a_gain():
     assert (comparison.per_item()["new", "gain"] > 0).all()
     assert "Substitutions" in comparison.to_html()
     assert "two → tuu" in old.to_html()
-    assert "tuu" not in old.to_html(examples=0, browse=0)
+    assert "tuu" not in unpacked(old.to_html(examples=0))
 
 
 def test_rouge_can_keep_segmented_words_whole():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from reporter import InputError, evaluate_candidates, evaluate_ranking
+from tests.support.explorer import unpacked
 from tests.support.systems import codes, finding
 
 QRELS = {f"q{n}": {f"d{n}": 1} for n in range(4)}
@@ -45,7 +46,7 @@ def test_examples_show_the_documents(form, tmp_path):
     documents = {"dict": texts, "series": pd.Series(texts)}.get(form, tmp_path / f"c.{form}")
     result = evaluate_ranking(QRELS, RUN, documents=documents)
     assert "other: Tides follow the moon<" in result.to_html()
-    assert "Tides" not in result.to_html(examples=0)
+    assert "Tides" not in unpacked(result.to_html(examples=0))
     assert result.scores == evaluate_ranking(QRELS, RUN).scores
 
 
