@@ -56,7 +56,7 @@ def test_other_encodings_are_read_with_the_flag_and_never_silently_without(folde
     assert "a rarer encoding" in folder.notes
 
 
-@pytest.mark.parametrize("text", ["cat\ndog\n", CHINESE, WESTERN])
+@pytest.mark.parametrize("text", ["cat\ndog\n", "是\n否", CHINESE, WESTERN])
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf16_without_its_mark_is_known_by_its_line_ends(folder, text, encoding):
     assert lines(folder, text.encode(encoding)) == text.splitlines()

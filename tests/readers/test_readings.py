@@ -119,3 +119,25 @@ def test_parts_on_dask_are_described_as_one_file(run, tmp_path):
     run("classification g.csv p.csv -o one.result", {"g.csv": GOLD})
     run("classification g.csv parts -o r.result", {})
     assert lines() == [each.replace("p.csv: CSV", "parts (2 parts): Parquet") for each in lines("one.result")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["ranking", "candidates", "similarity --id-col qid --id-col docid", "qa --id-col qid --id-col docid"],
+)
+def test_other_tasks_on_dask_say_what_one_machine_says(scored, tmp_path, command):
+    keys = pd.DataFrame({"qid": list("aabb"), "docid": list("xyxy")})
+    predicted = {"prediction": list("1001")} if command.startswith("qa") else {"score": [0.9, 0.2, 0.6, 0.4]}
+    for name, frame in (
+        ("t", keys.assign(label=[1, 0, 0, 1], note="n")),
+        ("p", keys.assign(**predicted)[::-1]),
+    ):
+        (tmp_path / name).mkdir()
+        frame.to_parquet(f"{name}.parquet", index=False)
+        for part in (0, 1):
+            frame[2 * part :][:2].to_parquet(f"{name}/{part}.parquet", index=False)
+    whole, parts = scored(f"{command} t.parquet p.parquet"), scored(f"{command} t p")
+    assert parts["scores"] == whole["scores"]
+    assert [each | {"name": ""} for each in parts["files"]] == [
+        each | {"name": ""} for each in whole["files"]
+    ]

@@ -32,7 +32,11 @@ def as_utf8(data: bytes, label: str, encoding: str | None, log: Log) -> bytes:
             f"{label} does not look like text in {encoding or 'UTF-8, GBK or Windows-1252'}. "
             "Name its encoding with --encoding, or save it again as UTF-8."
         )
-    match = next((match for match in matches if match.encoding == "utf_8"), matches[0])
+    # Short Chinese in UTF-16 can be valid UTF-8 too, but then every line feed has its zero byte.
+    is_wide = unmarked and data.count(b"\n") in (data.count(b"\n\0"), data.count(b"\0\n"))
+    match = next(
+        (each for each in matches if each.encoding in (unmarked if is_wide else ["utf_8"])), matches[0]
+    )
     if encoding is None and match.encoding in _LEGACY:
         log.assume(
             msg("{file} was read as {encoding}.", file=label, encoding=_LEGACY[match.encoding]),
