@@ -52,7 +52,7 @@ export class Panel {
       "aside",
       { className: "r-panel r-report", ariaLabel: words.explorer },
       element("div", { className: "r-panel-head" }, this.count, save, ...actions),
-      ...[this.subject, this.chips, this.search, this.facets.root, this.controls, this.note, this.list],
+      ...[this.subject, this.chips, this.search, this.controls, this.facets.root, this.note, this.list],
     );
   }
 
