@@ -24,7 +24,7 @@ bench: $(VENV)/.installed-bench pango
 messages: $(VENV)/.installed-test
 	$(BIN)/pybabel -q extract -F pyproject.toml --ignore-dirs '.*' --add-location file -o messages.pot .
 	$(BIN)/pybabel -q update -i messages.pot -d reporter/_messages/locales -w 110 -N --ignore-obsolete --ignore-pot-creation-date
-	$(BIN)/pybabel -q compile -d reporter/_messages/locales
+	$(BIN)/python scripts/compile_messages.py
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(BIN)/python

@@ -134,5 +134,5 @@ def _item_tables(variable: str, item: Any, layout: Layout, suffix: str) -> Itera
         yield Title((msg("By {column}", column=slicing.title), suffix), 2)
         yield Code(f"{variable}.by({slicing.column!r})", item.by(slicing.column))
     if layout.examples:
-        yield Title((msg("Items"), suffix), 2)
+        yield Title((msg("Item by item"), suffix), 2)
         yield Code(f"{variable}.per_item().head(10)", item.per_item().head(10))

@@ -15,7 +15,7 @@ from pypdf import PdfReader
 import reporter
 from reporter._messages import msg, plain, quoted, translated
 from reporter._messages.catalogues import FOLDER, catalogue_of
-from reporter._render.markup.text import sentence
+from reporter._render.markup.text import notes, sentence
 from tests.support.systems import comparison, system
 
 
@@ -109,5 +109,7 @@ def test_only_chinese_quotation_marks_take_the_chinese_font():
     with translated(catalogue_of("zh")):
         assert sentence(quoted("cat")).count("r-wide") == 2
         assert sentence("见“方法”……").count("r-wide") == 3
+        assert notes("采用“新模型”").count("r-wide") == 2
+        assert "r-wide" not in notes('[link](https://example.org "“标题”……")')
         assert "r-wide" not in sentence("a user’s “English” text…")
     assert "r-wide" not in sentence(quoted("cat"))

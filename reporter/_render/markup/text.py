@@ -12,7 +12,10 @@ from reporter._render.notes import parser
 LONGEST_WORD = 48
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 # Latin and Chinese share these marks, and the Latin font comes first. These uses are the Chinese ones.
-_CHINESE_MARKS = re.compile(r"“(?=<bdi>)|(?<=</bdi>)”|“[^“”<>]*[\u4e00-\u9fff][^“”<>]*”|……")
+_CHINESE_MARKS = re.compile(
+    r"(?:“(?=<bdi>)|(?<=</bdi>)”|“(?=[^“”<>]*[\u4e00-\u9fff])[^“”<>]*”|……)"
+    r"(?![^<]*>)"  # not inside a tag, such as a link's title
+)
 # A short name such as checkpoint-1000 or flan-t5, which a line would otherwise break at its hyphen.
 _HYPHENATED = re.compile(r"(?<![\w.-])(?=[\w.-]{3,20}(?![\w.-]))[\w.]+(?:-[\w.]+)+", re.ASCII)
 _ELEMENTS: dict[Style, str] = {
@@ -101,4 +104,4 @@ def css_content(message: Message) -> Markup:
 
 
 def notes(markdown: str) -> Markup:
-    return Markup(parser().render(visible(markdown)))
+    return _with_chinese_marks(parser().render(visible(markdown)))
