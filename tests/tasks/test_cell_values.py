@@ -178,6 +178,12 @@ def test_a_prediction_comes_out_of_its_list(run, predictions):
     assert list(result.per_item()["prediction"]) == SAID
 
 
+def test_both_sides_come_out_of_lists_of_one_text(run):
+    written = "".join(f"{[text]}\n" for text in SAID)
+    items = run("generation", {"r.txt": written, "p.txt": written}).per_item()
+    assert (list(items["truth"]), list(items["prediction"])) == ([[text] for text in SAID], SAID)
+
+
 def test_empty_lists_are_blank_texts(run):
     references = lines({"id": 1, "answers": SAID}, {"id": 2, "answers": []}, {"id": 3, "answers": ["yes"]})
     predictions = lines(

@@ -11,6 +11,7 @@ from reporter._readers.cells.values import is_empty_cell, is_text
 from reporter._readers.cells.wrapped import without_brackets
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
+from reporter._readers.log import Log
 from reporter._readers.names import TEXT, TEXT_PAIRS, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.table import Table, holds_records
@@ -36,7 +37,10 @@ def parsed_texts(
     expected: Sequence[Column], prediction: Column, fields: Sequence[str], *, records: bool = False
 ) -> tuple[list[Column], Column]:
     """Parse the written lists of both sides. A record holds its prediction under one of `fields`."""
-    texts = without_brackets(prediction, fields)
+    # Beside references such as ["a", "b"], the prediction ["a"] may be what the system was asked to write.
+    quiet = [replace(column, log=Log()) for column in expected if column.untyped]
+    literal = any(_is_mostly_structured(each) and without_brackets(each, ()) is each for each in quiet)
+    texts = prediction if literal else without_brackets(prediction, fields)
     if texts is prediction:
         return _as_lists(expected, prediction, records), prediction
     return [with_lists_parsed(column, records=records) for column in expected], texts
