@@ -62,10 +62,12 @@ def test_extremes_compose_without_undefined_numbers(kind, count, skill):
 @every_kind
 def test_every_score_has_an_interval_and_a_meaning(kind):
     result = system(kind)
-    rows = section(result, "All scores").blocks[0].rows
+    rows = section(result, "All scores", detail="full").blocks[0].rows
     assert len(rows) == len(result.scores)
-    assert all(" to " in plain(interval.shown) for _, _, interval, _ in rows)
-    assert all(plain(meaning) or "@" in plain(label) for label, _, _, meaning in rows)
+    assert all(" to " in plain(row[2].shown) for row in rows)
+    meanings = section(result, "Definitions", detail="full").blocks[0].rows
+    assert len(meanings) == len({key.partition("@")[:2] for key in result.scores})
+    assert all(plain(meaning) for _, meaning in meanings)
 
 
 def test_page_one_has_at_most_four_findings_and_the_rest_follow():

@@ -22,7 +22,7 @@ def example_lines(references, prediction, **options):
 def test_bleu_is_built_from_this_runs_numbers():
     result = generation([REFERENCE], [CANDIDATE], punctuation=False)
     steps = wording(next(within(composer_of(result).sections(), Table)))
-    for arithmetic in ("6/7 · 4/6 · 2/5 · 1/4", "exp(1 − 8 ÷ 7)", "48.89 × 0.867", "42.38"):
+    for arithmetic in ("6/7 · 4/6 · 2/5 · 1/4", "exp(1 − 8 ÷ 7)", "48.9 × 0.867", "42.4"):
         assert arithmetic in steps
 
 
@@ -39,9 +39,9 @@ def test_the_arithmetic_is_shown_when_there_is_no_penalty():
     ],
 )
 def test_what_leads(options, first, has_bleu):
-    sections = composer_of(generation(*sentences(20), **options)).sections()
+    sections = composer_of(generation(*sentences(20), **options), detail="full").sections()
     assert plain(sections[0].title).startswith(first)
-    assert any(within(sections, Plot)) == has_bleu
+    assert ("How BLEU is built" in [plain(each.title) for each in sections]) == has_bleu
 
 
 def test_tokens_are_marked_in_the_text_as_written():
@@ -69,7 +69,7 @@ def test_a_token_may_match_any_reference_and_the_best_comes_first():
 
 def test_chinese_is_not_spaced_out():
     result = generation(["我们今天去公园"], ["我们明天去公园"])
-    composer = composer_of(result)
+    composer = composer_of(result, detail="full")
     assert marks(lines_of(composer.example(0))["Output"]) == [
         ("matched", "我们"),
         ("extra", "明"),
@@ -116,7 +116,9 @@ def test_the_drawn_parts_add_up_to_the_change():
 def test_an_ngram_opens_the_segments_that_miss_or_add_it():
     references = [["of the sea"], ["x of"], ["the y"], ["of the of the"], ["of the"], ["p q r", "a s t"]]
     predictions = ["of a sea", "x", "y", "z", "of the", "p q r a"]
-    widget = reporter.evaluate_generation(references=references, predictions=predictions).widget()
+    widget = reporter.evaluate_generation(references=references, predictions=predictions).widget(
+        detail="full"
+    )
     assert sorted(selected(widget, link_named(widget, "of the")).index) == [0, 3]
     assert list(selected(widget, link_named(widget, "a")).index) == [0]
 

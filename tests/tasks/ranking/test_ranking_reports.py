@@ -14,7 +14,7 @@ RANKS = [1, 1, 2, 4, 5, 8, 50, 150, None]
 
 def composed(evaluation, name="system"):
     kind = CandidatesComposer if evaluation.task == "candidates" else RankingComposer
-    return kind(evaluation.in_context(Context(name)), Layout())
+    return kind(evaluation.in_context(Context(name)), Layout(detail="full"))
 
 
 def blocks_of(blocks, kind):
@@ -75,12 +75,12 @@ def test_the_worst_queries_come_first_with_what_they_retrieved(deep):
     assert "missed" in plain(deep.example(8).lines[1][1])
 
 
-def test_candidates_open_with_a_random_order_and_recall_only_where_it_differs():
-    single = table_with(composed(candidate_lists([[1] + [0] * 9], [range(10)])).sections()[:1], "R10@1")
+def test_candidates_are_set_against_a_random_order_with_recall_only_where_it_differs():
+    single = table_with(composed(candidate_lists([[1] + [0] * 9], [range(10)])).sections()[1:2], "R10@1")
     assert single["Random order"] == pytest.approx(
         {"R10@1": 0.1, "R10@2": 0.2, "R10@5": 0.5, "MAP": 0.2928968, "MRR": 0.2928968}
     )
-    several = table_with(composed(candidate_lists([[1, 1, 0, 0]], [[4, 1, 2, 3]])).sections()[:1], "R4@1")
+    several = table_with(composed(candidate_lists([[1, 1, 0, 0]], [[4, 1, 2, 3]])).sections()[1:2], "R4@1")
     assert (several["This system"]["R4@1"], several["This system"]["Recall@1"]) == (1, 0.5)
 
 

@@ -33,7 +33,7 @@ def test_an_added_score_goes_wherever_the_result_goes(kind, tmp_path):
     assert loaded.per_item()["judge_f1"].sort_index().to_numpy() == pytest.approx(values, nan_ok=True)
     page = loaded.to_html(examples=0)
     assert "Worst 5% from" in page
-    assert "Lower is better." in page
+    assert "where lower is better" in page
     assert SECRET not in page
 
 

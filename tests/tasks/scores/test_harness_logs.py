@@ -41,7 +41,7 @@ def test_a_median_is_left_out_because_the_harness_reported_another_total():
 
 def test_the_harness_says_which_scores_should_fall(tmp_path):
     (tmp_path / TOTALS.name).write_text(TOTALS.read_text().replace('"acc": true', '"acc": false'))
-    assert "Lower is better" in evaluate_scores(shutil.copy(COLOURS, tmp_path)).to_html()
+    assert "(lower is better)" in evaluate_scores(shutil.copy(COLOURS, tmp_path)).to_html()
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_predictions_in_another_scheme_are_pointed_out():
 
 def test_an_ill_formed_entity_is_marked():
     html = evaluate_tagging([["B-A", "B-B"]], [["I-A", "B-B"]], tokens=[["Ana", "Bo"]]).to_html()
-    assert (html.count("<sup>A†</sup>"), html.count("B†")) == (1, 0)
+    assert (html.count("<sup>A, ill-formed</sup>"), html.count("B, ill-formed")) == (1, 0)
 
 
 def test_the_findings_on_classes_apply_to_types():
