@@ -98,10 +98,12 @@ def _table(table: Table, room: float) -> float:
     if sum(max(column) + _CELL_PADDING for column in zip(*rows, strict=True)) <= room:
         return 2.0 * len(rows)
     # Words then wrap in narrow columns; numbers never do.
+    figures = [max(body, default=0.0) for _, *body in zip(*rows, strict=True)]
+    words = [place for place, column in enumerate(table.columns) if not column.numeric]
+    spare = room - sum(each + _CELL_PADDING for place, each in enumerate(figures) if place not in words)
+    narrow = max(spare / max(len(words), 1) - 3 * _CELL_PADDING, _WRAPPED)
     header = max(rows[0]) / _WRAPPED * 1.5
-    body = (
-        max(_width(cell) for cell in row if not isinstance(cell, Number)) / _WRAPPED for row in table.rows
-    )
+    body = (max((row[place] for place in words), default=0.0) / narrow for row in rows[1:])
     return sum(0.7 + 1.32 * max(math.ceil(lines), 1) for lines in (header, *body))
 
 

@@ -102,7 +102,7 @@ def test_a_thousand_classes_stay_bounded_and_state_their_cuts():
         truth, np.where(rng.random(5000) < 0.6, truth, rng.permutation(truth))
     ).to_html()
     assert len(html) < 300_000
-    assert "25 largest of 1,000 classes" in html
+    assert "25 of 1,000 classes" in html
 
 
 @pytest.mark.parametrize(

@@ -24,9 +24,8 @@ def confusion_section(evaluation: ByClass, layout: Layout, note: Text = "") -> l
     size, blocks = len(evaluation.breakdown), list[Block]()
     if 2 <= size + evaluation.detects <= _MOST_IN_MATRIX:
         blocks.append(matrix(evaluation, note))
-    if (not blocks or (size > _MOST_WITH_COUNTS and layout.is_full)) and len(
-        evaluation.outcomes.confusions.truth
-    ):
+    lists_pairs = size > (_MOST_WITH_COUNTS if layout.is_full or not blocks else _MOST_IN_MATRIX)
+    if lists_pairs and len(evaluation.outcomes.confusions.truth):
         blocks.append(top_pairs(evaluation, min(_TOP_PAIRS, layout.max_rows)))
     return [Section(msg("Confusions"), tuple(blocks))] if blocks else []
 

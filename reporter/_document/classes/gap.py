@@ -95,7 +95,7 @@ def _gap_shares(evaluation: ByClass) -> Bars:
     largest = np.argsort(-shares, kind="stable")[:_BARS]
     bars = tuple(
         Bar(
-            class_name(evaluation, classes.codes[i], 40),
+            class_name(evaluation, classes.codes[i], 32),
             float(shares[i]),
             decimal(shares[i]),
             "bad" if classes.weak[i] else "good",
@@ -108,5 +108,6 @@ def _gap_shares(evaluation: ByClass) -> Bars:
         if len(bars) < len(classes)
         else msg("The shares add up to {gap}.")
     )
-    caption = sentences(total.given(gap=decimal(abs(classes.gap))), msg("Orange bars are weak classes."))
+    key = msg("Orange bars are weak classes.") if classes.weak[largest].any() else ""
+    caption = sentences(total.given(gap=decimal(abs(classes.gap))), key)
     return Bars(msg("Share of the gap"), bars, caption)

@@ -12,7 +12,8 @@ from reporter._render.columns import room_on_page
 
 LABEL_LENGTH = 64
 _HEADER_TYPE = 0.86  # as in the stylesheet
-_PARTS = re.compile(r"(?<=[ _/\u3000-\u9fff])(?=.)")  # where a column's name may wrap
+_PARTS = re.compile(r"(?<=[_/])(?=\S)")  # a column's name may wrap here,
+_WORDS = re.compile(r" |(?<=[\u3000-\u9fff])")  # and where any text does
 
 
 def short(label: Text) -> str:
@@ -84,7 +85,8 @@ def grid(heatmap: Heatmap, *, narrow: bool) -> Grid:
     type_scale = min(page / (label + count * max(figure, 1.6)), 1.0 if count <= 12 else 0.85)
     room = page / type_scale
     headers = tuple(map(_PARTS.split, labels))
-    word = max((width(part) for parts in headers for part in parts), default=1.0) * _HEADER_TYPE + 0.2
+    words = (word for parts in headers for part in parts for word in _WORDS.split(part))
+    word = max(map(width, words), default=1.0) * _HEADER_TYPE + 0.2
     cell = min((room - label) / count, max(word, 6.0))
     if word > cell or longest * _HEADER_TYPE > 2.5 * cell:
         headers, cell = (), min(cell, max(figure, 4.0))
