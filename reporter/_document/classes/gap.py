@@ -20,6 +20,7 @@ from reporter._messages import (
     decimal,
     msg,
     sentences,
+    shortened,
 )
 
 _BARS = 6
@@ -70,7 +71,8 @@ def _size_against_f1(evaluation: ByClass) -> Plot:
             points = tuple(classes.support[places].tolist()), tuple(classes.f1[places].tolist())
             opens = class_links(evaluation, classes.codes[places])
             names = tuple(
-                class_name(evaluation, classes.codes[place], 24) if place in named else "" for place in places
+                shortened(str(evaluation.names[classes.codes[place]]), 24) if place in named else ""
+                for place in places
             )
             series.append(Series(*points, "points", "bad" if weak else "good", opens=opens, names=names))
     if not suspect.any():
