@@ -6,7 +6,7 @@ from reporter._core.metric import Metric
 from reporter._document.blocks import Column, Number
 from reporter._document.charts import Tone
 from reporter._document.selection import Opens
-from reporter._messages import Message, Text, decimal, msg, percent, plain, sentences
+from reporter._messages import Message, Span, Text, decimal, msg, percent, plain, sentences
 
 MOST_ROWS = 500  # in a table that the reader unfolds
 TOO_FEW = msg("too few to tell")
@@ -16,6 +16,13 @@ INTERVAL = msg("95% interval")
 
 def words(title: Text) -> Column:
     return Column(title, numeric=False)
+
+
+def directed(metric: Metric, *, strong: bool = False) -> Text:
+    """A score's name as a heading, which says so if lower is better."""
+    label = Span(metric.label, "strong") if strong else metric.label
+    lower = metric.higher_is_better is False
+    return (label, Span(msg(" (lower is better)"), "muted")) if lower else label
 
 
 def count(value: float, opens: Opens = None) -> Number:

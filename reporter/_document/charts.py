@@ -30,7 +30,7 @@ class Series:
     label: Text = ""
     opens: tuple[Opens, ...] = ()  # one for each point
     band: tuple[tuple[float, ...], tuple[float, ...]] | None = None  # each point's lower and upper bound
-    names: tuple[str, ...] = ()  # one for each point, or empty; set as text over the picture
+    names: tuple[Text, ...] = ()  # one for each point, or empty; set as text over the picture
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from reporter._document.blocks import (
     Section,
     Table,
 )
-from reporter._document.comparison.cells import directed
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.diagnosis import MOST_SHOWN, error_patterns, suspect_labels
 from reporter._document.examples import Gallery
@@ -123,7 +122,7 @@ class SinglePart:
 
     def _label(self, key: str) -> Text:
         metric = self._evaluation.metric(key)
-        return directed(metric) if metric.higher_is_better is False else self._composer.label(key)
+        return cells.directed(metric) if metric.higher_is_better is False else self._composer.label(key)
 
     def score_tables(self) -> Sequence[Table]:
         return [self._score_table()]
@@ -213,7 +212,9 @@ class SinglePart:
         columns = (cells.words(msg("Metric")), Column(msg("Score")), Column(cells.INTERVAL))
         shown = (*columns, cells.words(msg("Arithmetic"))) if any(worked.values()) else columns
         rows = tuple(
-            (directed(evaluation.metric(key)), self._score(key), self._interval(key), steps)[: len(shown)]
+            (cells.directed(evaluation.metric(key)), self._score(key), self._interval(key), steps)[
+                : len(shown)
+            ]
             for key, steps in worked.items()
         )
         caption = (

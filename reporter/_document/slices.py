@@ -13,7 +13,6 @@ from reporter._core.stats.intervals import FEWEST_ITEMS, Interval, intervals, to
 from reporter._core.unit import Unit
 from reporter._document import cells
 from reporter._document.blocks import Block, Cell, Column, Number, Paragraph, Section, Table
-from reporter._document.comparison.cells import directed
 from reporter._document.composer import Layout
 from reporter._document.selection import in_slice
 from reporter._document.text import excerpt
@@ -61,8 +60,12 @@ def heading_cells(slicing: Slicing, unit: Unit) -> tuple[Column, Column]:
 
 def slices_section(analysis: Analysis, layout: Layout) -> Sequence[Section]:
     weak = {low["column"] for found in analysis.observations for low in found.evidence.get("slices", ())}
-    weak_first = dict(sorted(analysis.slicings.items(), key=lambda each: each[0] not in weak))
-    most = _MOST_COLUMNS if layout.is_full else 1 if layout.is_brief else max(len(weak), _USUAL_COLUMNS)
+    weak_first = dict(
+        sorted(analysis.slicings.items(), key=lambda each: (each[0] not in weak, each[1].natural))
+    )
+    given = sum(each.useful and not each.natural for each in weak_first.values())
+    usual = len(weak) or (1 if given == 1 else _USUAL_COLUMNS)
+    most = _MOST_COLUMNS if layout.is_full else 1 if layout.is_brief else usual
     columns, note = shown_columns(weak_first, layout, most)
     tables = [_table(analysis.evaluation, slicing, layout) for slicing in columns]
     return [Section(msg("Slices"), (*tables, *note))] if tables else []
@@ -102,6 +105,10 @@ def _table(evaluation: Evaluation[Any], slicing: Slicing, layout: Layout) -> Tab
                 *(cells.score(evaluation.metric(key), part.scores.get(key, np.nan)) for key in others),
             )
         )
-    titles = [directed(metric), cells.INTERVAL, *(directed(evaluation.metric(key)) for key in others)]
+    titles = [
+        cells.directed(metric),
+        cells.INTERVAL,
+        *(cells.directed(evaluation.metric(key)) for key in others),
+    ]
     columns = (*heading_cells(slicing, evaluation.unit), *map(Column, titles))
     return Table(columns, tuple(rows), caption, opens=tuple(in_slice(slicing, code) for code in codes))

@@ -6,7 +6,7 @@ from reporter._core.metric import Metric
 from reporter._core.stats.paired import Difference
 from reporter._document import cells
 from reporter._document.blocks import Column, Number
-from reporter._messages import Span, Text, msg
+from reporter._messages import Span, msg
 
 CHANGE = Column(msg("Change"))
 INTERVAL = Column(cells.INTERVAL)
@@ -15,13 +15,6 @@ MEAN_AND_SD = msg("Mean ± standard deviation over runs.")
 
 # Translators: the verdict on a change.
 _VERDICTS = {1: msg("▲ better"), -1: msg("▼ worse"), 0: msg("unclear")}
-
-
-def directed(metric: Metric, *, strong: bool = False) -> Text:
-    """A score's name as a heading, which says so if lower is better."""
-    label = Span(metric.label, "strong") if strong else metric.label
-    lower = metric.higher_is_better is False
-    return (label, Span(msg(" (lower is better)"), "muted")) if lower else label
 
 
 def mean_and_sd(metric: Metric, mean: float, sd: float, *, strong: bool = False) -> Number:

@@ -74,7 +74,7 @@ def headline_changes(contrast: Contrast, name: str, most_rows: int) -> Table:
         plot = changes.drawn_interval(metric, change, contrast.standing(name, key), too_few=few)
         rows.append(
             (
-                changes.directed(metric, strong=strong),
+                cells.directed(metric, strong=strong),
                 *(_score(contrast, each, key, strong=strong) for each in (contrast.baseline_name, name)),
                 changes.change(metric, change, strong=strong),
                 plot if alike else changes.interval(metric, change, too_few=few),
@@ -96,7 +96,7 @@ def all_changes(contrast: Contrast, name: str) -> Table:
         p_values = (change.p_value, contrast.adjusted.get((name, key)))
         rows.append(
             (
-                changes.directed(metric, strong=key in contrast.primary),
+                cells.directed(metric, strong=key in contrast.primary),
                 *(_score(contrast, each, key) for each in (contrast.baseline_name, name)),
                 changes.change(metric, change),
                 changes.interval(metric, change, too_few=contrast.too_few(key)),
@@ -155,7 +155,7 @@ def leaderboard(contrast: Contrast, names: Sequence[str], *, one_line: bool = Fa
         rows.append(
             (label, _score(contrast, name, key), *tested, *(_score(contrast, name, k) for k in others))
         )
-    first, *further = (Column(changes.directed(contrast.metric(each))) for each in (key, *others))
+    first, *further = (Column(cells.directed(contrast.metric(each))) for each in (key, *others))
     caption = sentences(
         _caption(contrast, [(name, key) for name in names], [key, *others]),
         cells.cut(
@@ -194,7 +194,7 @@ def paper_table(contrast: Contrast) -> Table:
         msg("A score marked * is significantly better than the baseline’s, and one marked † is worse."),
         msg("Tests are paired, with Holm-corrected p < 0.05."),
     )
-    columns = (_SYSTEM, *(Column(changes.directed(contrast.metric(key))) for key in keys))
+    columns = (_SYSTEM, *(Column(cells.directed(contrast.metric(key))) for key in keys))
     return Table(columns, tuple(rows), caption)
 
 

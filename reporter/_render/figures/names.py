@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reporter._document.charts import Plot
+from reporter._messages import Text
 from reporter._render.characters import width
 from reporter._render.figures.pictures import boxes
 from reporter._render.figures.styles import FONT_SIZE, HEIGHT, LINE, NARROW, WIDE
@@ -16,7 +17,7 @@ _MARGIN = 32.0  # the axis and its ticks
 class Name:
     """Lengths are in percent of the picture."""
 
-    text: str
+    text: Text
     left: float  # of its point
     bottom: float
     lift: float
@@ -41,7 +42,7 @@ def point_names(plot: Plot, *, narrow: bool, any_background: bool) -> list[Name]
     lines: list[tuple[float, float, float]] = []  # each line's place, foot and top
     names = []
     # From the right, so that a later name passes above the lines of the earlier ones.
-    for (x, y), text in sorted(named, reverse=True):
+    for (x, y), text in sorted(named, key=lambda each: each[0], reverse=True):
         length, options = width(text) * FONT_SIZE * 0.9, []
         for lift in _LIFTS:
             for leftward in (False, True):

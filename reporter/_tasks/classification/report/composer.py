@@ -226,7 +226,7 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
                     threshold=formatted(settings.threshold),
                 )
             )
-        if (confidence := evaluation.confidence) and len(confidence.ranked) > 1:
+        if self.layout.is_full and (confidence := evaluation.confidence) and len(confidence.ranked) > 1:
             conventions.append(
                 msg(
                     "ROC AUC and average precision are means, each class against the rest, over the "

@@ -160,8 +160,8 @@ class RankingComposer(Composer[RankingEvaluation]):
             "A perfect re-ranking of these results would win back what is lost to ordering. The rest needs "
             "relevant documents that were not retrieved."
         )
-        shares = [tables.mrr_shares(evaluation)] if self.layout.is_full else []
-        blocks = (Paragraph(explanation), tables.losses(evaluation), *shares)
+        shares: list[Block] = [tables.mrr_shares(evaluation)] if self.layout.is_full else []
+        blocks: tuple[Block, ...] = (Paragraph(explanation), tables.losses(evaluation), *shares)
         return [Section(msg("Where the score is lost"), blocks)]
 
     def _worst_queries(self) -> list[Section]:
