@@ -21,7 +21,10 @@ def as_utf8(data: bytes, label: str, encoding: str | None, log: Log) -> bytes:
     """Unicode outranks `encoding`, since one flag serves all the files of a command."""
     allowed = [*_UNICODE, *(_LEGACY if encoding is None else [_codec_name(encoding)])]
     # Only UTF-16 has a zero byte beside a line feed; without that test, it would also match GBK.
-    unmarked = _UNMARKED if encoding is None and (b"\n\0" in data or b"\0\n" in data) else ()
+    wide_ends = max(data.count(b"\n\0"), data.count(b"\0\n")) if b"\0" in data else 0
+    unmarked = _UNMARKED if wide_ends and encoding is None else ()
+    if wide_ends and wide_ends == data.count(b"\n"):
+        allowed.remove("utf_8")  # short Chinese in UTF-16 can be valid UTF-8 too
     # The high threshold lets through label files, which look nothing like prose.
     found = from_bytes(data, cp_isolation=[*allowed, *unmarked], threshold=10, preemptive_behaviour=False)
     matches = [
@@ -32,11 +35,7 @@ def as_utf8(data: bytes, label: str, encoding: str | None, log: Log) -> bytes:
             f"{label} does not look like text in {encoding or 'UTF-8, GBK or Windows-1252'}. "
             "Name its encoding with --encoding, or save it again as UTF-8."
         )
-    # Short Chinese in UTF-16 can be valid UTF-8 too, but then every line feed has its zero byte.
-    is_wide = unmarked and data.count(b"\n") in (data.count(b"\n\0"), data.count(b"\0\n"))
-    match = next(
-        (each for each in matches if each.encoding in (unmarked if is_wide else ["utf_8"])), matches[0]
-    )
+    match = next((match for match in matches if match.encoding == "utf_8"), matches[0])
     if encoding is None and match.encoding in _LEGACY:
         log.assume(
             msg("{file} was read as {encoding}.", file=label, encoding=_LEGACY[match.encoding]),
