@@ -63,9 +63,11 @@ class Review:
             Chapter(heading, (*opening, *sections))
             for (opening, sections), heading in zip(bodies, self._headings, strict=True)
         ]
-        notes = [*self._notes(), *self._own(0)]
-        room = self._page - height(notes) - _CONTENTS_ENTRY * (len(chapters) + 1)
-        front = [summary(self._parts, self._headings, room), *notes, Contents()]
+        preface, notes = self._own(0), self._notes()
+        # With a page for each chapter, the summary is list enough.
+        contents = [] if self.layout.is_brief else [Contents()]
+        room = self._page - height([*preface, *notes]) - len(contents) * _CONTENTS_ENTRY * (len(chapters) + 1)
+        front = [*preface, summary(self._parts, self._headings, room), *notes, *contents]
         blocks = [*front, *self._among(chapters), *glossary]
         return replace(self._document(blocks), one_page=self.layout.is_brief)
 

@@ -44,7 +44,7 @@ def test_a_word_that_only_marks_a_hard_cluster_is_no_pattern():
 def test_noise_takes_one_line():
     result = with_word(2, extra_error=0)
     assert list(result.patterns().columns) == COLUMNS
-    assert "Errors gather around no word" in result.to_html()
+    assert "No word or form of the input goes with more errors" in result.to_html(detail="full")
 
 
 def test_whole_words_count_in_any_case_and_negations_together():
