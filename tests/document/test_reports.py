@@ -98,10 +98,10 @@ def test_tiny_samples_say_too_few_to_tell():
 def test_a_thousand_classes_stay_bounded_and_state_their_cuts():
     rng = np.random.default_rng(0)
     truth = np.arange(5000) % 1000
-    html = evaluate_classification(
-        truth, np.where(rng.random(5000) < 0.6, truth, rng.permutation(truth))
-    ).to_html()
-    assert len(html) < 300_000
+    result = evaluate_classification(truth, np.where(rng.random(5000) < 0.6, truth, rng.permutation(truth)))
+    html = result.to_html()
+    assert len(result.to_html(browse=0)) < 300_000
+    assert len(html) < 2_000_000  # with the explorer and its items
     assert "25 of 1,000 classes" in html
 
 

@@ -6,7 +6,7 @@ from reporter._core.findings import Found, check
 from reporter._core.metric import Metric
 from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
-from reporter._messages import Message, msg, sentences
+from reporter._messages import Message, Text, msg, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.faults import COPIED, IF_COMPOSED, WITHOUT_SPECIAL_TOKENS
 
@@ -19,16 +19,10 @@ def copied_source(evaluation: GenerationEvaluation) -> Found | None:
     copied, key = evaluation.column(COPIED).astype(bool), evaluation.headline[0]
     if copied.mean() < _COPIED_SHARE:
         return None
-    rows, metric, score = (
-        ranked(copied, -evaluation.item_quality()[1]),
-        evaluation.metric(key),
-        evaluation.scores[key],
-    )
-    evidence, stake, cost = (
-        {"count": len(rows), "metric": key},
-        1.0,
-        msg("Check that this is the right file."),
-    )
+    rows = ranked(copied, -evaluation.item_quality()[1])
+    metric, score = evaluation.metric(key), evaluation.scores[key]
+    evidence, stake = {"count": len(rows), "metric": key}, 1.0
+    cost: Text = msg("Check that this is the right file.")
     if not copied.all():
         rest = evaluation.bare.take(np.flatnonzero(~copied)).scores[key]
         evidence["score_without"], stake = rest, abs(rest - score)

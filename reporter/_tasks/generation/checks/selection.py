@@ -19,7 +19,7 @@ def checks_for(evaluation: GenerationEvaluation) -> list[Check[GenerationEvaluat
     ]
     if evaluation.settings.has_bleu or evaluation.settings.rouge_keys:
         checks.append(tokens.tokenizer_mismatch)
-    if evaluation.settings.has_bleu:
+    if evaluation.settings.has_bleu and not evaluation.led_by_error_rate:
         of_bleu = [tokens.already_tokenized, content.zero_ngram_order]
         checks += [
             length.brevity_penalty,
