@@ -6,23 +6,55 @@ from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.generation import our_paired_test
-from benchmarks.harness import GROWTH_PATIENCE, Work, measure, print_growth
+from benchmarks.harness import GROWTH_PATIENCE, Contestant, Work, measure, print_growth
 from benchmarks.prose import write_pairs
 
 _SUMMARY = {"tokens": 60, "sentences": 3}
-_WORKLOADS: dict[str, tuple[workloads.Workload, int]] = {
-    "BLEU": (partial(workloads.generation, metrics=("bleu",)), 100_000),
-    "chrF": (partial(workloads.generation, metrics=("chrf",)), 10_000),
-    "ROUGE": (partial(workloads.generation, metrics=("rouge",), **_SUMMARY), 10_000),
-    "QA": (workloads.qa, 100_000),
-    "Classification": (workloads.classification, 5_000_000),
-    "Similarity": (workloads.similarity, 100_000),
-}
 
 
 def scoring(workload: workloads.Workload, folder: Path, count: int) -> Work:
     evaluate = workload(folder, count)
     return lambda: evaluate().scores
+
+
+def comparing_runs(folder: Path, count: int) -> Work:
+    from reporter import compare
+
+    runs = workloads.runs(count)
+    return lambda: {"rows": len(compare({"base": runs[:3], "new": runs[3:]}).table())}
+
+
+def studying(folder: Path, count: int) -> Work:
+    from reporter import study
+
+    runs = [each for name in "abc" for each in workloads.runs(count, dataset=name)]
+    return lambda: {"rows": len(study(runs).table())}
+
+
+def finding_patterns(folder: Path, count: int) -> Work:
+    result = workloads.with_texts(folder, count)
+    return lambda: {"rows": len(result.patterns())}
+
+
+def exploring(folder: Path, count: int) -> Work:
+    result = workloads.with_texts(folder, count)
+    return lambda: {"size": len(result.to_html())}
+
+
+_CONTESTANTS: dict[str, tuple[Contestant, int]] = {
+    "BLEU": (partial(scoring, partial(workloads.generation, metrics=("bleu",))), 100_000),
+    "chrF": (partial(scoring, partial(workloads.generation, metrics=("chrf",))), 10_000),
+    "ROUGE": (partial(scoring, partial(workloads.generation, metrics=("rouge",), **_SUMMARY)), 10_000),
+    "WER and CER": (partial(scoring, partial(workloads.generation, metrics=("wer", "cer"))), 10_000),
+    "QA": (partial(scoring, workloads.qa), 100_000),
+    "Classification": (partial(scoring, workloads.classification), 5_000_000),
+    "Similarity": (partial(scoring, workloads.similarity), 100_000),
+    "Scores": (partial(scoring, workloads.scores), 1_000_000),
+    "Two systems with three runs": (comparing_runs, 100_000),
+    "A study of those on three datasets": (studying, 100_000),
+    "Patterns": (finding_patterns, 100_000),
+    "HTML with its explorer": (exploring, 100_000),
+}
 
 
 def run(scale: float) -> None:
@@ -34,11 +66,10 @@ def run(scale: float) -> None:
         for times in (1, 10):
             write_pairs(folder, int(10_000 * scale) * times)
             write_pairs(folder, int(10_000 * scale) * times, **_SUMMARY)
-        for title, (workload, usual) in _WORKLOADS.items():
+        for title, (contestant, usual) in _CONTESTANTS.items():
             count = int(usual * scale)
             small, large = (
-                measure(scoring, workload, folder, count * times, patience=GROWTH_PATIENCE)
-                for times in (1, 10)
+                measure(contestant, folder, count * times, patience=GROWTH_PATIENCE) for times in (1, 10)
             )
             pairs[f"{title}, {count:,} items"] = small, large
         small, large = (measure(our_paired_test, path, patience=GROWTH_PATIENCE) for path in segments)

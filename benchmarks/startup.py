@@ -10,6 +10,7 @@ from benchmarks.prose import text_pairs
 
 _SEGMENTS = 2_445  # as many as the TED test set, and about as long
 _TOKENS = 19
+_LIBRARIES = "`import pandas, matplotlib.figure, weasyprint`"
 
 
 def command(line: list[str], folder: Path) -> Work:
@@ -25,6 +26,7 @@ def run(scale: float) -> None:
     scoring = [reporter, "generation", "references.txt", "predictions.txt"]
     lines = {
         "`import pandas`": [sys.executable, "-c", "import pandas"],
+        _LIBRARIES: [sys.executable, "-c", "import pandas, matplotlib.figure, weasyprint"],
         "`import reporter`": [sys.executable, "-c", "import reporter"],
         "`reporter --help`": [reporter, "--help"],
         f"{count:,} segments to the terminal": scoring,
@@ -34,8 +36,8 @@ def run(scale: float) -> None:
         folder = Path(name)
         for file, texts in zip(scoring[2:], text_pairs(count, _TOKENS), strict=True):
             (folder / file).write_text("\n".join(texts) + "\n", encoding="utf-8")
-        rows = [
-            [title, f"{measure(command, line, folder, patience=10).seconds:.2f}"]
-            for title, line in lines.items()
-        ]
-    print_table("Cold start", ["Command", "Seconds"], rows)
+        seconds = {
+            title: measure(command, line, folder, patience=10).seconds for title, line in lines.items()
+        }
+    rows = [[title, f"{each:.2f}", f"{each / seconds[_LIBRARIES]:.1f}×"] for title, each in seconds.items()]
+    print_table("Cold start", ["Command", "Seconds", "Against the three imports"], rows)

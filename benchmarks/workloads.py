@@ -40,3 +40,35 @@ def similarity(folder: Path, count: int) -> Callable[[], Any]:
 
     truth, noise = np.random.default_rng(0).normal(size=(2, count))
     return partial(evaluate_similarity, truth, truth + noise)
+
+
+def scores(folder: Path, count: int) -> Callable[[], Any]:
+    from reporter import evaluate_scores
+
+    comet, judge = np.random.default_rng(0).random((2, count))
+    return partial(evaluate_scores, {"comet": comet, "judge": judge > 0.3})
+
+
+def runs(count: int, **info: str) -> list[Any]:
+    """Two classifiers with three seeds each."""
+    from reporter import evaluate_classification
+
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 20, count)
+    return [
+        evaluate_classification(
+            truth,
+            np.where(rng.random(count) < skill, truth, rng.integers(0, 20, count)),
+            name=name,
+            info={"seed": seed, **info},
+        )
+        for name, skill in (("base", 0.7), ("new", 0.71))
+        for seed in range(3)
+    ]
+
+
+def with_texts(folder: Path, count: int) -> Any:
+    from reporter import evaluate_classification
+
+    texts, _ = read_pairs(write_pairs(folder, count))
+    return evaluate_classification(*labels(count), texts=texts)
