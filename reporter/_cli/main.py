@@ -1,5 +1,7 @@
 """The `reporter` command."""
 
+import atexit
+import gc
 import inspect
 import os
 import re
@@ -50,6 +52,10 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is ours
+        # Most objects are the libraries' and live to the end, so searching them for cycles is wasted time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("Warning", str(message))
