@@ -55,7 +55,7 @@ def pieces(text: Text) -> list[Piece]:
     if isinstance(text, str):
         return [Piece(text)] if text else []
     runs: list[Piece] = []
-    for piece in text.pieces() if isinstance(text, Phrase) else (p for part in text for p in pieces(part)):
+    for piece in _unmerged(text, []):
         if runs and piece.style is None and runs[-1].style is None:
             runs[-1] = Piece(runs[-1].text + piece.text)
         elif piece.text:
@@ -63,8 +63,19 @@ def pieces(text: Text) -> list[Piece]:
     return runs
 
 
+def _unmerged(text: Text, found: list[Piece]) -> list[Piece]:
+    if isinstance(text, str):
+        found.append(Piece(text))
+    elif isinstance(text, tuple):
+        for part in text:
+            _unmerged(part, found)
+    else:
+        found += text.pieces()
+    return found
+
+
 def plain(text: Text) -> str:
-    return text if isinstance(text, str) else "".join(piece.text for piece in pieces(text))
+    return text if isinstance(text, str) else "".join(piece.text for piece in _unmerged(text, []))
 
 
 def english(text: Text) -> str:
