@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Floats, owners, to_numpy, unnested
-from reporter._readers.cells.numbers import failures_as_zero, numbers
+from reporter._readers.cells.numbers import are_plain_numbers, failures_as_zero, numbers
 from reporter._readers.cells.values import first_true, is_list, is_number, is_text
 from reporter._readers.column import Column, places_at
 from reporter._readers.records import record_columns
@@ -27,13 +27,17 @@ def matrix_of(
         if fields is None:
             return _from_one(columns[0], booleans), None
         columns = fields
-    matrix = np.column_stack([numbers(column, booleans=booleans) for column in columns])
+    return np.column_stack([numbers(column, booleans=booleans) for column in columns]), headers_of(columns)
+
+
+def headers_of(columns: Sequence[Column]) -> tuple[str | int | float, ...] | None:
+    """None unless every column has one."""
     headers = tuple(
         column.key if isinstance(column.key, int | float) else column.header
         for column in columns
         if column.header
     )
-    return matrix, headers if len(headers) == len(columns) else None
+    return headers if len(headers) == len(columns) else None
 
 
 def holds_fractions(column: Column) -> bool:
@@ -44,7 +48,10 @@ def holds_fractions(column: Column) -> bool:
     array = column.array if column.typed is None else column.typed
     array = array.flatten() if is_list(array.type) else array
     if is_text(array.type) and column.untyped:
-        sample = failures_as_zero(array[:: 1 + len(array) // 5000])
+        sample = array[:: 1 + len(array) // 5000]
+        if pc.any(pc.match_substring_regex(sample[:64], _FRACTION)).as_py() and are_plain_numbers(sample):
+            return True
+        sample = failures_as_zero(sample)
         fractions = to_numpy(pc.match_substring_regex(sample, _FRACTION).fill_null(False))
         return (
             bool(fractions.any()) and not pc.any(pc.match_substring_regex(sample, r"[^-+−\d.,eE%\s]")).as_py()

@@ -40,12 +40,23 @@ def failures_as_zero(array: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(array, _FAILED, "0") if is_text(array.type) else array
 
 
+def are_plain_numbers(text: pa.Array) -> bool:
+    """Whether Arrow reads every cell as a finite number, which is far quicker to learn than by a pattern."""
+    try:
+        text[:64].cast(pa.float64())  # a cast is slow to fail on many cells
+        return bool(np.isfinite(to_numpy(text.cast(pa.float64()))).all())
+    except pa.ArrowInvalid:
+        return False
+
+
 def looks_numeric(column: Column) -> bool:
     """Whether every value that is present is a number, or is written like one."""
     array = column.array
     if not is_text(array.type):
         return is_number(array.type)
     for part in (array[:64], array):
+        if are_plain_numbers(part):
+            continue
         numeric = to_numpy(pc.match_substring_regex(part, NUMBER_PATTERN).fill_null(False))
         if not numeric.all() and not (numeric.any() and (numeric | is_empty_cell(part)).all()):
             return False

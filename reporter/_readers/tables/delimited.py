@@ -99,15 +99,17 @@ class _Parser:
                     newlines_in_values=quotes,
                     ignore_empty_lines=False,
                 ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
-                ),
+                pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
             )
         except pa.ArrowInvalid:
             return None
-        columns = [contiguous(column) for column in table.columns]
-        if not quotes or self.file.data.count(b"\n", self.offset, -1) + 1 == len(table):
-            return columns, range(self.first_line, self.first_line + len(table))
+        columns, count = table.columns, len(table)
+        del table  # so that each column's pieces are freed as soon as they are joined
+        for place, column in enumerate(columns):
+            columns[place] = contiguous(column.cast(pa.large_string()))
+        pa.default_memory_pool().release_unused()
+        if not quotes or self.file.data.count(b"\n", self.offset, -1) + 1 == count:
+            return columns, range(self.first_line, self.first_line + count)
         heights = 1 + sum(to_numpy(pc.count_substring(column, "\n")) for column in columns)
         return columns, self.first_line + np.cumsum(heights) - heights
 

@@ -10,7 +10,7 @@ from reporter._core.arrays import Bools, Floats
 from reporter._core.context import Annotations
 from reporter._core.errors import InputError
 from reporter._messages import Text
-from reporter._readers.cells.matrices import matrix_of
+from reporter._readers.cells.matrices import headers_of, matrix_of
 from reporter._readers.column import Column, check_same_length, read_as
 from reporter._tasks.classification.options import ClassificationOptions, Label
 from reporter._tasks.classification.read.outputs import Outputs
@@ -80,7 +80,13 @@ class ClassificationColumns:
 
     def scores(self, choice: ScoreChoice) -> Matrix:
         if choice not in self._matrices:
-            self._matrices[choice] = matrix_of(self.score_columns(choice))
+            columns = self.score_columns(choice)
+            # Choices that differ only in how they read the headers share their numbers, which may be many.
+            twin = self._matrices.get(choice._replace(without_affix=not choice.without_affix))
+            if twin and len(columns) > 1:
+                self._matrices[choice] = twin[0], headers_of(columns)
+            else:
+                self._matrices[choice] = matrix_of(columns)
         return self._matrices[choice]
 
     def score_columns(self, choice: ScoreChoice) -> Sequence[Column]:
