@@ -15,6 +15,7 @@ from models import (
     scores,
     search,
     similarity,
+    speech,
     study,
     translation,
 )
@@ -29,6 +30,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "scores": scores.regenerate,
     "similarity": similarity.regenerate,
     "assistant": assistant.regenerate,
+    "speech": speech.regenerate,
     "study": study.regenerate,
     "entities": entities.regenerate,
 }
