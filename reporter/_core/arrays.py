@@ -1,4 +1,4 @@
-"""Array types, and moves between Arrow's nested columns and numpy."""
+"""Array types, small operations on arrays, and moves between Arrow's nested columns and numpy."""
 
 from typing import Any, TypeAlias
 
@@ -68,6 +68,12 @@ def places(lengths: Ints) -> Ints:
     """For values laid end to end, each one's place in its row, from 0."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], lengths)
+
+
+def largest_first(mask: Bools, sizes: Floats | Ints) -> Ints:
+    """The places that the mask keeps, in falling order of size. Ties keep their order."""
+    kept = np.flatnonzero(mask)
+    return kept[np.argsort(-sizes[kept], kind="stable")]
 
 
 def ratio(numerator: Any, denominator: Any, otherwise: float = 0.0) -> Floats:

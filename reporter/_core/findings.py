@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from reporter._messages import Text, english, sentences
+
+if TYPE_CHECKING:  # `import reporter` loads this module, and must not wait for numpy
+    from reporter._core.arrays import Ints
 
 Severity: TypeAlias = Literal["warning", "info"]
 Subject = TypeVar("Subject")
@@ -58,7 +61,7 @@ class Found:
     detail: Text = ""
     evidence: Mapping[str, Any] = field(default_factory=dict)
     stake: float = 0.0
-    items: tuple[int, ...] = ()
+    items: "Ints | None" = None
     severity: Severity | None = None  # where this case differs from the declared one
 
 
@@ -71,9 +74,8 @@ class Code:
 
     def observed(self, found: Found) -> Observation:
         severity = found.severity or self.severity
-        return Observation(
-            self.name, severity, found.lead, found.detail, found.evidence, found.stake, found.items
-        )
+        items = () if found.items is None else tuple(found.items.tolist())
+        return Observation(self.name, severity, found.lead, found.detail, found.evidence, found.stake, items)
 
 
 INPUT_ASSUMPTION = Code("input-assumption", "info")

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from reporter._core.arrays import Bools
 from reporter._core.evaluation import Evaluation
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Found, check
 from reporter._core.text.extraction import LABEL, NUMBER, Extracted
-from reporter._core.text.rows import leading, named, portion
 from reporter._messages import Text, msg, msgn, quoted, sentences
 
 OUTPUT = "output"  # the raw output, which is item text
@@ -59,5 +59,5 @@ def unparsed_answers(evaluation: Evaluation[Any]) -> Found | None:
         sentences(cost, ambiguous if several else "", step),
         evidence,
         len(rows) / len(evaluation),
-        leading(rows),
+        rows,
     )

@@ -152,6 +152,6 @@ def weak_slice(evaluation: Evaluation[Any], slicings: list[Slicing]) -> Found | 
             ],
         },
         stake,
-        tuple(rows[np.argsort(quality[rows], kind="stable")].tolist()),
+        rows[np.argsort(quality[rows], kind="stable")],
         "info" if worst.slicing.natural else None,
     )

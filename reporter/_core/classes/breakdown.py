@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter._core.arrays import Bools, Floats, Ints, ratio
+from reporter._core.arrays import Bools, Floats, Ints, largest_first, ratio
 from reporter._core.stats.clusters import clustered_wilson
 from reporter._core.stats.distributions import wilson
 
@@ -93,5 +93,5 @@ class ClassBreakdown:
         """The weak classes of the size that the gap points to, the greatest share first."""
         direction = np.sign(self.gap)
         sized = direction * (self.support - self.support.mean()) < 0
-        found = np.flatnonzero(self.weak & sized & (direction * self.gap_share > 0))
-        return found[np.argsort(-direction * self.gap_share[found], kind="stable")]
+        shares = direction * self.gap_share
+        return largest_first(self.weak & sized & (shares > 0), shares)

@@ -7,14 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
 from reporter._core.classes.evaluation import ByClass
-from reporter._core.classes.evidence import (
-    class_names,
-    evidence_labels,
-    first_rows,
-    largest_first,
-    times,
-)
+from reporter._core.classes.evidence import class_names, evidence_labels, times
 from reporter._core.classes.gap import gap_checks
 from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
 from reporter._core.stats.intervals import FEWEST_ITEMS
@@ -49,7 +44,7 @@ def never_predicted(evaluation: ByClass) -> Found | None:
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes), "examples": examples},
         classes.macro * len(codes) / len(classes),
-        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
+        evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes),
     )
 
 
@@ -91,7 +86,7 @@ def label_not_in_truth(evaluation: ByClass) -> Found | None:
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes), "predictions": predictions},
         without - classes.macro + predictions / float(predicted.sum()),
-        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.added, codes)),
+        evaluation.outcomes.rows_of(evaluation.outcomes.added, codes),
     )
 
 
@@ -135,7 +130,7 @@ def similar_labels(evaluation: ByClass) -> Found | None:
         ),
         {"groups": labels, "mistakes": mistakes},
         mistakes / len(evaluation) + len(groups) / len(evaluation.present),
-        first_rows(rows),
+        rows,
     )
 
 
@@ -171,5 +166,5 @@ def few_examples(evaluation: ByClass) -> Found | None:
         ),
         {"classes": evidence_labels(evaluation, codes), "count": len(codes)},
         float(np.linalg.norm(np.nan_to_num(high - low, nan=1)[places] / 2)) / len(classes),
-        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.truth, codes)),
+        evaluation.outcomes.rows_of(evaluation.outcomes.truth, codes),
     )

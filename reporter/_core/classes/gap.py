@@ -2,16 +2,10 @@
 
 import numpy as np
 
-from reporter._core.arrays import Ints
+from reporter._core.arrays import Ints, largest_first
 from reporter._core.classes.breakdown import LEAST_GAP, ClassBreakdown
 from reporter._core.classes.evaluation import ByClass
-from reporter._core.classes.evidence import (
-    class_names,
-    evidence_labels,
-    first_rows,
-    largest_first,
-    times,
-)
+from reporter._core.classes.evidence import class_names, evidence_labels, times
 from reporter._core.findings import EVIDENCE_LIMIT, Check, Found, check
 from reporter._messages import Message, Text, decimal, formatted, msg, quoted, sentences
 
@@ -97,7 +91,7 @@ def _by_size(
         ),
         _evidence(evaluation, suspects),
         abs(classes.gap),
-        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes)),
+        evaluation.outcomes.rows_of(evaluation.outcomes.missed, codes),
         None if is_real else "info",
     )
 
@@ -141,7 +135,7 @@ def over_predicted(evaluation: ByClass) -> Found | None:
         ),
         _evidence(evaluation, places) | {"predicted": predicted, "support": support},
         abs(classes.gap),
-        first_rows(evaluation.outcomes.rows_of(evaluation.outcomes.added, classes.codes[places])),
+        evaluation.outcomes.rows_of(evaluation.outcomes.added, classes.codes[places]),
     )
 
 

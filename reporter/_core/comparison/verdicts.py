@@ -192,6 +192,6 @@ def _lagging_slice(contrast: Contrast, name: str) -> Found | None:
                 ),
                 {"system": name, "metric": key, "slices": [found]},
                 0.5,
-                tuple(rows.tolist()),
+                rows,
             )
     return None

@@ -57,7 +57,7 @@ def missing_scores(evaluation: Evaluation[Any]) -> Found | None:
         ),
         {"count": gaps[worst], "missing": gaps},
         gaps[worst] / items,
-        tuple(np.flatnonzero(~evaluation.outside[worst].present).tolist()),
+        np.flatnonzero(~evaluation.outside[worst].present),
     )
 
 

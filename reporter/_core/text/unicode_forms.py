@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from reporter._core.arrays import Bools, Ints, to_numpy
 from reporter._core.evaluation import Evaluation
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Found
-from reporter._core.text.rows import leading, named, portion
 from reporter._core.text.strings import rewritten
 from reporter._messages import msg, sentences
 
@@ -50,5 +50,5 @@ def forms_differ(evaluation: Evaluation[Any], rows: Ints, key: str, if_composed:
         ),
         {"count": len(rows), "metric": key, "score_if_composed": if_composed},
         abs(if_composed - score),
-        leading(rows),
+        rows,
     )

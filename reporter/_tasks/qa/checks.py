@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Check, Found, check
 from reporter._core.text.extraction import LABEL, NUMBER
-from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
 from reporter._core.unparsed import unparsed_answers
 from reporter._messages import decimal, listed, msg, msgn, sentences
@@ -40,7 +41,7 @@ def missing_predictions(evaluation: QAEvaluation) -> Found | None:
         msg("Check that the run finished and that the ids agree."),
         "" if evaluation.answerable[rows].all() else msg("To abstain, predict an empty string."),
     )
-    return Found(lead.given(portion=portion(evaluation, len(rows))), detail, evidence, share, leading(rows))
+    return Found(lead.given(portion=portion(evaluation, len(rows))), detail, evidence, share, rows)
 
 
 @check("empty-predictions", "warning", msg("empty predictions occur only where a system may abstain"))
@@ -59,7 +60,7 @@ def empty_predictions(evaluation: QAEvaluation) -> Found | None:
         ),
         {"count": len(rows)},
         len(rows) / len(evaluation),
-        leading(rows),
+        rows,
     )
 
 
@@ -92,7 +93,7 @@ def empty_after_normalization(evaluation: QAEvaluation) -> Found | None:
         sentences(effect, step),
         {"count": len(rows), "answers": int(answers.sum()), "credited": int(credited.sum())},
         len(rows) / len(evaluation),
-        leading(rows),
+        rows,
     )
 
 
@@ -113,7 +114,7 @@ def little_overlap(evaluation: QAEvaluation) -> Found | None:
         ),
         {"count": len(rows), "answered": total},
         len(rows) / len(evaluation),
-        leading(rows),
+        rows,
     )
 
 
@@ -127,7 +128,7 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
         return buried
     f1, outcomes = evaluation.column("f1"), evaluation.outcomes
     near = ~evaluation.column("exact") & ((f1 >= _NEAR_F1) | (outcomes == Outcome.TOO_LONG))
-    rows = ranked(near, f1)
+    rows = largest_first(near, f1)
     if len(rows) < max(_NEAR_SHARE * len(evaluation), 2):
         return None
     long, short = (int((outcomes[rows] == kind).sum()) for kind in (Outcome.TOO_LONG, Outcome.TOO_SHORT))
@@ -156,7 +157,7 @@ def near_misses(evaluation: QAEvaluation) -> Found | None:
         sentences(split, step),
         {"count": len(rows), "too_long": long, "too_short": short, "overlapping": other},
         share,
-        leading(rows),
+        rows,
     )
 
 
@@ -190,7 +191,7 @@ def _buried_answers(evaluation: QAEvaluation) -> Found | None:
         detail.given(portion=portion(evaluation, len(rows))),
         {"count": len(rows), "too_long": len(rows), "too_short": 0, "overlapping": 0},
         share,
-        leading(rows),
+        rows,
         "warning",
     )
 
@@ -220,7 +221,7 @@ def numbers_differ(evaluation: QAEvaluation) -> Found | None:
         ),
         {"count": len(rows), "exact_match_without": max(score - added, 0)},
         added,
-        leading(rows),
+        rows,
     )
 
 
@@ -230,7 +231,7 @@ def unicode_forms(evaluation: QAEvaluation) -> Found | None:
         gains = evaluation.optional_column(GAIN_IF_COMPOSED + key)
         if gains.sum() > 0:
             fixed = evaluation.scores[key] + float(gains.sum()) / evaluation.sample_size(key)
-            return forms_differ(evaluation, ranked(gains > 0, gains), key, fixed)
+            return forms_differ(evaluation, largest_first(gains > 0, gains), key, fixed)
     return None
 
 

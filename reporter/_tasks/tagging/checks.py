@@ -6,7 +6,6 @@ import numpy as np
 
 from reporter._core.arrays import ratio
 from reporter._core.classes.checks import class_checks
-from reporter._core.classes.evidence import first_rows
 from reporter._core.findings import INPUT_ASSUMPTION, Check, Found, check
 from reporter._messages import decimal, msg, msgn, percent, sentences
 from reporter._tasks.tagging.score.evaluation import TaggingEvaluation
@@ -82,7 +81,7 @@ def invalid_tags(evaluation: TaggingEvaluation) -> Found | None:
             "strict_f1": strict,
         },
         abs(strict - lenient),
-        first_rows(np.union1d(true, predicted)),
+        np.union1d(true, predicted),
         None if notable else "info",
     )
 
@@ -122,5 +121,5 @@ def boundary_errors(evaluation: TaggingEvaluation) -> Found | None:
         ),
         {"count": count, "cost": cost, "too_short": short, "too_long": long},
         cost,
-        first_rows(matching.rows_with(BOUNDARY)),
+        matching.rows_with(BOUNDARY),
     )

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from reporter._core.classes.evidence import class_names, evidence_labels, first_rows
+from reporter._core.classes.evidence import class_names, evidence_labels
 from reporter._core.findings import Found, check
 from reporter._messages import decimal, msg, quoted
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
@@ -40,7 +40,7 @@ def placeholder_label(evaluation: ClassificationEvaluation) -> Found | None:
         ),
         {"classes": evidence_labels(evaluation, codes), "metric": key, "score_without": without},
         1.0,
-        first_rows(np.flatnonzero(unlabelled)),
+        np.flatnonzero(unlabelled),
     )
 
 
@@ -97,5 +97,5 @@ def reversed_scores(evaluation: ClassificationEvaluation) -> Found | None:
         ),
         {"roc_auc": area, "reversed": 1 - area},
         1.0,
-        first_rows(evaluation.mistakes),
+        evaluation.mistakes,
     )

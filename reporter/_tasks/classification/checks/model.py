@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reporter._core.classes.evidence import first_rows
 from reporter._core.findings import Found, check
 from reporter._messages import decimal, formatted, msg, quoted
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
@@ -28,7 +27,7 @@ def below_majority(evaluation: ClassificationEvaluation) -> Found | None:
         ),
         {"accuracy": accuracy, "majority_accuracy": majority, "majority_class": evaluation.names[largest]},
         max(majority - accuracy, 0.1),
-        first_rows(np.flatnonzero(~evaluation.outcomes.correct)),
+        np.flatnonzero(~evaluation.outcomes.correct),
     )
 
 
@@ -67,5 +66,5 @@ def miscalibrated(evaluation: ClassificationEvaluation) -> Found | None:
         ),
         {"ece": error, "confidence": confidence, "accuracy": accuracy},
         error / 2,  # it leaves the predictions as they are, so it ranks below an equal loss of score
-        first_rows(rows),
+        rows,
     )

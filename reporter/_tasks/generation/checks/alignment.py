@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reporter._core.arrays import Floats
+from reporter._core.evidence import portion
 from reporter._core.findings import Found, check
-from reporter._core.text.rows import leading, portion
 from reporter._core.text.sketches import resemblance
 from reporter._messages import msg, msgn, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
@@ -96,7 +96,7 @@ def misaligned_lines(evaluation: GenerationEvaluation) -> Found | None:
             "count": int(affected.sum()),
         },
         1.0,
-        leading(np.arange(start, stop)),
+        np.arange(start, stop),
     )
 
 

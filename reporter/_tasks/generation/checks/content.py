@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from reporter._core.arrays import ratio
+from reporter._core.arrays import largest_first, ratio
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Found, check
-from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.sketches import REPEAT_ORDER
 from reporter._messages import decimal, listed, msg, msgn, percent, sentences
 from reporter._tasks.generation.checks.length import READABLE_TOKENS
@@ -39,8 +39,8 @@ def empty_predictions(evaluation: GenerationEvaluation) -> Found | None:
             scores=listed(rest),
         )
     lead = msg("The output is empty for {portion}.", portion=portion(evaluation, len(rows)))
-    readable_first = ranked(empty, -evaluation.column("first_length").clip(READABLE_TOKENS))
-    return Found(lead, detail, evidence, len(rows) / len(evaluation), leading(readable_first))
+    readable_first = largest_first(empty, -evaluation.column("first_length").clip(READABLE_TOKENS))
+    return Found(lead, detail, evidence, len(rows) / len(evaluation), readable_first)
 
 
 @check("blank-references", "warning", msg("no reference is blank"))
@@ -59,7 +59,7 @@ def blank_references(evaluation: GenerationEvaluation) -> Found | None:
             "in the references, or remove those segments from both sides.",
             segments=named(evaluation, lacking),
         )
-        return Found(lead, detail, evidence, count / len(evaluation), leading(lacking))
+        return Found(lead, detail, evidence, count / len(evaluation), lacking)
     if len(padded):
         lead = msg("A blank reference was left out in {portion}.", portion=portion(evaluation, len(padded)))
         detail = msg(
@@ -67,7 +67,7 @@ def blank_references(evaluation: GenerationEvaluation) -> Found | None:
             "text.",
             segments=named(evaluation, padded),
         )
-        return Found(lead, detail, evidence, items=leading(padded), severity="info")
+        return Found(lead, detail, evidence, items=padded, severity="info")
     return None
 
 
@@ -82,7 +82,7 @@ def repetition(evaluation: GenerationEvaluation) -> Found | None:
     loops = (repeated >= _LEAST_REPEATS) & (ratio(repeated, length) >= _REPEATED_SHARE)
     # A short output has too few 4-grams for that, even if it is nothing but a loop.
     loops |= (repeated >= 2) & (2 * repeated > length - REPEAT_ORDER + 1)
-    rows = ranked(loops, repeated)
+    rows = largest_first(loops, repeated)
     tokens = int(repeated[rows].sum())
     share = tokens / max(int(length.sum()), 1)
     if max(len(rows) / len(evaluation), share) < _LOOPING_SHARE:
@@ -98,7 +98,7 @@ def repetition(evaluation: GenerationEvaluation) -> Found | None:
         ),
         {"count": len(rows), "repeated_tokens": tokens, "share_of_tokens": share},
         share * evaluation.scores[evaluation.headline[0]],
-        leading(rows),
+        rows,
     )
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Found, check
-from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._messages import Text, decimal, msg, percent, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 
@@ -25,7 +26,7 @@ def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
     expected = evaluation.column("closest_length")
     lacking = expected - evaluation.column("length")
     # The best illustration lacks much of its reference, and is short enough to read.
-    rows = ranked(lacking > 0, lacking / (expected + 10) - empty - (expected > READABLE_TOKENS))
+    rows = largest_first(lacking > 0, lacking / (expected + 10) - empty - (expected > READABLE_TOKENS))
     lead = msg("Short output costs {points} BLEU.", points=decimal(100 * cost, 1))
     shortfall = msg(
         "It has {share} fewer tokens than the references ({length} against {reference}), so BLEU is "
@@ -52,7 +53,7 @@ def brevity_penalty(evaluation: GenerationEvaluation) -> Found | None:
         sentences(rouge, shortfall, step),
         {"brevity_penalty": penalty, "cost": cost, "length": length, "reference_length": reference},
         stake,
-        leading(rows),
+        rows,
     )
 
 
@@ -67,10 +68,10 @@ def long_output(evaluation: GenerationEvaluation) -> Found | None:
     length, reference = (evaluation.column(name) * judged for name in ("length", "closest_length"))
     total, expected, surplus = int(length.sum()), int(reference.sum()), length - reference
     # A few runaway outputs matter even where short ones hide them in the total.
-    rows = ranked(surplus >= np.maximum(reference, _RUNAWAY_TOKENS), surplus)
+    rows = largest_first(surplus >= np.maximum(reference, _RUNAWAY_TOKENS), surplus)
     excess = int(surplus[rows].sum())
     if expected and total >= _LONG_RATIO * expected and total - expected >= 3:
-        times, rows, excess = total / expected, ranked(surplus > 0, surplus), total - expected
+        times, rows, excess = total / expected, largest_first(surplus > 0, surplus), total - expected
         lead = msg("The output is {share} longer than the references.", share=percent(times - 1))
         if times >= 2:
             lead = msg("The output is {times} times as long as the references.", times=decimal(times, 1))
@@ -101,5 +102,5 @@ def long_output(evaluation: GenerationEvaluation) -> Found | None:
         sentences(detail, msg("Look for echoed prompts, added remarks or a missed stop token.")),
         {"length_ratio": total / expected, "excess_tokens": excess, "count": len(rows)},
         evaluation.scores[evaluation.headline[0]] * min(excess / expected, 1),
-        leading(rows),
+        rows,
     )

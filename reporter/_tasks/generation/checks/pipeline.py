@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
+from reporter._core.evidence import named, portion
 from reporter._core.findings import Found, check
 from reporter._core.metric import Metric
-from reporter._core.text.rows import leading, named, portion, ranked
 from reporter._core.text.unicode_forms import SAME_FORMS, forms_differ
 from reporter._messages import Message, Text, msg, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
@@ -19,7 +20,7 @@ def copied_source(evaluation: GenerationEvaluation) -> Found | None:
     copied, key = evaluation.column(COPIED).astype(bool), evaluation.headline[0]
     if copied.mean() < _COPIED_SHARE:
         return None
-    rows = ranked(copied, -evaluation.item_quality()[1])
+    rows = largest_first(copied, -evaluation.item_quality()[1])
     metric, score = evaluation.metric(key), evaluation.scores[key]
     evidence, stake = {"count": len(rows), "metric": key}, 1.0
     cost: Text = msg("Check that this is the right file.")
@@ -31,7 +32,7 @@ def copied_source(evaluation: GenerationEvaluation) -> Found | None:
         )
     lead = msg("The output is the source, unchanged, in {portion}.", portion=portion(evaluation, len(rows)))
     step = msg("Check the prompt or language tag, and any fallback that returns the input.")
-    return Found(lead, sentences(cost, step), evidence, stake, leading(rows))
+    return Found(lead, sentences(cost, step), evidence, stake, rows)
 
 
 @check("special-tokens", "warning", msg("the text holds no special tokens"))
@@ -50,7 +51,7 @@ def special_tokens(evaluation: GenerationEvaluation) -> Found | None:
         ),
         {"count": len(rows), "metric": key, "score_without": scores[key]},
         abs(scores[key] - score),
-        leading(rows),
+        rows,
     )
 
 

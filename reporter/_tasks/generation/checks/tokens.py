@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
+from reporter._core.evidence import portion
 from reporter._core.findings import Found, check
-from reporter._core.text.rows import leading, portion, ranked
 from reporter._messages import decimal, msg, percent, sentences
 from reporter._tasks.generation.score.evaluation import GenerationEvaluation
 from reporter._tasks.generation.score.settings import ASCII_ROUGE_LIMIT, AUTOMATIC_TOKENIZERS
@@ -75,7 +76,7 @@ def _bleu_mismatch(evaluation: GenerationEvaluation) -> Found | None:
         sentences(detail, step.given(tokenizer=better)),
         {"option": "tokenize", "used": used, "suggested": better, "count": int(affected.sum())},
         1.0 if share > 0.5 else share,
-        leading(np.flatnonzero(affected)),
+        np.flatnonzero(affected),
     )
 
 
@@ -92,7 +93,7 @@ def _rouge_mismatch(evaluation: GenerationEvaluation) -> Found | None:
         ),
         {"option": "rouge_tokenize", "used": "ascii", "suggested": "unicode", "share_of_letters": lost},
         1.0 if lost > 0.5 else lost,
-        leading(ranked(shares > 0, shares)),
+        largest_first(shares > 0, shares),
     )
 
 
@@ -110,7 +111,7 @@ def subword_pieces(evaluation: GenerationEvaluation) -> Found | None:
         ),
         {"subwords": len(rows)},
         len(rows) / len(evaluation),
-        leading(rows),
+        rows,
     )
 
 
@@ -150,5 +151,5 @@ def already_tokenized(evaluation: GenerationEvaluation) -> Found | None:
         sentences(sign.given(share=percent(counts[side] / len(evaluation))), effect),
         counts,
         0.05 if one_sided else 0.01,
-        leading(np.flatnonzero(sides[side])),
+        np.flatnonzero(sides[side]),
     )

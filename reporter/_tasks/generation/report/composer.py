@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reporter._core.arrays import Floats
-from reporter._core.text.rows import ranked
+from reporter._core.arrays import Floats, largest_first
 from reporter._document.blocks import Block, Card, Example, Row, Section
 from reporter._document.composer import Composer, ExampleGroup
 from reporter._document.marks import marks_key
@@ -103,10 +102,10 @@ class GenerationComposer(Composer[GenerationEvaluation]):
         typical = (size >= usual / 2) & (size <= usual * 2) & ~evaluation.column("empty")
         median, perfect = float(np.median(quality)), 0 if evaluation.led_by_error_rate else 1
         return [
-            ExampleGroup(msg("Weakest segments"), ranked(quality < perfect, 1e-9 * typical - quality)),
+            ExampleGroup(msg("Weakest segments"), largest_first(quality < perfect, 1e-9 * typical - quality)),
             ExampleGroup(
                 msg("Segments nearest the median score"),
-                ranked(np.isfinite(quality), typical - abs(quality - median)),
+                largest_first(np.isfinite(quality), typical - abs(quality - median)),
             ),
         ]
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from reporter._core.arrays import Ints
+from reporter._core.arrays import Ints, largest_first
 from reporter._core.text.scripts import closed_up
 from reporter._document import cells
 from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Table
@@ -43,8 +43,7 @@ def written(phrase: str) -> str:
 
 def most(values: Ints, limit: int) -> Ints:
     """The entries with the largest positive values, largest first."""
-    positive = np.flatnonzero(values > 0)
-    return positive[np.argsort(-values[positive], kind="stable")[:limit]]
+    return largest_first(values > 0, values)[:limit]
 
 
 def missed_and_added(evaluation: GenerationEvaluation, layout: Layout) -> Section:

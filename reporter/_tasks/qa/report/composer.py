@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from reporter._core.arrays import Ints
+from reporter._core.arrays import Ints, largest_first
 from reporter._core.text.extraction import LABEL, NUMBER
 from reporter._core.text.numbers import last_number
-from reporter._core.text.rows import ranked
 from reporter._core.unparsed import extraction_convention
 from reporter._document.blocks import Block, Card, Example, Section
 from reporter._document.composer import Composer, ExampleGroup
@@ -74,7 +73,7 @@ class QAComposer(Composer[QAEvaluation]):
 
     def example_groups(self) -> Sequence[ExampleGroup]:
         evaluation = self.evaluation
-        partial = ranked(outcomes.grades(evaluation) == 1, -evaluation.column("f1"))
+        partial = largest_first(outcomes.grades(evaluation) == 1, -evaluation.column("f1"))
         wrong = (Outcome.NO_OVERLAP, Outcome.WRONGLY_ANSWERED, Outcome.WRONGLY_ABSTAINED)
         groups = [ExampleGroup(outcomes.described(outcome), self._rows(outcome)) for outcome in wrong]
         return [*groups, ExampleGroup(msg("Partial answers, the weakest first"), partial)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
+from reporter._core.evidence import portion
 from reporter._core.findings import Found, Severity, check
-from reporter._core.text.rows import portion
 from reporter._messages import Message, capitalized, decimal, msg, msgn, percent, sentences
-from reporter._tasks.ranking.checks.rows import illustrating, largest_first
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 from reporter._tasks.ranking.score.summary import TOP
 
@@ -27,7 +27,7 @@ def missing_queries(evaluation: RankingEvaluation) -> Found | None:
     if count == total:
         lead = msg("No judged query is in the run, so every score is 0.")
         detail = msg("The judgments have {queries}. Check how the run spells them.", queries=queries)
-        return Found(lead, detail, evidence, 1.0, illustrating(rows))
+        return Found(lead, detail, evidence, 1.0, rows)
     evidence["map_without"] = without = float(evaluation.query_scores["map"][~missing].mean())
     lead = msg("The run lacks {count} of the {total} judged queries.", count=count, total=total)
     scored = msgn("{queries} scores 0.", "{queries} score 0.", count, queries=capitalized(queries))
@@ -36,7 +36,7 @@ def missing_queries(evaluation: RankingEvaluation) -> Found | None:
         without=decimal(without),
         score=decimal(evaluation.scores["map"]),
     )
-    return Found(lead, sentences(scored, effect), evidence, count / total, illustrating(rows))
+    return Found(lead, sentences(scored, effect), evidence, count / total, rows)
 
 
 @check("no-relevant", "warning", msg("every query has a relevant document"))
@@ -55,7 +55,7 @@ def no_relevant(evaluation: RankingEvaluation) -> Found | None:
             if highest
             else msg("Check the column of grades."),
         )
-        return Found(lead, detail, evidence, 1.0, illustrating(rows))
+        return Found(lead, detail, evidence, 1.0, rows)
     score = evaluation.scores["map"]
     evidence["map_without"] = without = score * total / (total - count)
     detail = sentences(
@@ -73,7 +73,7 @@ def no_relevant(evaluation: RankingEvaluation) -> Found | None:
         ),
     )
     severity: Severity = "warning" if count / total >= 0.1 else "info"
-    return Found(lead, detail, evidence, without - score, illustrating(rows), severity)
+    return Found(lead, detail, evidence, without - score, rows, severity)
 
 
 def _no_relevant_lead(evaluation: RankingEvaluation, count: int) -> Message:
@@ -104,7 +104,7 @@ def unjudged_documents(evaluation: RankingEvaluation) -> Found | None:
     share = float(unjudged.sum() / shown.sum())
     # Unjudged documents below a flawless top of the list cost nothing.
     at_risk = unjudged / np.maximum(shown, 1) * (1 - evaluation.hits.score(f"ndcg@{TOP}"))
-    rows = largest_first(at_risk)
+    rows = largest_first(at_risk > 1e-12, at_risk)
     stake = float(at_risk.mean()) / 3  # most unjudged documents turn out not to be relevant
     severity: Severity = "info"
     if not evaluation.column("judged_retrieved").any():
@@ -133,7 +133,7 @@ def unjudged_documents(evaluation: RankingEvaluation) -> Found | None:
             queries=evaluation.named(rows),
         )
     evidence = {"share": share, "depth": TOP, "queries": evaluation.evidence_ids(rows)}
-    return Found(lead, detail, evidence, stake, illustrating(rows), severity)
+    return Found(lead, detail, evidence, stake, rows, severity)
 
 
 @check(
@@ -155,5 +155,5 @@ def nothing_retrieved(evaluation: RankingEvaluation) -> Found | None:
         ),
         {"count": len(rows), "queries": evaluation.evidence_ids(rows)},
         share,
-        illustrating(rows),
+        rows,
     )

@@ -8,7 +8,6 @@ from reporter._core.arrays import offsets_of, to_numpy
 from reporter._core.findings import Found, check
 from reporter._messages import decimal, msg
 from reporter._tasks.ranking.checks.order import chance_margin
-from reporter._tasks.ranking.checks.rows import illustrating
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 from reporter._tasks.ranking.score.summary import OWN_RANK
 
@@ -42,7 +41,7 @@ def self_retrieval(evaluation: RankingEvaluation) -> Found | None:
             "score_without": without,
         },
         max(without - evaluation.scores[key], len(rows) / len(evaluation)),
-        illustrating(rows),
+        rows,
     )
 
 
@@ -80,5 +79,5 @@ def reversed_scores(evaluation: RankingEvaluation) -> Found | None:
         ),
         {"mrr": score, "reversed": fixed},
         1.0,
-        illustrating(evaluation.worst_first),
+        evaluation.worst_first,
     )

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from reporter._core.arrays import largest_first
 from reporter._core.findings import Found, check
 from reporter._messages import decimal, formatted, msg, sentences
-from reporter._tasks.ranking.checks.rows import illustrating, largest_first
 from reporter._tasks.ranking.score.evaluation import RankingEvaluation
 
 VISIBLE_TIE_EFFECT = 0.001  # the last digit that reports show
@@ -35,7 +35,8 @@ def score_ties(evaluation: RankingEvaluation) -> Found | None:
     spread = high[key] - low[key]
     if spread < VISIBLE_TIE_EFFECT:
         return None
-    rows = largest_first(best.score(key) - worst.score(key))
+    swings = best.score(key) - worst.score(key)
+    rows = largest_first(swings > 1e-12, swings)
     return Found(
         msg(
             "Tied scores put {metric} anywhere from {low} to {high}.",
@@ -55,7 +56,7 @@ def score_ties(evaluation: RankingEvaluation) -> Found | None:
         ),
         {"count": len(rows), "queries": evaluation.evidence_ids(rows), "worst": low, "best": high},
         spread,
-        illustrating(rows),
+        rows,
         "warning" if spread >= SERIOUS_TIE_EFFECT else "info",
     )
 
@@ -70,7 +71,8 @@ def rerank_headroom(evaluation: RankingEvaluation) -> Found | None:
     score, ceiling = evaluation.scores["mrr"], reranked.mean("mrr")
     if ceiling - score < LARGE_HEADROOM:
         return None
-    rows = largest_first(reranked.score("mrr") - hits.score("mrr"))
+    gains = reranked.score("mrr") - hits.score("mrr")
+    rows = largest_first(gains > 1e-12, gains)
     retrieval_loss = float(hits.all_missed.mean())
     unreached = int(np.sum(hits.all_missed & (evaluation.retrieved > 0)))
     if not retrieval_loss:
@@ -99,7 +101,7 @@ def rerank_headroom(evaluation: RankingEvaluation) -> Found | None:
         "count": len(rows),
         "queries": evaluation.evidence_ids(rows),
     }
-    return Found(lead, detail, evidence, ceiling - score, illustrating(rows))
+    return Found(lead, detail, evidence, ceiling - score, rows)
 
 
 @check("rerank-headroom", "warning", msg("the order scores above a random one"))
@@ -134,7 +136,7 @@ def no_better_than_chance(evaluation: RankingEvaluation) -> Found | None:
         "reranked_mrr": ceiling,
         "queries": evaluation.evidence_ids(rows),
     }
-    return Found(lead, detail, evidence, ceiling - score, illustrating(rows))
+    return Found(lead, detail, evidence, ceiling - score, rows)
 
 
 def chance_margin(evaluation: RankingEvaluation) -> float:

@@ -1,22 +1,10 @@
-"""The items behind a finding."""
+"""How a finding names and counts the items behind it."""
 
 from typing import Any
 
-import numpy as np
-
-from reporter._core.arrays import Bools, Floats, Ints
+from reporter._core.arrays import Ints
 from reporter._core.evaluation import Evaluation
 from reporter._messages import Message, listed, msg, percent, shortened
-
-
-def ranked(mask: Bools, strength: Floats | Ints) -> Ints:
-    """The rows of the mask, strongest first."""
-    rows = np.flatnonzero(mask)
-    return rows[np.argsort(-strength[rows], kind="stable")]
-
-
-def leading(rows: Ints) -> tuple[int, ...]:
-    return tuple(rows.tolist())
 
 
 def named(evaluation: Evaluation[Any], rows: Ints) -> Message:
