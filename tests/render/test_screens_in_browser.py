@@ -4,6 +4,7 @@ import io
 import re
 
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -65,7 +66,7 @@ def on_screen(locator):
 def test_a_phone_shows_whole_numbers_and_every_verdict(show, review):
     page = show(review, PHONE)
     assert page.evaluate(BROKEN_NUMBERS) == []
-    assert on_screen(page.locator(".r-chapters td:last-child"))
+    assert on_screen(page.locator("main > .r-section td.r-pinned"))  # the summary's
     verdicts = page.get_by_role("columnheader", name="Verdict")
     assert verdicts.count() >= 2 and on_screen(verdicts)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE
@@ -79,12 +80,17 @@ def test_row_names_stay_while_a_table_scrolls(show, block):
 
 
 @pytest.mark.parametrize("width", [PHONE, 900, 1400])
-def test_a_summary_row_leads_to_its_chapter_whose_sections_are_then_listed(show, review, width):
+def test_the_summary_leads_to_a_chapter_whose_sections_are_then_listed(show, review, width):
     page = show(review, width)
-    assert page.locator("nav a:visible").all_inner_texts() == ["Overview", "Suite", "Reading", "Pairs"]
-    row = page.locator(".r-chapters tbody tr").nth(1)
-    row.click(position={"x": row.bounding_box()["width"] - 5, "y": 10})
-    expect(page.get_by_role("heading", name="Reading")).to_be_in_viewport()
+    assert page.locator("nav a:visible").all_inner_texts() == [
+        "Overview",
+        "Summary",
+        "Suite",
+        "Reading",
+        "Pairs",
+    ]
+    page.locator("main > .r-section").get_by_role("link", name="Reading").click()
+    expect(page.locator(".r-chapter").get_by_role("heading", name="Reading")).to_be_in_viewport()
     page.locator("nav").get_by_role("link", name="Method").click()
     expect(page.locator(".r-chapter").nth(1).get_by_role("heading", name="Method")).to_be_in_viewport()
 
@@ -134,3 +140,9 @@ def test_the_axis_of_a_sortable_table_lies_over_its_intervals(show, media):
     page.emulate_media(media=media)
     axis, interval = (page.locator(each).first.bounding_box() for each in (".r-ruler", ".r-span"))
     assert (axis["x"], axis["width"]) == pytest.approx((interval["x"], interval["width"]), abs=1)
+
+
+def test_an_authors_figure_keeps_its_colours_in_a_dark_theme(show):
+    page = show(reporter.Report([system("qa"), Figure(facecolor="navy")]).to_html(), 900, "dark")
+    shown = Image.open(io.BytesIO(page.locator("img[src^='data:image/png']").screenshot())).convert("RGB")
+    assert shown.getpixel((shown.width // 2, shown.height // 2)) == (0, 0, 128)
