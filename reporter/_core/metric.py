@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reporter._messages import Text, capitalized, decimal
+from reporter._messages import Text, capitalized, decimal, msg
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Metric:
     @property
     def scale(self) -> int:
         return 100 if self.in_points else 1
+
+    @property
+    def direction_note(self) -> Text:
+        return msg("Lower is better.") if self.higher_is_better is False else ""
 
     def show(self, value: float, *, signed: bool = False, extra_digits: int = 0) -> Text:
         digits = self._digits(value, signed, extra_digits)

@@ -58,11 +58,9 @@ def definitions(evaluations: Iterable[Evaluation[Any]]) -> Section:
     for evaluation in evaluations:
         families = {key.partition("@")[:2]: key for key in reversed(evaluation.scores)}
         for metric in (evaluation.metric(key) for key in evaluation.scores if key in families.values()):
-            direction = msg("Lower is better.") if metric.higher_is_better is False else ""
             formula = Span(metric.formula, "muted") if metric.formula else ""
-            rows[capitalized(metric.family or metric.word), sentences(metric.meaning, direction, formula)] = (
-                None
-            )
+            meaning = sentences(metric.meaning, metric.direction_note, formula)
+            rows[capitalized(metric.family or metric.word), meaning] = None
     columns = (cells.words(msg("Metric")), cells.words(msg("Meaning and formula")))
     return Section(msg("Definitions"), (Table(columns, tuple(rows), sortable=False),))
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 
 from reporter._core.comparison.contrast import Contrast
+from reporter._core.metric import Metric
+from reporter._core.stats.paired import Difference
 from reporter._messages import Text, decimal, listed, msg, quoted, sentences
 
 _LEAST_P = 0.001
@@ -64,23 +66,28 @@ def changes(contrast: Contrast, name: str, keys: Sequence[str], limit: int = 4) 
     return listed(each, limit)
 
 
-def movement(contrast: Contrast, name: str, key: str) -> Text:
-    """The baseline's score, the system's, and the change with its interval."""
-    metric, change = contrast.metric(key), contrast.differences[name, key]
+def from_to(label: Text, metric: Metric, before: float, after: float, change: Difference | None) -> Text:
+    """Two scores and, if it is given, the change between them with its interval."""
     sentence = (
         msg("{metric} goes from {before} to {after}.")
-        if contrast.too_few(key) or math.isnan(change.low) or change.low == change.high
+        if change is None
         else msg(
             "{metric} goes from {before} to {after}, a change of {change} (95% interval {low} to {high}).",
-            change=delta(contrast, name, key),
+            change=metric.show(change.delta, signed=True),
             low=metric.show(change.low, signed=True),
             high=metric.show(change.high, signed=True),
         )
     )
-    before, after = (metric.show(contrast.score(each, key)) for each in (contrast.baseline_name, name))
+    return sentence.given(metric=label, before=metric.show(before), after=metric.show(after))
+
+
+def movement(contrast: Contrast, name: str, key: str) -> Text:
+    """The baseline's score, the system's, and the change with its interval."""
+    metric, change = contrast.metric(key), contrast.differences[name, key]
+    no_interval = contrast.too_few(key) or math.isnan(change.low) or change.low == change.high
+    before, after = (contrast.score(each, key) for each in (contrast.baseline_name, name))
     return sentences(
-        sentence.given(metric=metric.label, before=before, after=after),
-        msg("Lower is better.") if metric.higher_is_better is False else "",
+        from_to(metric.label, metric, before, after, None if no_interval else change), metric.direction_note
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS
+from reporter._core.comparison.wording import NO_RETRAINING, SEEDS_AND_ITEMS, from_to
 from reporter._core.metric import Metric
 from reporter._core.study.experiment import Experiment, Outcome
 from reporter._core.study.grid import MEAN, Place, Step
@@ -62,27 +62,15 @@ def score_name(dataset: str, metric: Metric) -> Text:
 
 def movement(outcome: Outcome) -> Text:
     metric, change = outcome.metric, outcome.change
-    sentence = (
-        msg("{metric} goes from {before} to {after}.")
-        if outcome.too_few or change.low == change.high
-        else msg(
-            "{metric} goes from {before} to {after}, a change of {change} (95% interval {low} to {high})."
-        )
-    ).given(
-        metric=capitalized(score_name(outcome.dataset, metric)),
-        before=metric.show(outcome.before.mean),
-        after=metric.show(outcome.after.mean),
-        change=metric.show(change.delta, signed=True),
-        low=metric.show(change.low, signed=True),
-        high=metric.show(change.high, signed=True),
-    )
+    label = capitalized(score_name(outcome.dataset, metric))
+    no_interval = outcome.too_few or change.low == change.high
     caution = msg(
         "The interval leaves out 0, but the stricter test behind verdicts does not rule out chance."
     )
     return sentences(
-        sentence,
+        from_to(label, metric, outcome.before.mean, outcome.after.mean, None if no_interval else change),
         TOO_FEW_ITEMS if outcome.too_few else caution if outcome.overruled else "",
-        msg("Lower is better.") if metric.higher_is_better is False else "",
+        metric.direction_note,
     )
 
 

@@ -207,7 +207,6 @@ def _lone(experiment: Experiment) -> Callout:
     if len(runs.scores) > 1:
         low, high = metric.show(runs.scores.min()), metric.show(runs.scores.max())
         details.append(msg("Single seeds score from {low} to {high}.", low=low, high=high))
-    if metric.higher_is_better is False:
-        details.append(msg("Lower is better."))
+    details.append(metric.direction_note)
     lead = lead.given(metric=capitalized(score_name(dataset, metric)), score=metric.show(runs.mean))
     return Callout(lead, sentences(*details), "neutral")
