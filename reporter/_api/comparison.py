@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from reporter._api.presentable import Presentable
-from reporter._api.records import findings_of
 from reporter._api.results import Result, check_results
 from reporter._core.comparison.building import contrast_of
 from reporter._core.comparison.contrast import Contrast
@@ -20,6 +19,7 @@ from reporter._core.suspects import suspect_table
 from reporter._core.wording import counted, listed, quoted
 from reporter._engine.progress import showing_progress
 from reporter._messages import msg
+from reporter._render.records import findings_of
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reporter._api.records import as_json
 from reporter._api.report import Report
 from reporter._core.errors import InputError
 from reporter._document.method import files_read
 from reporter._document.review import runs_of
 from reporter._messages import plain
 from reporter._render.characters import one_line
+from reporter._render.records import as_json
 from reporter._storage.files import writable, write_whole
 
 

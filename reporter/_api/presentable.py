@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, overload
 
-from reporter._api.records import as_json, review_record
 from reporter._api.reviewing import language_of, review_of
 from reporter._document.blocks import Document
 from reporter._document.review import Review
 from reporter._engine.progress import showing_progress
 from reporter._messages.catalogues import catalogue_of, translated
+from reporter._render.records import as_json, review_record
 from reporter._storage.files import PathLike, writable, write_whole
 
 

@@ -5,9 +5,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import pandas as pd
 
-from reporter._api.masks import selected_rows
 from reporter._api.presentable import Presentable
-from reporter._api.records import findings_of
 from reporter._core.analysis import Analysis
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
@@ -15,6 +13,7 @@ from reporter._core.findings import Finding
 from reporter._core.frames import item_frame, slice_frame
 from reporter._core.info import Info
 from reporter._core.joining import concatenated
+from reporter._core.masks import selected_rows
 from reporter._core.patterns.search import required_search
 from reporter._core.read_only import ReadOnlyDict
 from reporter._core.slices import required
@@ -25,6 +24,7 @@ from reporter._engine.added_scores import with_scores
 from reporter._engine.progress import showing_progress
 from reporter._messages import Message, msg
 from reporter._readers.options import FileOptions
+from reporter._render.records import findings_of
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 

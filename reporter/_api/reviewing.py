@@ -2,20 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from numbers import Integral
-from operator import is_
 from typing import Any, Literal
 
-from reporter._core.comparison.contrast import Contrast
 from reporter._core.errors import InputError
 from reporter._core.slices import required
-from reporter._core.study.experiment import Experiment
-from reporter._core.study.grid import Grid
 from reporter._core.text.options import checked_choice
 from reporter._document.authored import Authored
 from reporter._document.composer import DETAILS, Layout
-from reporter._document.review import Review, Subject, runs_of
+from reporter._document.review import Review, Subject, with_private_ids
 from reporter._messages.catalogues import LANGUAGES
 from reporter._tasks.registry import composer_for
 
@@ -60,20 +55,8 @@ def review_of(
         lang=lang,
     )
     words = (title or "", author or "", notes or "")
-    subjects = subjects if examples else list(map(_with_private_ids, subjects))
+    subjects = subjects if examples else list(map(with_private_ids, subjects))
     return Review(subjects, chapter_titles, layout, composer_for, *words, _PAPERS[paper.lower()], authored)
-
-
-def _with_private_ids(subject: Subject) -> Subject:
-    runs = subject.grid.runs if isinstance(subject, Experiment) else runs_of(subject)
-    hidden = tuple(run.with_private_ids() for run in runs)
-    if all(map(is_, runs, hidden)):
-        return subject  # with all that it has worked out
-    if isinstance(subject, Experiment):
-        return replace(subject, grid=Grid(hidden))
-    if isinstance(subject, Contrast):
-        return replace(subject, systems=hidden)
-    return replace(subject, evaluation=hidden[0])
 
 
 def language_of(lang: str | None) -> str:

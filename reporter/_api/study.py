@@ -8,7 +8,6 @@ import pandas as pd
 
 from reporter._api.comparison import Comparison
 from reporter._api.presentable import Presentable
-from reporter._api.records import findings_of
 from reporter._api.results import Result, check_results, result_of
 from reporter._core.comparison.building import baseline_among, primary_keys
 from reporter._core.errors import InputError
@@ -22,6 +21,7 @@ from reporter._core.study.table import study_rows
 from reporter._core.wording import counted, listed, quoted
 from reporter._engine.progress import showing_progress
 from reporter._messages import msg
+from reporter._render.records import findings_of
 from reporter._storage.files import PathLike
 from reporter._tasks.registry import task_named
 

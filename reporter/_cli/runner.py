@@ -153,8 +153,8 @@ def _comparing(review: Review) -> dict[str, Any]:
 
 def present(items: Sequence[Any], review: Review, titles: Sequence[str] | None = None) -> None:
     from reporter._api.outputs import print_summary, write_output
-    from reporter._api.records import as_json
     from reporter._api.report import Report
+    from reporter._render.records import as_json
 
     chosen = {
         name: getattr(review, name)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
+from operator import is_
 from typing import Any, Literal, TypeAlias
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import Evaluation
 from reporter._core.study.experiment import Experiment
+from reporter._core.study.grid import Grid
 from reporter._document.authored import Authored
 from reporter._document.blocks import Block, Chapter, Contents, Document, Heading, Notes, Section, Table
 from reporter._document.comparison.part import ComparisonPart
@@ -167,6 +169,18 @@ class Review:
             subtitle = dotted(*(each for each in counts if each.count))
             heading = Heading(msg("Experiment review"), self.title or msg("Evaluation results"), subtitle)
         return Document(heading, tuple(blocks), self.author, self.paper)
+
+
+def with_private_ids(subject: Subject) -> Subject:
+    runs = subject.grid.runs if isinstance(subject, Experiment) else runs_of(subject)
+    hidden = tuple(run.with_private_ids() for run in runs)
+    if all(map(is_, runs, hidden)):
+        return subject  # with all that it has worked out
+    if isinstance(subject, Experiment):
+        return replace(subject, grid=Grid(hidden))
+    if isinstance(subject, Contrast):
+        return replace(subject, systems=hidden)
+    return replace(subject, evaluation=hidden[0])
 
 
 def _heading(part: Part, title: str) -> Heading:
