@@ -12,6 +12,8 @@ from reporter._messages.catalogues import catalogue_of, translated
 from reporter._render.records import as_json, review_record
 from reporter._storage.files import PathLike, writable, write_whole
 
+_ATTACHED_SLICES = 200  # of each column
+
 
 class Presentable:
     """Each method takes the keyword options of `Report`, such as `title`, `by` and `examples`."""
@@ -57,7 +59,8 @@ class Presentable:
         from reporter._render.pdf import render_pdf
 
         if path is None:
-            scores = as_json(self.to_dict(**options)).encode()
+            with showing_progress("Resampling"):
+                scores = as_json(review_record(self._review(options), _ATTACHED_SLICES)).encode()
             with self._language(options):
                 return render_pdf(self._document(options), {"scores.json": scores})
         writable(path)

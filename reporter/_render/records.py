@@ -1,8 +1,11 @@
 """Results as the JSON that `to_dict()` and `--json` give."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from reporter._core.analysis import Analysis
 from reporter._core.comparison.contrast import Contrast
@@ -21,6 +24,25 @@ from reporter._core.study.table import study_rows
 from reporter._document.review import Review, Subject, runs_of
 
 
+@dataclass(frozen=True)
+class _Slices:
+    columns: tuple[str, ...] | None
+    most: int | None  # of each column, the largest
+
+    def record(self, analysis: Analysis, runs: Sequence[Evaluation[Any]]) -> dict[str, Any]:
+        found, left_out = {}, {}
+        for slicing in chosen(analysis.slicings, self.columns):
+            kept = set(np.argsort(-slicing.counts, kind="stable")[: self.most].tolist())
+            found[slicing.column] = {
+                label: {"count": len(rows), "scores": mean_scores([run.bare.take(rows) for run in runs])}
+                for code, (label, rows) in enumerate(slicing)
+                if code in kept
+            }
+            if len(kept) < len(slicing.labels):
+                left_out[slicing.column] = len(slicing.labels) - len(kept)
+        return {"slices": found} | ({"slices_left_out": left_out} if left_out else {})
+
+
 def findings_of(observations: Iterable[Observation]) -> tuple[Finding, ...]:
     return tuple(
         Finding(each.code, each.severity, each.message, plain_value(each.evidence)) for each in observations
@@ -31,12 +53,13 @@ def as_json(record: dict[str, Any]) -> str:
     return json.dumps(record, allow_nan=False, indent=2) + "\n"
 
 
-def review_record(review: Review) -> dict[str, Any]:
-    records = [plain_value(_record(subject, review.layout.by)) for subject in review.subjects]
+def review_record(review: Review, most_slices: int | None = None) -> dict[str, Any]:
+    by = _Slices(review.layout.by, most_slices)
+    records = [plain_value(_record(subject, by)) for subject in review.subjects]
     return records[0] if len(records) == 1 else {"items": records}
 
 
-def _record(subject: Subject, by: tuple[str, ...] | None) -> dict[str, Any]:
+def _record(subject: Subject, by: _Slices) -> dict[str, Any]:
     if isinstance(subject, Experiment):
         findings = [vars(finding) for finding in findings_of(study_findings(subject))]
         study = {"baseline": subject.baseline_name, "rows": study_rows(subject), "findings": findings}
@@ -63,7 +86,7 @@ def _files(runs: Iterable[Evaluation[Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def _compared_system(contrast: Contrast, name: str, by: tuple[str, ...] | None) -> dict[str, Any]:
+def _compared_system(contrast: Contrast, name: str, by: _Slices) -> dict[str, Any]:
     analysis, runs = contrast.analyses[name], contrast.runs[name]
     if len(runs) == 1:
         return _system(analysis, by)
@@ -79,17 +102,11 @@ def _compared_system(contrast: Contrast, name: str, by: tuple[str, ...] | None) 
         "runs": [{"info": run.context.info, "scores": run.scores} for run in runs],
         "files": _files(runs),
         "findings": [vars(finding) for finding in findings_of(system_findings(contrast, name))],
-        "slices": {
-            slicing.column: {
-                label: {"count": len(rows), "scores": mean_scores([run.bare.take(rows) for run in runs])}
-                for label, rows in slicing
-            }
-            for slicing in chosen(analysis.slicings, by)
-        },
+        **by.record(analysis, runs),
     }
 
 
-def _system(analysis: Analysis, by: tuple[str, ...] | None) -> dict[str, Any]:
+def _system(analysis: Analysis, by: _Slices) -> dict[str, Any]:
     evaluation = analysis.evaluation
     return {
         "name": evaluation.context.name,
@@ -100,13 +117,5 @@ def _system(analysis: Analysis, by: tuple[str, ...] | None) -> dict[str, Any]:
         "intervals": analysis.intervals,
         "files": _files([evaluation]),
         "findings": [vars(finding) for finding in findings_of(analysis.observations)],
-        "slices": {
-            slicing.column: {
-                label: {"count": count, "scores": scores}
-                for label, count, scores in zip(
-                    slicing.labels, slicing.counts, analysis.slice_scores(slicing), strict=True
-                )
-            }
-            for slicing in chosen(analysis.slicings, by)
-        },
+        **by.record(analysis, [evaluation]),
     }

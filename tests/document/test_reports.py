@@ -191,3 +191,12 @@ def test_bleu_on_a_slice_of_very_short_segments_is_too_few_to_tell():
         .rows
     )
     assert plain(short[3].shown) == "too few to tell" and " to 100.0" in plain(full[3].shown)
+
+
+def test_the_attachment_keeps_the_largest_slices_and_counts_the_rest():
+    users = [*range(250), 249]
+    result = evaluate_classification([0, 1] * 125 + [0], [0] * 251, metadata={"user": list(map(str, users))})
+    attached = PdfReader(io.BytesIO(result.to_pdf(by="user"))).attachments["scores.json"][0]
+    (record,) = json.loads(attached)["systems"]
+    assert (len(record["slices"]["user"]), record["slices_left_out"]) == (200, {"user": 50})
+    assert record["slices"]["user"]["249"] == result.to_dict(by="user")["systems"][0]["slices"]["user"]["249"]
