@@ -80,6 +80,20 @@ def test_clusters_come_from_a_column_of_the_truth(cli):
     assert "no column “story”" in cli("classification gold.csv good.txt --clusters story", 2)
 
 
+@pytest.mark.parametrize("source", ["", "--metadata sections.csv"])
+def test_clusters_that_look_like_equal_numbers_stay_apart(cli, source):
+    def interval(prefix):
+        rows = [f"{prefix}1.{section},a,{'ab'[section % 10 == 0]}\n" for section in range(1, 31)] * 2
+        Path("sections.csv").write_text("section,gold,pred\n" + "".join(rows))
+        Path("lone.csv").write_text("gold,pred\n" + "".join(row.split(",", 1)[1] for row in rows))
+        output = cli(
+            f"classification {'lone' if source else 'sections'}.csv {source} --clusters section --json"
+        )
+        return output["systems"][0]["intervals"]["accuracy"]
+
+    assert interval("") == interval("s")
+
+
 def test_several_files_make_a_comparison(cli):
     assert cli("classification gold.csv good.txt bad.txt --json")["comparison"]["baseline"] == "good"
     output = cli("classification gold.csv good.txt bad.txt --name x --name y --baseline y --json")

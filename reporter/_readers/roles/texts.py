@@ -7,7 +7,7 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from reporter._messages import msg
-from reporter._readers.cells.values import is_empty_cell, is_text
+from reporter._readers.cells.values import is_empty_cell, is_text, trimmed
 from reporter._readers.cells.wrapped import without_brackets
 from reporter._readers.cells.written_lists import with_lists_parsed
 from reporter._readers.column import Column
@@ -86,4 +86,12 @@ def text_columns(table: Table, options: FileOptions, taken: Collection[Column | 
 def slice_columns(table: Table, options: FileOptions, found: Collection[str] = ()) -> list[Column]:
     """The columns that --by names and this table has, each under the name by which it was asked for."""
     named = {name: table.get(name) for name in options.by if name not in found and not table.is_lines}
-    return [replace(column, header=name) for name, column in named.items() if column is not None]
+    columns = [replace(column, header=name) for name, column in named.items() if column is not None]
+    return [_as_written(column) if column.header == options.clusters else column for column in columns]
+
+
+def _as_written(column: Column) -> Column:
+    """Clusters are names. Read as numbers, sections 1.1 and 1.10 would be one."""
+    if not (column.untyped and is_text(column.array.type)):
+        return column
+    return replace(column, cells=trimmed(column.array), untyped=False)
