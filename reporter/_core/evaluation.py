@@ -117,6 +117,19 @@ class Evaluation(ABC, Generic[Settings]):
         """How to show a mean of `item_quality`. Where lower is better, the quality is its negative."""
         return replace(self.metric(self.headline[0]), word=self.item_quality()[0])
 
+    def own_item_score(self, key: str) -> Floats | None:
+        """A score's value on each item, where the task has that."""
+        return None
+
+    def quality_on(self, key: str | None) -> tuple[Metric, Floats]:
+        """As `item_metric` and `item_quality`, but following the score `key` if items have a value of it."""
+        if key is not None:
+            values = self.outside[key].values if key in self.outside else self.own_item_score(key)
+            if values is not None:
+                metric = self.metric(key)
+                return metric, metric.gain(1) * values
+        return self.item_metric, self.item_quality()[1]
+
     def slice_key(self, key: str, splits: Iterable[Ints]) -> str:
         """The score to judge slices by in place of `key`. Each split gives every item's slice."""
         return key

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reporter._core.metric import Metric
 from reporter._core.patterns.search import Pattern, Search
 from reporter._core.suspects import Suspects
 from reporter._document import cells
@@ -27,13 +28,12 @@ def error_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]
     return [Section(msg("Where errors gather"), _blocks(found, composer, metric.label, scores))]
 
 
-def change_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]:
+def change_patterns(found: Search | None, composer: Composer[Any], metric: Metric) -> list[Block]:
     if found is None or not found.tried:
         return []
     if not found.in_text:
         nothing = msg("No word or form of the input goes with a larger change. {count} were tested.")
         return [Paragraph(nothing.given(count=found.tried), muted=True)]
-    metric = composer.evaluation.item_metric
     scores = [
         (cells.change(metric, each.score), metric.show(each.expected, signed=True)) for each in found.in_text
     ]

@@ -97,6 +97,7 @@ class PairExplorer(Explorer):
         self._baseline = composers[contrast.baseline_name]
         self.systems = [self._baseline.evaluation, self.evaluation]
         self._gains = contrast.item_gains[name]
+        self._measure = contrast.item_metric.word
         self._has_runs = contrast.has_runs
 
     def key(self) -> Sequence[Block]:
@@ -107,7 +108,7 @@ class PairExplorer(Explorer):
         # Translators: an item that scores lower than under the baseline, higher, or the same.
         labels = {BROKEN: msg("Broken"), FIXED: msg("Fixed"), SAME: msg("Unchanged")}
         codes = np.select([self._gains < 0, self._gains > 0], [BROKEN, FIXED], SAME)
-        title = msg("Change in {measure}", measure=self.evaluation.item_quality()[0])
+        title = msg("Change in {measure}", measure=self._measure)
         found = [Facet(CHANGE, title, [*labels.values()], codes, ordered=True, titled=False)]
         before = {facet.key: facet for facet in _own_facets(self._baseline)}
         shared, own = [], []

@@ -138,9 +138,17 @@ class Lineup:
     # Items
 
     @cached_property
+    def item_metric(self) -> Metric:
+        """What items are compared on: the first score named in `primary`, or the task's own measure."""
+        return self.baseline.quality_on(next(iter(self.chosen), None))[0]
+
+    def quality(self, run: Evaluation[Any]) -> Floats:
+        return run.quality_on(next(iter(self.chosen), None))[1]
+
+    @cached_property
     def qualities(self) -> dict[str, Floats]:
         """By system, each item's score in each run: runs × items."""
-        return {name: np.array([run.item_quality()[1] for run in runs]) for name, runs in self.runs.items()}
+        return {name: np.array([self.quality(run) for run in runs]) for name, runs in self.runs.items()}
 
     @cached_property
     def item_gains(self) -> dict[str, Floats]:
@@ -156,7 +164,9 @@ class Lineup:
         """Where a system's change from the baseline gathers."""
         if name not in self._searches:
             slicings = self.slicings.values()
-            self._searches[name] = search(self.baseline, self.scored_gains(name), slicings, two_sided=True)
+            self._searches[name] = search(
+                self.baseline, self.scored_gains(name), slicings, self.item_metric, two_sided=True
+            )
         return self._searches[name]
 
     @cached_property

@@ -47,8 +47,8 @@ def changes_by_slice(contrast: Contrast, slicing: Slicing) -> pd.DataFrame:
 
 def paired_items(contrast: Contrast) -> pd.DataFrame:
     frames = {name: _over_runs(list(map(item_frame, runs))) for name, runs in contrast.runs.items()}
-    for name, gains in contrast.item_gains.items():
-        frames[name]["gain"] = gains
+    for name in contrast.challengers:
+        frames[name]["gain"] = contrast.scored_gains(name)
     return pd.concat(frames, axis=1, names=["system", None])
 
 

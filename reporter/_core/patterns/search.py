@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from reporter._core.arrays import Floats, Ints, ratio
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
+from reporter._core.metric import Metric
 from reporter._core.patterns.traits import FEWEST_ITEMS, Trait, candidates
 from reporter._core.slices import Slicing
 from reporter._core.stats.distributions import ALPHA
@@ -69,7 +70,12 @@ def required_search(found: Search | None) -> Search:
 
 
 def search(
-    evaluation: Evaluation[Any], quality: Floats, slicings: Iterable[Slicing], *, two_sided: bool = False
+    evaluation: Evaluation[Any],
+    quality: Floats,
+    slicings: Iterable[Slicing],
+    metric: Metric | None = None,
+    *,
+    two_sided: bool = False,
 ) -> Search | None:
     """Where `quality` is low or, if `two_sided`, high. None without the items' texts."""
     texts = evaluation.input_texts
@@ -87,7 +93,7 @@ def search(
     traits, matrix = candidates(texts, rows, tested)
     gaps, strengths, p_values = _tested(matrix, quality[rows], groups[rows], two_sided, rng)
     worthwhile = (p_values < ALPHA) & (np.abs(gaps) >= _LEAST_GAP * quality[rows].std())
-    value = evaluation.item_metric.gain
+    value = (metric or evaluation.item_metric).gain
     residuals = (quality - expected)[rows]
     covered = np.zeros(len(rows), dtype=bool)
     patterns: list[Pattern] = []

@@ -9,7 +9,7 @@ from reporter._core.arrays import Ints
 from reporter._core.comparison.contrast import Contrast
 from reporter._document.blocks import Block, Paragraph, Section
 from reporter._document.comparison import tables
-from reporter._document.comparison.outside import largest_losses, wins_and_losses
+from reporter._document.comparison.outside import wins_and_losses
 from reporter._document.composer import ComposerFor, Layout
 from reporter._document.diagnosis import change_patterns
 from reporter._document.examples import Gallery
@@ -34,7 +34,8 @@ class Explainer:
 
     def sections(self, name: str) -> list[Block]:
         composer = self.composers[name]
-        patterns = change_patterns(self._contrast.patterns(name) if self._layout.examples else None, composer)
+        found = self._contrast.patterns(name) if self._layout.examples else None
+        patterns = change_patterns(found, composer, self._contrast.item_metric)
         return [
             *composer.change_sections(self.baseline),
             *wins_and_losses(self._contrast, name, self._layout),
@@ -61,7 +62,7 @@ class Explainer:
             return []
         record = msg(
             "By {measure}, {system} does better on {wins}, worse on {losses} and the same on {ties}.",
-            measure=baseline.item_quality()[0],
+            measure=contrast.item_metric.word,
             system=quoted(name),
             wins=baseline.unit.counted(wins),
             ties=ties,
@@ -72,7 +73,6 @@ class Explainer:
             gallery.group(title, self._telling(name, direction), opens=where(CHANGE, code))
             for title, direction, code in ((msg("Got worse"), -1, BROKEN), (msg("Got better"), 1, FIXED))
         ]
-        groups += [gallery.group(each.title, each.rows) for each in largest_losses(contrast, name)]
         blocks = [block for section in gallery.section("", groups) for block in section.blocks]
         notes = (
             msg("Each counts with its mean over runs."),
@@ -93,7 +93,7 @@ class Explainer:
         rows, agreement, sizes = contrast.moved(name, direction)
         loser = self.baseline if direction > 0 else self.composers[name]
         merit = loser.mistake_merit()[rows]
-        before, after = (each.item_quality()[1][rows] for each in (contrast.baseline, contrast[name]))
+        before, after = (contrast.quality(each)[rows] for each in (contrast.baseline, contrast[name]))
         items = pd.DataFrame(
             {
                 "seen": (after - before) * direction > 0,  # in the two runs whose outputs are shown

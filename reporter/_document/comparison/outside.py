@@ -6,7 +6,7 @@ from reporter._core.arrays import Floats
 from reporter._core.comparison.contrast import Contrast
 from reporter._document import cells
 from reporter._document.blocks import Cell, Column, Section, Table
-from reporter._document.composer import ExampleGroup, Layout
+from reporter._document.composer import Layout
 from reporter._document.outside import distributions
 from reporter._document.selection import subset
 from reporter._messages import Text, msg, msgn, quoted, sentences, shortened
@@ -41,17 +41,6 @@ def wins_and_losses(contrast: Contrast, name: str, layout: Layout) -> list[Secti
     if len(contrast.keys) == 1:  # the examples open with the same counts
         return [Section(msg("Distributions"), tuple(charts))] if charts else []
     return [Section(msg("Wins and losses"), (table, *charts))]
-
-
-def largest_losses(contrast: Contrast, name: str) -> list[ExampleGroup]:
-    """For a deciding score that the usual examples do not follow."""
-    key = contrast.primary[0]
-    if key not in contrast.baseline.outside or key == contrast.baseline.headline[0]:
-        return []
-    gains = _gains(contrast, name, key)
-    rows = np.flatnonzero(gains < 0)
-    title = msg("Got worse on {score}", score=quoted(key))
-    return [ExampleGroup(title, rows[np.argsort(gains[rows], kind="stable")])]
 
 
 def _chip(key: str, title: Text) -> Text:

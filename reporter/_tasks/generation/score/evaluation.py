@@ -129,6 +129,9 @@ class GenerationEvaluation(Evaluation[GenerationSettings]):
         edits = [dict(zip(KINDS, self.column(key).T, strict=False)) for key in self.settings.error_keys]
         return texts | self.item_scores | next(iter(edits), {})
 
+    def own_item_score(self, key: str) -> Floats | None:
+        return self.item_scores.get(key)
+
     def item_quality(self) -> tuple[Text, Floats]:
         key = self.headline[0]
         values = -self.item_scores[key] if key in ERROR_RATES else self.item_scores[key]

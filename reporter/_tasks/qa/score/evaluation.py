@@ -144,6 +144,9 @@ class QAEvaluation(Evaluation[QASettings]):
         )
         return texts | self.item_scores | overlap
 
+    def own_item_score(self, key: str) -> Floats | None:
+        return self.item_scores.get(key)
+
     def item_quality(self) -> tuple[str, Floats]:
         if self.is_ms_marco:
             return "ROUGE-L", np.where(self.answerable, self.column("rougeL"), self.column("f1"))

@@ -114,6 +114,9 @@ class RankingEvaluation(Evaluation[RankingSettings]):
             **self.query_scores,
         }
 
+    def own_item_score(self, key: str) -> Floats | None:
+        return self.query_scores.get(key)
+
     def item_quality(self) -> tuple[Text, Floats]:
         if self.led_by_map:
             return "AP", self.query_scores["map"]
