@@ -1,7 +1,7 @@
 """Lets commands share options: a parameter typed as a dataclass stands for its annotated fields."""
 
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, get_args
@@ -64,7 +64,8 @@ def _option(field: Parameter, flag: Flag) -> Parameter:
 
 def _filled(group: Any, values: dict[str, Any]) -> Any:
     """The group from its values, which are taken out. A list is `--k 1,10` or `--k 1 --k 10`."""
-    given = {each.name: values.pop(each.name) for each in fields(group) if each.name in values}
+    # A field that is no option of this group may share its name with another group's option.
+    given = {each.name: values.pop(each.name) for each in _parameters(group)}
     for name, flag in flags_of(group).items():
         if flag.each and (repeats := given.pop(name)):
             text = ",".join(repeats)

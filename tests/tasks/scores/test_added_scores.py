@@ -117,3 +117,13 @@ def test_each_system_gets_its_own_file(command, line):
 )
 def test_flags_that_do_not_fit_are_refused(command, line, error):
     assert error in command(f"classification gold.csv {line}", FILES)
+
+
+@pytest.mark.parametrize(("flag", "verdict"), [("", "improvement"), ("--lower-is-better wait", "regression")])
+def test_the_scores_command_obeys_lower_is_better(command, flag, verdict):
+    files = {
+        f"{name}.csv": "wait\n" + "".join(f"{least + row % 3}\n" for row in range(30))
+        for name, least in (("old", 10), ("new", 20))
+    }
+    findings = command(f"scores old.csv new.csv {flag}", files)["comparison"]["findings"]
+    assert [each["code"] for each in findings] == [verdict]
