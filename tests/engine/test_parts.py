@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -376,3 +377,4 @@ def test_a_scheduler_that_does_not_answer_is_named(refused, monkeypatch):
             f"classification gold --scheduler {address}"
         )
     assert "not a scheduler's address" in refused("classification gold --scheduler nonsense://127.0.0.1")
+    assert dask.config.get("scheduler", None) is None

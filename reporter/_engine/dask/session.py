@@ -29,7 +29,8 @@ def connected(address: str | None) -> Iterator[None]:
     from distributed import Client, KilledWorker
 
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        # A default client that fails to connect would leave Dask looking for it.
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise InputError(
             f"No Dask scheduler answered at {address} (--scheduler) in {CONNECT_SECONDS} seconds. Check "
@@ -39,7 +40,7 @@ def connected(address: str | None) -> Iterator[None]:
         raise InputError(
             f"--scheduler {address} is not a scheduler's address. Give one such as tcp://HOST:8786."
         ) from None
-    with client:
+    with client, client.as_current():
         _check_installed(client)
         if not client.nthreads():
             print(f"Waiting for a worker to join the scheduler at {address}.", file=sys.stderr)
