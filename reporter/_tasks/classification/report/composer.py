@@ -1,7 +1,7 @@
 """What a classification report says."""
 
-from collections.abc import Callable, Sequence
-from typing import Self, TypeAlias
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -16,17 +16,14 @@ from reporter._document.classes.confusions import confusion_section
 from reporter._document.classes.gap import micro_against_macro
 from reporter._document.classes.views import class_facets
 from reporter._document.composer import Composer, ExampleGroup
-from reporter._document.extraction import NOTHING_EXTRACTED, extraction_facts, output_line
+from reporter._document.extraction import extraction_facts, output_line
 from reporter._document.views import Control, Facet, Order
 from reporter._messages import (
     Span,
     Style,
     Text,
-    commas,
-    decimal,
     dotted,
     formatted,
-    listed,
     msg,
     quoted,
     sentences,
@@ -34,14 +31,11 @@ from reporter._messages import (
 )
 from reporter._tasks.classification.report import views
 from reporter._tasks.classification.report.curves import scores_section
+from reporter._tasks.classification.report.labels import TRUTH_TITLE, codes_at, label_lines, side_labels
 from reporter._tasks.classification.score.evaluation import ClassificationEvaluation
-from reporter._tasks.classification.score.settings import PREDICTION, SCORES, TRUTH
+from reporter._tasks.classification.score.settings import PREDICTION, TRUTH
 
 _PAIRS_WITH_EXAMPLES = 3
-_MOST_LABELS_SHOWN = 12
-_TRUTH = msg("Truth")
-
-_Mark: TypeAlias = Callable[[Text, Style], Text]
 
 
 class ClassificationComposer(Composer[ClassificationEvaluation]):
@@ -109,14 +103,14 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         text = (*self.input_line(row), *self._output_lines(row, baseline))
         if not text and not self.evaluation.confidence:
             return None
-        lines = self._label_lines(row, baseline, Span)
+        lines = label_lines(self.evaluation, row, baseline.evaluation if baseline else None, Span)
         if not baseline and not self.evaluation.settings.multilabel:
             (_, truth), (_, prediction) = lines
             right = self.evaluation.outcomes.correct[row]
             line = msg("{truth}, as predicted") if right else msg("{truth}, taken for {prediction}")
-            if self._codes(PREDICTION, row) == [self.evaluation.no_class]:
+            if codes_at(self.evaluation, PREDICTION, row) == [self.evaluation.no_class]:
                 line = msg("{truth}, but nothing was extracted")
-            lines = [(_TRUTH, line.given(truth=truth, prediction=prediction))]
+            lines = [(TRUTH_TITLE, line.given(truth=truth, prediction=prediction))]
         return Example(self.item_title(row), (*text, *lines))
 
     def _output_lines(self, row: int, baseline: Self | None) -> list[tuple[Text, Text]]:
@@ -136,49 +130,12 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
         return [Paragraph(key, muted=True)]
 
     def outline(self, row: int, baseline: Self | None = None) -> Text:
-        lines = self._label_lines(row, baseline, lambda text, style: text)
+        lines = label_lines(
+            self.evaluation, row, baseline.evaluation if baseline else None, lambda text, style: text
+        )
         return self.item_title(
             row, *(msg("{role}: {labels}", role=role, labels=text) for role, text in lines)
         )
-
-    def _label_lines(self, row: int, baseline: Self | None, mark: _Mark) -> list[tuple[Text, Text]]:
-        truth, prediction = self._codes(TRUTH, row), self._codes(PREDICTION, row)
-        lines: list[tuple[Text, Text]] = [
-            (_TRUTH, self._labels(row, truth, prediction, "missing", mark, scored=not baseline))
-        ]
-        for system in (baseline, self) if baseline else (self,):
-            role = shortened(system.evaluation.context.name, 40) if baseline else msg("Prediction")
-            given = system._codes(PREDICTION, row)
-            lines.append((role, system._labels(row, given, truth, "extra", mark, scored=True)))
-        return lines
-
-    def _codes(self, column: str, row: int) -> list[int]:
-        value = self.evaluation.cell(column, row)
-        return value if isinstance(value, list) else [value]
-
-    def _labels(
-        self, row: int, codes: list[int], others: list[int], style: Style, mark: _Mark, *, scored: bool
-    ) -> Text:
-        """One side's labels. In a label set, those that the other side lacks get the style."""
-        evaluation, settings = self.evaluation, self.evaluation.settings
-        if codes == [evaluation.no_class]:
-            return mark(NOTHING_EXTRACTED, "muted")
-        scores = dict(zip(settings.scored, evaluation.cell(SCORES, row) or (), strict=True))
-        labels: list[Text] = []
-        for code in codes[:_MOST_LABELS_SHOWN]:
-            differs = settings.multilabel and code not in others
-            name = mark(classes.class_name(evaluation, code), style if differs else "name")
-            score = scores.get(settings.classes[code])
-            if score is None and len(scores) == 1 and settings.probabilities:
-                score = 1 - next(iter(scores.values()))
-            labels.append(
-                (name, mark(classes.bracketed(decimal(score)), "muted"))
-                if scored and score is not None
-                else name
-            )
-        if len(codes) > len(labels):
-            return listed(labels, len(labels), len(codes))
-        return commas(labels) or mark(msg("no label"), "muted")
 
     def worked(self, key: str) -> Text:
         evaluation = self.evaluation
@@ -259,15 +216,15 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
 
     def entry(self, row: int, baseline: Self | None = None) -> Example:
         if self.evaluation.settings.multilabel:
-            return Example(
-                self.item_title(row), (*self.input_line(row), *self._label_lines(row, baseline, Span))
-            )
-        truth = self._codes(TRUTH, row)
+            lines = label_lines(self.evaluation, row, baseline.evaluation if baseline else None, Span)
+            return Example(self.item_title(row), (*self.input_line(row), *lines))
+        truth = codes_at(self.evaluation, TRUTH, row)
 
         def labels(system: Self, column: str, *, scored: bool = True) -> Text:
-            codes = system._codes(column, row)
+            codes = codes_at(system.evaluation, column, row)
             emphasis: Style = "strong" if codes == truth else "wrong"
-            return system._labels(
+            return side_labels(
+                system.evaluation,
                 row,
                 codes,
                 truth,

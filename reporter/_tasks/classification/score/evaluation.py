@@ -15,7 +15,6 @@ from reporter._core.classes.evaluation import ClassEvaluation
 from reporter._core.classes.outcomes import Entries, Outcomes, entries
 from reporter._core.digests import row_digests
 from reporter._core.metric import Metric
-from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
 from reporter._core.suspects import Suspects
 from reporter._core.unit import Unit
@@ -26,7 +25,7 @@ from reporter._tasks.classification.score.confidence import Confidence
 from reporter._tasks.classification.score.counts import ClassCounts
 from reporter._tasks.classification.score.inputs import Label
 from reporter._tasks.classification.score.labels import identity
-from reporter._tasks.classification.score.metrics import METRICS
+from reporter._tasks.classification.score.metrics import METRICS, PRESETS
 from reporter._tasks.classification.score.settings import (
     NO_CLASS,
     PREDICTION,
@@ -34,18 +33,12 @@ from reporter._tasks.classification.score.settings import (
     TRUTH,
     ClassificationSettings,
 )
-from reporter._tasks.classification.score.suspects import by_agreement, by_scores
-
-_PRESETS = {
-    "paraphrase": Preset(
-        ("accuracy", "f1"),
-        msg("Paraphrase sets are often skewed, so F1 of the paraphrase class stands beside accuracy."),
-    ),
-    "nli": Preset(
-        ("micro_f1", "micro_precision", "micro_recall", "macro_f1", "macro_precision", "macro_recall"),
-        msg("In NLI, micro averages count every pair once and macro averages count every relation once."),
-    ),
-}
+from reporter._tasks.classification.score.suspects import (
+    by_agreement,
+    by_scores,
+    suggested_classes,
+    suggested_sets,
+)
 
 
 class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
@@ -57,7 +50,7 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
         msgn("example {names}", "examples {names}"),
     )
     member = unit
-    presets = _PRESETS
+    presets = PRESETS
     may_repeat: ClassVar = {"micro_precision": "micro_f1", "micro_recall": "micro_f1"}
     settings_type = ClassificationSettings
     truth_columns = (TRUTH,)
@@ -265,53 +258,34 @@ class ClassificationEvaluation(ClassEvaluation[ClassificationSettings]):
         ]
         if len(scores) == len(runs):
             rows, columns, confidence = by_scores(scores)
-            suggested = first._suggested(rows, columns)
+            scored = first._codes(first.settings.scored)
+            suggested = (
+                suggested_sets(first._codes_at(TRUTH, rows), scored, columns)
+                if first.settings.multilabel
+                else suggested_classes(len(first.names), scored, columns)
+            )
         elif len(runs) > 1:
             undisputed = first.outcomes.correct
             if first.no_class is not None:
                 undisputed = undisputed | (first.outcomes.prediction.codes == first.no_class)
             rows, confidence = by_agreement(undisputed, [run._identities(PREDICTION) for run in runs])
-            suggested = first._named(PREDICTION, rows)
+            suggested = first._codes_at(PREDICTION, rows)
         else:
             return None
-        return Suspects(rows, first._named(TRUTH, rows), suggested, confidence, len(scores) == len(runs))
+        truth = first._named(first._codes_at(TRUTH, rows))
+        return Suspects(rows, truth, first._named(suggested), confidence, len(scores) == len(runs))
 
-    def _named(self, side: str, rows: Ints) -> list[Any]:
-        codes = self.items[side].take(rows).to_pylist()
+    def _codes_at(self, side: str, rows: Ints) -> list[Any]:
+        return list(self.items[side].take(rows).to_pylist())
+
+    def _named(self, codes: Sequence[Any]) -> list[Any]:
         return [
             [self.names[code] for code in each] if isinstance(each, list) else self.names[each]
             for each in codes
         ]
 
-    def _suggested(self, rows: Ints, columns: Bools) -> list[Any]:
-        """The labels of these rows with the classes of the score columns set as in `columns`."""
-        scored = self._codes(self.settings.scored)
-        if self.settings.multilabel:
-            truth = self.items[TRUTH].take(rows).to_pylist()
-            sets = (
-                np.union1d(np.setdiff1d(own, scored), scored[on])
-                for own, on in zip(truth, columns, strict=True)
-            )
-            return [[self.names[int(code)] for code in codes] for codes in sets]
-        other = np.setdiff1d(np.arange(len(self.names)), scored)[:1]
-        return [self.names[int(np.append(scored[on], other)[0])] for on in columns]
-
     def described_settings(self) -> Mapping[str, str]:
-        def spelled(labels: Sequence[Label]) -> list[str]:
-            return [str(int(key) if key in (0, 1) else key) for key in map(identity, labels)]
-
-        settings = self.settings
-        described = {
-            "kind": "multi-label" if settings.multilabel else "single-label",
-            "labels": "all" if settings.labels is None else ",".join(spelled(settings.labels)),
-            "pos_label": "none" if settings.positive is None else spelled([settings.positive])[0],
-            "ignore": ",".join(sorted(spelled(settings.ignored))) or "none",
-        }
-        if settings.extract is not None:
-            described["extract"] = settings.extract
-        return (
-            described if settings.threshold is None else described | {"threshold": f"{settings.threshold:g}"}
-        )
+        return self.settings.described()
 
     @cached_property
     def worst_first(self) -> Ints:

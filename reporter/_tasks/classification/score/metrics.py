@@ -1,9 +1,10 @@
-"""What each classification score means."""
+"""What each classification score means, and which ones the presets lead with."""
 
 import math
 
 from reporter._core.classes import averages
 from reporter._core.metric import Metric
+from reporter._core.presets import Preset
 from reporter._messages import msg
 
 METRICS = averages.METRICS | {
@@ -62,5 +63,16 @@ METRICS = averages.METRICS | {
         msg("Σ over 10 bins of share·|confidence − accuracy|"),
         higher_is_better=False,
         biased=True,
+    ),
+}
+
+PRESETS = {
+    "paraphrase": Preset(
+        ("accuracy", "f1"),
+        msg("Paraphrase sets are often skewed, so F1 of the paraphrase class stands beside accuracy."),
+    ),
+    "nli": Preset(
+        ("micro_f1", "micro_precision", "micro_recall", "macro_f1", "macro_precision", "macro_recall"),
+        msg("In NLI, micro averages count every pair once and macro averages count every relation once."),
     ),
 }

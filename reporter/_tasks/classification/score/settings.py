@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from reporter._tasks.classification.score.inputs import Label
+from reporter._tasks.classification.score.labels import identity
 
 # The task's columns.
 TRUTH = "truth"
 PREDICTION = "prediction"
 SCORES = "scores"
 
-NO_CLASS = (
-    "(unparsed)"  # with `extract`, the label of an output that yields none. No score counts it as a class
-)
+# With `extract`, the label of an output that yields none. No score counts it as a class.
+NO_CLASS = "(unparsed)"
 
 
 @dataclass(frozen=True)
@@ -30,3 +30,21 @@ class ClassificationSettings:
     numerals_as_numbers: bool = False
     compared_labels: int | None = None  # in a multi-label comparison, how many all systems have between them
     extract: str | None = None
+
+    def described(self) -> dict[str, str]:
+        described = {
+            "kind": "multi-label" if self.multilabel else "single-label",
+            "labels": "all" if self.labels is None else ",".join(map(_in_signature, self.labels)),
+            "pos_label": "none" if self.positive is None else _in_signature(self.positive),
+            "ignore": ",".join(sorted(map(_in_signature, self.ignored))) or "none",
+        }
+        if self.extract is not None:
+            described["extract"] = self.extract
+        if self.threshold is not None:
+            described["threshold"] = f"{self.threshold:g}"
+        return described
+
+
+def _in_signature(label: Label) -> str:
+    key = identity(label)
+    return str(int(key) if key in (0, 1) else key)

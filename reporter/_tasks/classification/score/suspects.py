@@ -57,6 +57,18 @@ def by_agreement(correct: Bools, predictions: Sequence[Ints]) -> tuple[Ints, Flo
     return rows, right[rows]
 
 
+def suggested_classes(classes: int, scored: Ints, columns: Bools) -> list[int]:
+    """For each row, the class of the score column that is set or, if none is, the class without a column."""
+    other = np.setdiff1d(np.arange(classes), scored)[:1]
+    return [int(np.append(scored[on], other)[0]) for on in columns]
+
+
+def suggested_sets(truth: Sequence[list[int]], scored: Ints, columns: Bools) -> list[list[int]]:
+    """Each true set of classes, with those that have a score column set as in `columns`."""
+    sets = (np.union1d(np.setdiff1d(own, scored), scored[on]) for own, on in zip(truth, columns, strict=True))
+    return [[int(code) for code in codes] for codes in sets]
+
+
 def _probabilities(run: Confidence) -> Floats:
     from scipy.special import expit, softmax
 
