@@ -36,7 +36,7 @@ def test_items_keep_their_order_and_their_text(report):
     for html in (report.to_html(), report._repr_html_()):
         marks = (
             "Opening words",
-            "data:image/png",
+            'src="data:image/png',
             "&lt;b&gt;raw",
             "4 of 40 rows.",
             "<strong>结论：</strong>建议",

@@ -1,5 +1,6 @@
 """What must hold for every task."""
 
+import copy
 import json
 import pickle
 
@@ -180,3 +181,15 @@ def test_info_is_kept_saved_and_shared_by_joined_results(tmp_path):
     assert reporter.concat([first, second]).info == {"lr": 0.5, "seed": 3}
     with pytest.raises(reporter.InputError, match=r"info\['layers'\] is \[1, 2\]"):
         reporter.evaluate_classification(["a"], ["a"], info={"layers": [1, 2]})
+
+
+@pytest.mark.parametrize("name", ["scores", "info"])
+def test_scores_and_info_are_json_and_read_only(name):
+    mapping = getattr(evaluate_classification([0, 1], [0, 1], info={"seed": 1}), name)
+    assert json.loads(json.dumps(mapping)) == mapping
+    for each in (mapping, pickle.loads(pickle.dumps(mapping)), copy.deepcopy(mapping)):
+        assert each == mapping
+        with pytest.raises(TypeError, match="read-only"):
+            each["seed"] = 2
+        with pytest.raises(TypeError, match="read-only"):
+            each.clear()
