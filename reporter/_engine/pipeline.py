@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pyarrow as pa
+
 from reporter._core.errors import InputError
 from reporter._core.evaluation import POSITION, Evaluation
 from reporter._engine.dask import holds_dask
@@ -45,6 +47,7 @@ def evaluate_files(task: AnyTask, job: Job, options: Any) -> Evaluation[Any]:
     else:
         with pointing_elsewhere(task.evaluation.task, log):
             whole = _on_one_machine(task, partial(task.read_files, job), prepared, log)
+        pa.default_memory_pool().release_unused()  # the files' cells, which numpy could not reuse
     whole = task.finish(whole, options, job.files, log)
     return _without_positions(whole).in_context(log.context(job.name, job.preset))
 

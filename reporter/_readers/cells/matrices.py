@@ -21,13 +21,16 @@ _FRACTION = r"^\s*[-+−]?(\d*[.,]\d*[1-9]\d*|\d*[.,]?\d+[eE]-\d+|\d+[.,]?\d*\s*
 def matrix_of(
     columns: Sequence[Column], *, booleans: bool = False
 ) -> tuple[Floats, tuple[str | int | float, ...] | None]:
-    """Return finite values, and the headers if every column has one. One flat column gives a vector."""
+    """Finite values in a new array, and the headers if every column has one. A flat column gives a vector."""
     if len(columns) == 1:
         fields = _fields(columns[0])
         if fields is None:
-            return _from_one(columns[0], booleans), None
+            return np.array(_from_one(columns[0], booleans), order="C"), None
         columns = fields
-    return np.column_stack([numbers(column, booleans=booleans) for column in columns]), headers_of(columns)
+    matrix = np.empty((len(columns[0]), len(columns)))
+    for place, column in enumerate(columns):
+        matrix[:, place] = numbers(column, booleans=booleans)
+    return matrix, headers_of(columns)
 
 
 def headers_of(columns: Sequence[Column]) -> tuple[str | int | float, ...] | None:

@@ -25,6 +25,7 @@ Body = tuple[list[pa.Array], Sequence[int] | Ints]  # columns, and each row's li
 
 _QUOTED = r'"([^"]|"")*"'
 _BLOCK_BYTES = 2**22
+_MANY_COLUMNS = 128
 
 
 def delimited_table(file: File, delimiter: str, hints: Hints) -> Table:
@@ -92,7 +93,11 @@ class _Parser:
         try:
             table = pyarrow.csv.read_csv(
                 arrow_copy(self.data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, 4096 * self.width)),
+                pyarrow.csv.ReadOptions(
+                    column_names=names,
+                    block_size=max(_BLOCK_BYTES, 4096 * self.width),
+                    use_threads=self.width < _MANY_COLUMNS,  # each thread keeps buffers for every column
+                ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
                     quote_char=quotes and '"',
@@ -106,6 +111,8 @@ class _Parser:
         columns, count = table.columns, len(table)
         del table  # so that each column's pieces are freed as soon as they are joined
         for place, column in enumerate(columns):
+            if place % _MANY_COLUMNS == 0:
+                pa.default_memory_pool().release_unused()
             columns[place] = contiguous(column.cast(pa.large_string()))
         pa.default_memory_pool().release_unused()
         if not quotes or self.file.data.count(b"\n", self.offset, -1) + 1 == count:

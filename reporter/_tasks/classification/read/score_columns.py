@@ -4,11 +4,9 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 
 from reporter._core.errors import InputError
 from reporter._messages import Message, Text, msg, sentences
@@ -63,17 +61,13 @@ class Spare:
         )
         self.fractions = self.numeric and holds_fractions(column)
 
-    @cached_property
-    def parsed(self) -> Column:
-        return self.column.holding(pa.array(numbers(self.column))) if self.numeric else self.column
-
     def profile(self, prediction: LabelColumn | None) -> SpareProfile:
         column = self.column
         ends: dict[Label, tuple[float, float]] = {}
         is_named = folded(self.header) in SCORE.names
         if prediction is not None and self.numeric and is_named:
             with suppress(InputError):  # the column's range holds the same error
-                values = numbers(self.parsed)
+                values = numbers(self.column)
                 lowest, highest = (np.full(len(prediction.values), end) for end in (np.inf, -np.inf))
                 np.minimum.at(lowest, prediction.codes, values)
                 np.maximum.at(highest, prediction.codes, values)
@@ -95,7 +89,7 @@ class ScoreChoice(NamedTuple):
     without_affix: bool = False  # "p_cat" and "cat_score" stand for "cat"
 
     def columns(self, spare: Sequence[Spare]) -> list[Column]:
-        columns = [spare[index].parsed for index in self.indexes]
+        columns = [spare[index].column for index in self.indexes]
         return [
             replace(each, header=_header(each.header or "", self.without_affix) or None) for each in columns
         ]

@@ -72,7 +72,7 @@ class Confidence:
         """(items, decisions): the probability given to what was true."""
         if self.independent:
             return np.where(self.truth, self.scores, 1 - self.scores)
-        return np.asarray((self.scores * self.truth).sum(axis=1, keepdims=True))
+        return np.asarray(self.scores.sum(axis=1, where=self.truth, keepdims=True))
 
     @property
     def log_loss(self) -> Floats:
@@ -84,8 +84,9 @@ class Confidence:
         if self.independent:
             top, right = np.maximum(self.scores, 1 - self.scores), (self.scores >= 0.5) == self.truth
         else:
-            best = self.scores.argmax(axis=1)[:, None]
-            top, right = np.take_along_axis(self.scores, best, 1), np.take_along_axis(self.truth, best, 1)
+            top = self.scores.max(axis=1, keepdims=True)
+            best = (self.scores == top).argmax(axis=1)  # argmax of the read-only scores would copy them
+            right = np.take_along_axis(self.truth, best[:, None], 1)
         # Bins are closed above; the slack keeps 1 − 0.3 and 0.7 in the same one.
         return top, right, np.clip(np.ceil(top * BINS - 1e-9).astype(np.int64) - 1, 0, BINS - 1)
 

@@ -20,11 +20,10 @@ def score(
 ) -> ClassificationEvaluation:
     """`true_is_one` is that of the whole set's `Vocabulary`."""
     data, kept = _without_ignored(data, settings.ignored)
-    # A copy, since Arrow would otherwise share the caller's memory.
     scores = (
         None
         if data.scores is None
-        else np.array(data.scores, np.float64, order="C").reshape(len(data.truth), len(settings.scored))
+        else np.ascontiguousarray(data.scores, np.float64).reshape(len(data.truth), len(settings.scored))
     )
     vocabulary = Vocabulary(settings.classes, true_is_one)
     code = {label: number for number, label in enumerate(settings.classes)}
