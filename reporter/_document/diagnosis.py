@@ -22,7 +22,7 @@ def error_patterns(found: Search | None, composer: Composer[Any]) -> list[Block]
         return []
     if not found.in_text:
         nothing = msg("No word or form of the input goes with more errors. {count} were tested.")
-        return [Paragraph(nothing.given(count=found.tried), muted=True)] if composer.layout.is_full else []
+        return [Paragraph(nothing.given(count=found.tried), muted=True)]
     metric = composer.evaluation.item_metric
     scores = [(cells.score(metric, each.score), cells.score(metric, each.expected)) for each in found.in_text]
     return [Section(msg("Where errors gather"), _blocks(found, composer, metric.label, scores))]

@@ -41,10 +41,27 @@ def test_a_word_that_only_marks_a_hard_cluster_is_no_pattern():
     assert [list(each["pattern"]) for each in found] == [["alpha"], []]
 
 
+def test_a_word_that_only_marks_long_texts_is_no_pattern(corpora):
+    references, predictions = (
+        (corpora / f"translation/ted-sk-en/ted.{name}.detok.eng").read_text().splitlines()
+        for name in ("ref", "sys1")
+    )
+    found = set(
+        reporter.evaluate_generation(references=references, predictions=predictions).patterns()["pattern"]
+    )
+    assert found & {"to", "in", "actually"} == {"actually"}
+
+
+def test_a_word_that_makes_its_texts_the_longest_is_still_a_pattern():
+    texts, wrong = ["plain words " + "kiwi" * (row < 150) for row in range(600)], np.arange(600) < 100
+    result = reporter.evaluate_classification(np.zeros(600, int), wrong.astype(int), texts=texts)
+    assert list(result.patterns()["pattern"]) == ["kiwi"]
+
+
 def test_noise_takes_one_line():
     result = with_word(2, extra_error=0)
     assert list(result.patterns().columns) == COLUMNS
-    assert "No word or form of the input goes with more errors" in result.to_html(detail="full")
+    assert "No word or form of the input goes with more errors" in result.to_html()
 
 
 def test_whole_words_count_in_any_case_and_negations_together():

@@ -1,8 +1,8 @@
 """Test every candidate pattern at once, against the strongest that shuffled scores give.
 
 Scores are shuffled within each class, and a trait's z is tested against the largest of each shuffle. A
-pattern is left out if its gap is small, or if stronger ones hold half of its items or of its gap. Where only
-a sample is searched, counts and scores are still those of the whole set.
+pattern is left out if its gap is small, if length explains it, or if stronger ones hold half of its items or
+of its gap. Where only a sample is searched, counts and scores are still those of the whole set.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Floats, Ints, ratio
+from reporter._core.arrays import Floats, Ints, ratio, to_numpy
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
 from reporter._core.metric import Metric
@@ -27,6 +27,7 @@ _BLOCK = 64  # permutations at a time
 _MOST_ITEMS = 30_000
 _MOST_CHARACTERS = 3_000_000
 _MOST_PATTERNS = 10
+_BANDS = 8  # of length
 _LEAST_GAP = 0.15  # in standard deviations of the items' scores
 
 
@@ -92,7 +93,9 @@ def search(
     tested = [each for each in slicings if each.useful and each.column not in evaluation.untested_slices]
     traits, matrix = candidates(texts, rows, tested)
     gaps, strengths, p_values = _tested(matrix, quality[rows], groups[rows], two_sided, rng)
-    worthwhile = (p_values < ALPHA) & (np.abs(gaps) >= _LEAST_GAP * quality[rows].std())
+    least = _LEAST_GAP * quality[rows].std()
+    worthwhile = (p_values < ALPHA) & (np.abs(gaps) >= least)
+    bands = _length_bands(texts.take(rows))
     value = (metric or evaluation.item_metric).gain
     residuals = (quality - expected)[rows]
     covered = np.zeros(len(rows), dtype=bool)
@@ -104,6 +107,10 @@ def search(
         # Stronger patterns may hold half of its items, or half of its gap.
         shares = covered[members].mean(), (residuals[members] * covered[members]).mean() / gaps[place]
         if len(patterns) == _MOST_PATTERNS or max(shares) >= 0.5:
+            continue
+        # A common word such as "to" goes with errors only because long texts hold it.
+        beyond_length = gaps[place] - _gap_of_like_items(residuals, bands, members)
+        if traits[place].expressions and beyond_length * np.sign(gaps[place]) < least:
             continue
         covered[members] = True
         holders = np.flatnonzero(traits[place].holders(texts) & scored)
@@ -119,6 +126,20 @@ def _groups(evaluation: Evaluation[Any]) -> Ints:
     if evaluation.clusters is not None:
         classes = pd.factorize(classes)[0] * len(evaluation) + evaluation.clusters
     return np.asarray(pd.factorize(classes)[0])
+
+
+def _length_bands(texts: pa.Array) -> Ints:
+    lengths = to_numpy(pc.utf8_length(texts).fill_null(0))
+    return np.searchsorted(np.quantile(lengths, np.arange(1, _BANDS) / _BANDS), lengths)
+
+
+def _gap_of_like_items(residuals: Floats, bands: Ints, members: Ints) -> float:
+    """The gap that the members would have if each scored like the other items of its band."""
+    others = np.ones(len(bands))
+    others[members] = 0
+    return float(
+        ratio(np.bincount(bands, residuals * others), np.bincount(bands, others))[bands[members]].mean()
+    )
 
 
 def _sampled(rows: Ints, texts: pa.Array, rng: np.random.Generator) -> Ints:
