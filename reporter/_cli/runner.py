@@ -52,6 +52,11 @@ def run(
     ]
     check_request(review, [*scored, *side_files], len({each.system for each in runs}))
     suggest_seed_field(runs)
+    if review.primary and len(runs) == 1 and not makes_study(runs):
+        raise InputError(
+            "--primary decides a comparison, and there is one run. Name the baseline's predictions too, or "
+            "choose the headline scores with --preset."
+        )
     key_cols = tuple(dict.fromkeys(id_col or ()))
     files = FileOptions(
         format=inputs.format and inputs.format.lower(),

@@ -181,6 +181,7 @@ def test_render_joins_or_compares_saved_results(cli):
         ("classification gold.csv good.txt --label-names m.json -o m.json", "also an input"),
         ("generation good.txt bad.txt --ref m.json -o m.json", "also an input"),
         ("classification gold.csv good.txt --fail-on-regression", "needs a comparison"),
+        ("classification gold.csv good.txt --primary accuracy", "there is one run"),
         ("classification gold.csv good.txt bad.txt --name x", "once for each"),
         ("classification gold.csv good.txt bad.txt --name x --name x", "same name"),
         ("classification gold.csv good.txt bad.txt --baseline x", "good"),
