@@ -16,6 +16,7 @@ from reporter._cli.commands import TASK_COMMANDS
 from reporter._cli.groups import with_option_groups
 from reporter._cli.render import render
 from reporter._core.errors import InputError
+from reporter._render import second_process
 from reporter._version import __version__
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -56,6 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Most objects are the libraries' and live to the end, so searching them for cycles is wasted time.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        second_process.start_for(sys.argv[1:])
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("Warning", str(message))

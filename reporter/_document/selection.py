@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 from reporter._core.arrays import Bools, Ints
-from reporter._core.slices import Slicing
 from reporter._messages import Text
+
+if TYPE_CHECKING:  # drawing a chart should not wait for pandas
+    from reporter._core.slices import Slicing
 
 Rows: TypeAlias = Ints | Bools | Sequence[int]  # row numbers, or a mask
 
@@ -48,7 +50,7 @@ def where(facet: str, code: SupportsIndex, *, baseline: bool = False) -> Selecti
     return Selection((Where(BASELINE * baseline + facet, int(code)),))
 
 
-def in_slice(slicing: Slicing, code: SupportsIndex) -> Selection:
+def in_slice(slicing: "Slicing", code: SupportsIndex) -> Selection:
     return where(SLICE + slicing.column, code)
 
 

@@ -173,6 +173,7 @@ def test_without_pango_there_is_one_clear_error(monkeypatch, capsys):
         return real_import(name, *args, **kwargs)
 
     monkeypatch.setattr(builtins, "__import__", failing_import)
+    monkeypatch.delitem(sys.modules, "reporter._render.typesetting", raising=False)
     with pytest.raises(OSError, match=r"PDF needs the Pango library.*apt install"):
         render_pdf(report(), {})
     assert capsys.readouterr().out == ""

@@ -45,7 +45,7 @@ def _settings(ink: str) -> dict[Any, Any]:
     }
 
 
-def draw(chart: Plot | Histogram, *, narrow: bool, any_background: bool) -> tuple[str, list[list[Box]]]:
+def draw(chart: Plot | Histogram, narrow: bool, any_background: bool) -> tuple[str, list[list[Box]]]:
     """The SVG, and where each series has its points or bars."""
     settings = _settings(ANY_BACKGROUND_INK if any_background else PAPER_INK)
     with _settings_lock, matplotlib.rc_context(settings), warnings.catch_warnings():

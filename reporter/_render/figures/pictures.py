@@ -9,6 +9,7 @@ from reporter._document.charts import Histogram, Plot
 from reporter._document.selection import Opens
 from reporter._messages import Text, catalogues
 from reporter._render.figures.styles import Box, Fill, Stroke, fills, strokes
+from reporter._render.second_process import DRAW, call
 
 _MARKER_PATHS = {
     "o": "M6.6 4a2.4 2.4 0 1 0 4.8 0a2.4 2.4 0 1 0-4.8 0",
@@ -54,9 +55,7 @@ def _picture(
     chart: Plot | Histogram, narrow: bool, any_background: bool, language: object
 ) -> tuple[str, list[list[Box]]]:
     """The language is part of the cache's key, since the picture holds translated labels."""
-    from reporter._render.figures.drawing import draw
-
-    svg, boxes = draw(chart, narrow=narrow, any_background=any_background)
+    svg, boxes = call(DRAW, chart, narrow, any_background)
     return _data_url(svg), boxes
 
 

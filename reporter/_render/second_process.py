@@ -1,0 +1,62 @@
+"""A process that loads matplotlib and WeasyPrint while a command scores, and then makes the calls to them.
+
+Loading them takes as long as reading and scoring a usual test set, so a command should not do one after the
+other.
+"""
+
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing import Pipe, Process
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from typing import Any
+
+from reporter._messages.catalogues import active_language, catalogue_of, translated
+
+DRAW = "reporter._render.figures.drawing:draw"
+TYPESET = "reporter._render.typesetting:typeset"
+
+_connection: Connection | None = None
+
+
+def start_for(words: Sequence[str]) -> None:
+    """Start it if a command line seems to name an output that needs it. A wrong guess only costs time."""
+    global _connection
+    for_pdf, for_html = (any(word.endswith(end) for word in words) for end in (".pdf", ".html"))
+    if for_pdf or for_html:
+        _connection, theirs = Pipe()
+        Process(target=_serve, args=(theirs, _connection, for_pdf), daemon=True).start()
+        theirs.close()
+
+
+def call(name: str, *arguments: Any) -> Any:
+    """Call a function in the second process or, if there is none, in this one."""
+    if _connection is None:
+        return resolve_name(name)(*arguments)
+    try:
+        _connection.send((name, arguments, active_language()))
+        outcome = _connection.recv()
+    except (EOFError, ConnectionError):
+        raise ChildProcessError("The process that draws the report was killed. Free some memory.") from None
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def _serve(connection: Connection, other_end: Connection, for_pdf: bool) -> None:
+    other_end.close()  # so that the command's end, however it comes, also ends this loop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(Exception):  # a call will raise it again
+        resolve_name(DRAW)
+        if for_pdf:
+            resolve_name(TYPESET)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            name, arguments, language = connection.recv()
+            try:
+                with translated(catalogue_of(language)):
+                    outcome = resolve_name(name)(*arguments)
+            except Exception as problem:
+                outcome = problem
+            connection.send(outcome)
