@@ -57,7 +57,7 @@ class Composer(ABC, Generic[E]):
         self.evaluation = evaluation if layout.examples else evaluation.without_texts()
         self.layout = layout
         self.runs: Sequence[E] = (self.evaluation,)
-        self.findings: Sequence[Observation] = ()  # set in the report on one result
+        self.findings: Callable[[], Sequence[Observation]] = tuple  # set in the report on one result
 
     def among(self, runs: Sequence[E]) -> Self:
         """Make `evaluation` one of several runs of its system."""

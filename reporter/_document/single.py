@@ -57,7 +57,7 @@ class SinglePart:
         self._layout = layout
         self._anchor = anchor
         self._composer = composer_for(analysis.evaluation, layout)
-        self._composer.findings = analysis.observations
+        self._composer.findings = lambda: analysis.observations  # a widget opens without them
         self.task_name = self._composer.task_name
 
     def heading(self) -> Heading:

@@ -108,7 +108,7 @@ def _blamed(composer: Composer[Any]) -> list[int]:
     places = {evaluation.classes[code]: place for place, code in enumerate(evaluation.breakdown.codes)}
     named = [
         found.evidence.get("classes", ())[:NAMED]
-        for found in composer.findings
+        for found in composer.findings()
         if found.severity == "warning"
     ]
     return [*dict.fromkeys(places[label] for label in chain(*zip_longest(*named)) if label in places)]

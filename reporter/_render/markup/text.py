@@ -34,29 +34,29 @@ _ELEMENTS: dict[Style, str] = {
 
 def sentence(text: Text) -> Markup:
     """Left-to-right text, in which right-to-left words cannot reorder their neighbours."""
-    return _marked_up(text, isolate=True)
+    return _marked_up(pieces(text), isolate=True)
 
 
 def passage(text: Text) -> Markup:
     """Text that may be wholly a user's. Its element takes its direction from `direction`."""
-    return _marked_up(text, isolate=not _reads_right_to_left(text))
+    parts = pieces(text)
+    return _marked_up(parts, isolate=not _reads_right_to_left(parts))
 
 
 def direction(text: Text) -> Markup:
     # Not dir="auto": WeasyPrint ignores it.
-    return Markup(' dir="rtl"' if _reads_right_to_left(text) else "")
+    return Markup(' dir="rtl"' if _reads_right_to_left(pieces(text)) else "")
 
 
-def _reads_right_to_left(text: Text) -> bool:
+def _reads_right_to_left(parts: list[Piece]) -> bool:
     """A sentence of ours never does, however long the names in it. A closing remark does not count."""
-    parts = pieces(text)
     if parts and parts[-1].style == "muted":
         parts = parts[:-1]
     ours = any(part.style in ("name", "muted") for part in parts)
     return not ours and right_to_left_share("".join(part.text for part in parts)) > 0.5
 
 
-def _marked_up(text: Text, *, isolate: bool) -> Markup:
+def _marked_up(parts: list[Piece], *, isolate: bool) -> Markup:
     def element(piece: Piece) -> str:
         if piece.style is None:
             return _unbroken(_escaped(piece.text, isolate=isolate), is_name=False)
@@ -66,7 +66,7 @@ def _marked_up(text: Text, *, isolate: bool) -> Markup:
             return _ELEMENTS["name"].format(_unbroken(_escaped(piece.text, isolate=False), is_name=True))
         return _ELEMENTS[piece.style].format(_escaped(piece.text, isolate=isolate))
 
-    return _with_chinese_marks("".join(map(element, pieces(text))))
+    return _with_chinese_marks("".join(map(element, parts)))
 
 
 def _with_chinese_marks(html: str) -> Markup:

@@ -1,7 +1,6 @@
 """A whole test set as tokens of one vocabulary, for questions about particular n-grams."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,11 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Bools, Ints, offsets_of, owners
+from reporter._core.arrays import Bools, Ints, offsets_of, owners, to_numpy
 from reporter._core.chunks import map_chunks
 from reporter._core.text.batches import Batch, Pairing, text_chunks
 from reporter._core.text.ngrams import overlaps
-from reporter._core.text.tokens import numbered
 from reporter._tasks.generation.score.settings import GenerationSettings
 
 
@@ -60,24 +58,21 @@ class Corpus:
     ) -> Self:
         batch = Batch.of(references, predictions)
 
-        def tokenize(rows: slice) -> tuple[Ints, Ints, list[str]]:
+        def tokenize(rows: slice) -> tuple[Ints, Ints, pa.Array]:
             tokens = settings.tokens(batch.texts[rows])
-            return tokens.ids, tokens.lengths, tokens.vocabulary.to_list()
+            return tokens.ids, tokens.lengths, pa.array(tokens.vocabulary.to_list(), pa.large_string())
 
         ids, lengths, vocabularies = zip(*map_chunks(tokenize, text_chunks(batch.texts)), strict=True)
-        numbers, words = numbered([word for vocabulary in vocabularies for word in vocabulary])
+        encoded = pa.concat_arrays(vocabularies).dictionary_encode()
+        numbers, words = to_numpy(encoded.indices), encoded.dictionary
         starts = offsets_of(np.array([len(vocabulary) for vocabulary in vocabularies]))
         all_ids = np.concatenate(
             [numbers[start:].take(part) for start, part in zip(starts, ids, strict=False)]
         )
         return cls(all_ids, np.concatenate(lengths), words, batch.pairing, batch.pairing.first + best)
 
-    @cached_property
-    def _text_at(self) -> Ints:
-        return owners(self.lengths).astype(np.int32)
-
     def ngram_counts(self, order: int) -> NgramCounts:
-        text_at, items = self._text_at, self.pairing.items
+        text_at, items = owners(self.lengths).astype(np.int32), self.pairing.items
         position = np.flatnonzero(text_at[: max(len(text_at) - order + 1, 0)] == text_at[order - 1 :])
         gram = np.zeros(len(position), np.int64)
         for shift in range(order):
@@ -106,10 +101,10 @@ class Corpus:
         )
         starts = np.flatnonzero(self.ids[: max(len(self.ids) - len(wanted) + 1, 0)] == wanted[0])
         for shift, word in enumerate(wanted[1:], 1):
-            starts = starts[
-                (self.ids[starts + shift] == word) & (self._text_at[starts + shift] == self._text_at[starts])
-            ]
-        copies = np.bincount(self._text_at[starts], minlength=len(self.lengths))
+            starts = starts[self.ids[starts + shift] == word]
+        ends = np.cumsum(self.lengths)
+        texts = np.searchsorted(ends, starts, side="right")
+        copies = np.bincount(texts[starts + len(wanted) <= ends[texts]], minlength=len(self.lengths))
         predicted, references = np.split(copies, [self.pairing.items])
         matches = np.minimum(predicted, np.maximum.reduceat(references, self.pairing.first))
         return Tally(matches, np.maximum(references[self.best] - predicted, 0), predicted - matches)
