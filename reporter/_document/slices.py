@@ -50,7 +50,7 @@ def shown_columns(
     if layout.by or len(columns) <= most:
         return columns, []
     total = msgn("{count} column", "{count} columns", len(columns))
-    cut = cells.cut(most, total, msg("Name others with by (--by)."))
+    cut = cells.cut(most, total, msg("The option --by chooses others."))
     return columns[:most], [Paragraph(cut, muted=True)]
 
 

@@ -28,6 +28,7 @@ from reporter._messages import (
     msg,
     msgn,
     percent,
+    sentences,
     shortened,
 )
 
@@ -180,7 +181,12 @@ def _class_table(evaluation: ByClass, order: Ints, limit: int) -> Table:
     )
     titles = (Column(name.upper()) for name in counts)
     columns = (class_column(evaluation), size_column(evaluation), *titles, *SCORE_COLUMNS)
-    caption = _weakest_caption(len(rows), len(classes)) if len(rows) < len(classes) else ""
+    caption = sentences(
+        _weakest_caption(len(rows), len(classes)) if len(rows) < len(classes) else "",
+        msg("TP, FP, FN and TN are true and false positives and negatives, for each class against the rest.")
+        if "tn" in counts
+        else msg("TP, FP and FN are true positives, false positives and false negatives."),
+    )
     return Table(columns, rows, caption, opens=class_links(evaluation, codes))
 
 

@@ -53,10 +53,12 @@ def _scoring(composers: Mapping[str, Composer[Any]], sources: Mapping[str, Seque
     ]
     common = [item for item in bullets[0] if all(item in own for own in bullets)]
     blocks: list[Block] = [Bullets(tuple(common))] if common else []
-    for datasets, own, items in zip(alike.values(), described, bullets, strict=True):
+    paragraphs = [[block for block in own if not isinstance(block, Bullets)] for own in described]
+    blocks += (block for block in paragraphs[0] if all(block in own for own in paragraphs))
+    for datasets, own, items in zip(alike.values(), paragraphs, bullets, strict=True):
         rest = tuple(item for item in items if item not in common)
-        others = (block for block in own if not isinstance(block, Bullets))
-        blocks.append(Section(listed([*map(name, datasets)], 4), (*[Bullets(rest)] * bool(rest), *others)))
+        if differing := (*[Bullets(rest)] * bool(rest), *(block for block in own if block not in blocks)):
+            blocks.append(Section(listed([*map(name, datasets)], 4), differing))
     return blocks
 
 

@@ -162,13 +162,6 @@ class ClassificationComposer(Composer[ClassificationEvaluation]):
                 msg("A class’s score with a zero denominator is 0, as in scikit-learn."),
             ),
         ]
-        if self.layout.is_full or len(evaluation.breakdown) <= classes.FIRST_CLASSES:
-            conventions.append(
-                msg(
-                    "TP, FP, FN and TN are true and false positives and negatives, for each class against "
-                    "the rest."
-                )
-            )
         if evaluation.metadata or evaluation.natural_slices():
             conventions.append(
                 msg("A slice’s macro averages cover its own classes, so they run low where it has few.")

@@ -133,7 +133,6 @@ class TaggingComposer(Composer[TaggingEvaluation]):
                 "Averages cover every type in the truth or the predictions. A score with a zero denominator "
                 "is 0."
             ),
-            msg("TP, FP and FN are true positives, false positives and false negatives."),
             msg(
                 "Intervals by type and by length treat entities as independent, so they run a little narrow."
             ),
