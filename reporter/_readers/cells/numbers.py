@@ -13,7 +13,7 @@ _NOT_FINITE = "^[-+]?(?i:inf|infinity|nan)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
 _WITH_POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$|{_NOT_FINITE}"
 _WITH_COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}$|{_NOT_FINITE}"
-_GROUP_SPACE = r"(\d)[ '’](\d{3})"
+_GROUP_SPACE = r"\b[ '’](\d{3})"
 _FAILED = r"(?i)^\s*([-+]?(nan|inf|infinity)|#[a-z/0]+[!?]|#?n/a|na|<na>|null|none)\s*$"
 NUMBER_PATTERN = rf"^\s*[-+−]?(\d[\d.,]*|[.,]\d+){_EXPONENT}\s*%?\s*$"
 
@@ -63,12 +63,18 @@ def looks_numeric(column: Column) -> bool:
     return True
 
 
+def in_plain_digits(text: pa.Array) -> pa.Array:
+    """With ASCII for full-width digits and the minus sign, and no spaces between thousands."""
+    cleaned = pc.replace_substring(trimmed(pc.utf8_normalize(text, form="NFKC")), "−", "-")
+    return pc.replace_substring_regex(cleaned, _GROUP_SPACE, r"\1")
+
+
 def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
     try:
         return to_numpy(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         pass
-    cleaned = pc.replace_substring(trimmed(pc.utf8_normalize(text, form="NFKC")), "−", "-")
+    cleaned = in_plain_digits(text)
     cleaned = pc.if_else(pa.array(is_empty_cell(cleaned)), None, cleaned)
     if booleans:
         cleaned = pc.replace_substring_regex(cleaned, "(?i)^(true|yes)$", "1")
@@ -80,7 +86,7 @@ def _parsed(text: pa.Array, column: Column, booleans: bool) -> Floats:
             msg("{column} holds percentages.", column=column.name),
             msg("They were read as fractions: 50% is 0.5."),
         )
-    cleaned = _with_points(pc.replace_substring_regex(cleaned, _GROUP_SPACE, r"\1\2"), text, column)
+    cleaned = _with_points(cleaned, text, column)
     values = to_numpy(pc.utf8_ltrim(cleaned, "+").cast(pa.float64()))
     return np.where(percent, values / 100, values)
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import Bools, Floats, to_numpy
-from reporter._readers.cells.numbers import NUMBER_PATTERN, numbers
+from reporter._readers.cells.numbers import NUMBER_PATTERN, in_plain_digits, numbers
 from reporter._readers.cells.values import first_true, is_number, is_text, trimmed
 from reporter._readers.column import Column
 
@@ -34,7 +34,7 @@ def holds_scores(column: Column) -> bool:
     array = column.array.filter(~_gaps(column.array))
     if not is_text(array.type):
         return len(array) > 0 and _is_readable(array.type)
-    return bool(2 * to_numpy(pc.match_substring_regex(trimmed(array), _LIKE_SCORE)).sum() > len(array))
+    return bool(2 * to_numpy(pc.match_substring_regex(in_plain_digits(array), _LIKE_SCORE)).sum() > len(array))
 
 
 def _gaps(array: pa.Array) -> Bools:

@@ -211,3 +211,9 @@ def test_path_fields_give_runs(command):
     }
     (row,) = command("scores {system}/{seed}.csv", files)["comparison"]["rows"]
     assert (row["runs"], row["score"], row["delta"]) == (2, 0.75, 0.5)
+
+
+@pytest.mark.parametrize("written", ["1\u00a0200\u00a0000,5", "1 200 000,5", "１２０００００,５"])
+def test_a_column_of_grouped_or_wide_digits_is_a_score(command, written):
+    files = {"s.csv": f"id;judge;tokens\na;1;{written}\nb;0;{written}\n"}
+    assert command("scores s.csv", files)["systems"][0]["scores"] == {"judge": 0.5, "tokens": 1_200_000.5}
