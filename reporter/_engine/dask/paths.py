@@ -35,7 +35,8 @@ def parts_of(path: str) -> dict[str, Path]:
         example = PurePath(path if pattern == "*" else root, "*.parquet")
         raise InputError(
             f"{path} holds {odd[0]}, which is not named like a Parquet or JSON Lines part. Move it, or "
-            f"choose the parts with a quoted glob such as '{example}'."
+            f"choose the parts with a quoted glob such as '{example}'. If each file is a system, "
+            "write {system} in place of *."
         )
     return {name: named[name] for name in names}
 

@@ -34,7 +34,9 @@ def holds_scores(column: Column) -> bool:
     array = column.array.filter(~_gaps(column.array))
     if not is_text(array.type):
         return len(array) > 0 and _is_readable(array.type)
-    return bool(2 * to_numpy(pc.match_substring_regex(in_plain_digits(array), _LIKE_SCORE)).sum() > len(array))
+    return bool(
+        2 * to_numpy(pc.match_substring_regex(in_plain_digits(array), _LIKE_SCORE)).sum() > len(array)
+    )
 
 
 def _gaps(array: pa.Array) -> Bools:
