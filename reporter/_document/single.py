@@ -84,7 +84,7 @@ class SinglePart:
             *self._explanations,
             *([Section(msg("Further findings"), further)] if further else []),
             *slices_section(self._analysis, self._layout),
-            *error_patterns(self._analysis.patterns if self._layout.examples else None, self._composer),
+            *self._patterns,
             *suspect_labels(self._suspects, self._composer),
             *self._examples(),
             *([self._all_scores()] if self._layout.is_full else []),
@@ -97,7 +97,10 @@ class SinglePart:
             composer = copy(self._composer)
             composer.layout = layout = replace(self._layout, max_rows=min(rows, self._layout.max_rows))
             explanations = [*composer.sections(), *outside_sections(self._analysis, layout)]
-            return [*explanations, *slices_section(self._analysis, layout)]
+            patterns = [
+                replace(each, blocks=each.blocks[:1]) for each in self._patterns if isinstance(each, Section)
+            ]
+            return [*explanations, *patterns, *slices_section(self._analysis, layout)]
 
         def section(index: int, rows: int) -> list[Section]:
             return cut_to(next((step for step in _ROW_STEPS if step <= rows), rows))[index : index + 1]
@@ -137,6 +140,10 @@ class SinglePart:
     def brief(self) -> Sequence[Block]:
         slices = slices_section(self._analysis, self._layout) if self._layout.by else ()
         return [self._score_table(), *map(callout, self._analysis.observations), *slices]
+
+    @cached_property
+    def _patterns(self) -> list[Block]:
+        return error_patterns(self._analysis.patterns if self._layout.examples else None, self._composer)
 
     @cached_property
     def _suspects(self) -> Suspects | None:

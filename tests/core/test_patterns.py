@@ -20,6 +20,7 @@ def test_a_planted_word_is_found_once_with_its_own_numbers(lang):
         (items["accuracy"][:100].mean(), by_class[:100].mean())
     )
     assert f'"r-missing">{PLANTED[lang]}<' in result.to_html()
+    assert "Where errors gather" in result.to_html(detail="brief")
 
 
 def test_a_word_that_only_marks_a_hard_class_is_no_pattern():

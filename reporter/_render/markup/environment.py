@@ -56,6 +56,7 @@ def environment() -> Environment:
         plain=plain,
         base64=lambda data: b64encode(data).decode(),
         short=geometry.short,
+        label_ems=geometry.label_ems,
     )
     jinja.tests.update(number_cell=lambda cell: isinstance(cell, Number), nan=lambda value: value != value)
     jinja.globals.update(

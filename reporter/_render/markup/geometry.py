@@ -20,6 +20,12 @@ def short(label: Text) -> str:
     return shortened(plain(label), LABEL_LENGTH)
 
 
+def label_ems(labels: Iterable[Text]) -> int:
+    """The width of an example's labels, so that a system's name stays in one piece."""
+    longest = max((width(word) for label in labels for word in _WORDS.split(short(label))), default=0)
+    return min(max(math.ceil(longest) + 1, 7), 16)
+
+
 @dataclass(frozen=True)
 class Scale:
     low: float

@@ -16,8 +16,8 @@ _CHINESE_MARKS = re.compile(
     r"(?:“(?=<bdi>)|(?<=</bdi>)”|“(?=[^“”<>]*[\u4e00-\u9fff])[^“”<>]*”|……)"
     r"(?![^<]*>)"  # not inside a tag, such as a link's title
 )
-# A short name such as checkpoint-1000 or flan-t5, which a line would otherwise break at its hyphen.
-_HYPHENATED = re.compile(r"(?<![\w.-])(?=[\w.-]{3,20}(?![\w.-]))[\w.]+(?:-[\w.]+)+", re.ASCII)
+# A flag, or a short name such as checkpoint-1000, which a line would otherwise break at a hyphen.
+_HYPHENATED = re.compile(r"(?<![\w.-])(?=[\w.-]{3,20}(?![\w.-]))(?:[\w.]+|-)(?:-[\w.]+)+", re.ASCII)
 _ELEMENTS: dict[Style, str] = {
     "name": "<bdi>{}</bdi>",
     "strong": "<b>{}</b>",
@@ -78,10 +78,10 @@ def _with_chinese_marks(html: str) -> Markup:
 
 
 def _unbroken(html: str, *, is_name: bool) -> str:
-    """In plain text, only a digit tells a name from our own hyphenated words."""
+    """In plain text, only a digit or a flag's dashes tell a name from our own hyphenated words."""
 
     def kept(word: re.Match[str]) -> str:
-        whole = is_name or re.search(r"[a-z]-?\d", word[0])
+        whole = is_name or re.search(r"^--|[a-z]-?\d", word[0])
         return f'<span class="r-unbroken">{word[0]}</span>' if whole else word[0]
 
     return _HYPHENATED.sub(kept, html)
