@@ -118,7 +118,10 @@ def compare(
 def _by_name(results: Mapping[str, Result | Sequence[Result]] | Iterable[Result]) -> dict[str, list[Result]]:
     groups: list[list[Any]]
     if isinstance(results, Mapping):
-        groups = [list(own) if isinstance(own, list | tuple) else [own] for own in results.values()]
+        groups = [
+            list(own) if isinstance(own, Iterable) and not isinstance(own, Mapping | str) else [own]
+            for own in results.values()
+        ]
     else:
         groups = [[results]] if isinstance(results, Result) else [[each] for each in results]
     check_results([run for own in groups for run in own], "compare")

@@ -32,7 +32,8 @@ def evaluate_scores(
         preset: No preset applies to these scores; leave it out.
         texts: Each row's text, to show in examples.
         metadata: Columns to slice by, as a DataFrame or a dict of sequences.
-        ids: An id per row. Rows that share one are samples of one item, and are averaged first.
+        ids: An id per row. Rows that share one are samples of one item, and are averaged first. By
+            default they are a column such as `id`, or a pandas index that is more than row numbers.
         info: Facts about the run, such as its seed or learning rate. They are saved and compared.
         clusters: Groups of related items, which intervals and tests draw whole: the name of a column of
             `metadata`, or a value per row.

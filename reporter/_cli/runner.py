@@ -14,6 +14,7 @@ from reporter._cli.logs import runs_of_logs
 from reporter._cli.options import Inputs, Review
 from reporter._core.errors import InputError
 from reporter._core.flags import flags_of
+from reporter._core.info import DATASET
 from reporter._engine.dask.paths import check_not_a_part, is_parts
 from reporter._engine.dask.session import connected
 from reporter._readers.options import FileOptions, Job
@@ -78,6 +79,7 @@ def run(
         metadata, texts = (
             None if path is None else opened(each.filled(path)) for path in (inputs.metadata, inputs.texts)
         )
+        first = next(other.path for other in runs if other.info.get(DATASET) == each.info.get(DATASET))
         job = Job(
             opened(each.path if truth is None else each.filled(truth)),
             opened(each.path) if predictions and truth is not None else None,
@@ -85,6 +87,7 @@ def run(
             each.system,
             inputs.preset,
             tuple(opened(each.filled(path)) for path in further_truth or ()),
+            opened(first) if truth is None and first != each.path and not is_parts(first) else None,
         )
         own = replace(options, **{name: each.filled(path) for name, path in named.items() if path})
         return from_files(

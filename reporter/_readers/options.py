@@ -37,3 +37,4 @@ class Job:
     name: str
     preset: str | None
     further_truth: tuple[InputPath, ...] = ()  # such as other references for the same items
+    peer: InputPath | None = None  # without a truth, another run's file, whose rows should be in this order

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from reporter._core.errors import InputError
 from reporter._messages import listed, msg, msgn, quoted
 from reporter._readers.cells.scores import holds_scores
@@ -12,7 +14,7 @@ from reporter._readers.column import Column
 from reporter._readers.formats import parse_table
 from reporter._readers.layouts.harnesses import HARNESSES
 from reporter._readers.log import Log
-from reporter._readers.names import QUESTION_ID, SCORE, Role
+from reporter._readers.names import QUESTION_ID, SCORE, Role, folded
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath
 from reporter._readers.source.files import read_file
@@ -84,6 +86,28 @@ def named_table(values: Any, log: Log) -> Table:
     if is_frame(values) or isinstance(values, Mapping | Table) or records or getattr(values, "name", None):
         return table_of(values, "scores", log)
     return table_of({UNNAMED: column_of(values, "scores", log).cells}, "scores", log)
+
+
+def with_id_column(values: Any) -> Any:
+    """Make a column of a pandas index that is named like ids. It may then repeat, as samples' ids do."""
+    if not isinstance(values, pd.DataFrame):
+        return values
+    names = [each for each in values.index.names if folded(str(each)) in ITEM_ID.names and each not in values]
+    return values.reset_index(names[0]) if names else values
+
+
+def ids_in_index(values: Any) -> list[Any] | None:
+    """The labels of a pandas index that tells the rows apart and does not merely number them in order.
+
+    Scores have no truth that would reveal two systems' rows to be in different orders.
+    """
+    members = values.values() if isinstance(values, Mapping) else [values]
+    index = next((each.index for each in members if isinstance(each, pd.Series | pd.DataFrame)), None)
+    if index is None or not index.is_unique:
+        return None
+    if index.name is None and pd.api.types.is_integer_dtype(index):
+        return None if index.is_monotonic_increasing else index.tolist()
+    return index.tolist() if index.inferred_type in ("integer", "string") else list(map(str, index))
 
 
 def given_scores(values: Any, log: Log, texts: Collection[Role] = ()) -> ScoreTable:

@@ -47,6 +47,11 @@ def changes_by_slice(contrast: Contrast, slicing: Slicing) -> pd.DataFrame:
 
 def paired_items(contrast: Contrast) -> pd.DataFrame:
     frames = {name: _over_runs(list(map(item_frame, runs))) for name, runs in contrast.runs.items()}
+    frames = (
+        {name: frame.rename(columns={"gain": "score:gain"}) for name, frame in frames.items()}
+        if "gain" in contrast.keys
+        else frames
+    )
     for name in contrast.challengers:
         frames[name]["gain"] = contrast.scored_gains(name)
     return pd.concat(frames, axis=1, names=["system", None])

@@ -75,10 +75,10 @@ def check_order(
         if ids[1] is not None:
             note_lone_ids(ids[1], truth.name, options)
     if differing and not agreed:
-        truth.log.assume(
+        predictions.log.assume(
             msg(
                 "{predictions} was paired with {truth} by position, although its column {column} does not "
-                "match the truth’s rows.",
+                "match the other file’s rows.",
                 predictions=predictions.name,
                 truth=truth.name,
                 column=differing[0].title,

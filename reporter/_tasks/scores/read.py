@@ -17,7 +17,14 @@ from reporter._readers.names import GENERATED, TEXT
 from reporter._readers.options import FileOptions
 from reporter._readers.paths import InputPath, is_path
 from reporter._readers.roles.texts import slice_columns, text_columns
-from reporter._readers.scores import ITEM_ID, ScoreTable, given_scores, read_scores
+from reporter._readers.scores import (
+    ITEM_ID,
+    ScoreTable,
+    given_scores,
+    ids_in_index,
+    read_scores,
+    with_id_column,
+)
 from reporter._readers.tables.memory import check_indexes
 from reporter._tasks.scores.score import ScoresInput
 from reporter._tasks.task import Arguments, annotations_in
@@ -30,8 +37,9 @@ def from_arguments(arguments: Arguments, log: Log) -> ScoresInput:
     if is_path(scores):
         found = read_scores(InputPath(scores), flags, log)
     else:
-        found = given_scores(scores, log, (TEXT, GENERATED))
+        found = given_scores(with_id_column(scores), log, (TEXT, GENERATED))
     ids = found.ids if arguments.get("ids") is None else arguments["ids"]
+    ids = ids_in_index(scores) if ids is None else ids
     annotations = annotations_in({**arguments, "ids": ids}, found.table.columns[0], repeats_allowed=True)
     return _input(found, flags, annotations)
 

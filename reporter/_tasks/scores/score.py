@@ -102,7 +102,22 @@ class ScoresEvaluation(Evaluation[ScoresSettings]):
 
     @classmethod
     def on_equal_terms(cls, evaluations: Sequence[Self]) -> Sequence[Self]:
+        first, *others = evaluations
+        for other in others:
+            _check_same_order(first, other)
         return on_shared_items(evaluations)
+
+
+def _check_same_order(first: ScoresEvaluation, other: ScoresEvaluation) -> None:
+    """Texts may differ, as under two prompts, but the same ones in another order are rows that moved."""
+    ours, theirs = first.input_texts, other.input_texts
+    if first.has_ids or ours is None or theirs is None or not first.ids.equals(other.ids):
+        return
+    if not ours.equals(theirs) and ours.sort().equals(theirs.sort()):
+        raise InputError(
+            f"Cannot compare {quoted(first.context.name)} and {quoted(other.context.name)}: they have the "
+            "same texts in another order. Give both ids (--id-col), or put their rows in one order."
+        )
 
 
 def evaluate_rows(data: ScoresInput, settings: ScoresSettings) -> ScoresEvaluation:

@@ -8,10 +8,11 @@ from typing import Any
 from reporter._core.errors import InputError
 from reporter._core.findings import Check
 from reporter._readers.formats import Content
+from reporter._readers.join.order import check_order
 from reporter._readers.join.pairing import Pair
 from reporter._readers.log import Log
 from reporter._readers.options import FileOptions, Job
-from reporter._readers.scores import ITEM_ID, named_table, read_scores, score_table
+from reporter._readers.scores import ITEM_ID, named_table, read_scores, score_table, with_id_column
 from reporter._readers.table import Table
 from reporter._tasks.scores.options import ScoresOptions
 from reporter._tasks.scores.read import from_arguments, from_table
@@ -40,10 +41,16 @@ class ScoresTask(RowTask[ScoresInput, ScoresOptions, None, ScoresSettings]):
         return from_arguments(arguments, log)
 
     def argument_table(self, values: Any, name: str, log: Log) -> Table:
-        return named_table(values, log)
+        return named_table(with_id_column(values), log)
 
     def read_files(self, job: Job, options: ScoresOptions, log: Log) -> ScoresInput:
-        return from_table(read_scores(job.truth, job.files, log), job.files)
+        found = read_scores(job.truth, job.files, log)
+        if job.peer and found.ids is None:
+            peer = read_scores(job.peer, job.files, Log())
+            if peer.ids is None and len(peer.table) == len(found.table):
+                scores = [*peer.scores.values(), *found.scores.values()]
+                check_order(peer.table, found.table, scores, job.files)
+        return from_table(found, job.files)
 
     def row_files(self, options: ScoresOptions) -> RowFiles:
         return RowFiles(Content.COLUMNS, ITEM_ID)

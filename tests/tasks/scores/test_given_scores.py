@@ -217,3 +217,52 @@ def test_path_fields_give_runs(command):
 def test_a_column_of_grouped_or_wide_digits_is_a_score(command, written):
     files = {"s.csv": f"id;judge;tokens\na;1;{written}\nb;0;{written}\n"}
     assert command("scores s.csv", files)["systems"][0]["scores"] == {"judge": 0.5, "tokens": 1_200_000.5}
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(list("abcd")),
+        pd.Index([3, 1, 2, 0]),
+        pd.RangeIndex(4, name="question"),
+        pd.MultiIndex.from_product([["x", "y"], [0, 1]]),
+    ],
+)
+@pytest.mark.parametrize("form", [lambda frame: frame, lambda frame: frame["judge"], dict])
+def test_frames_in_different_orders_are_paired_by_their_index(index, form):
+    frame = pd.DataFrame({"judge": [1, 5, 2, 9]}, index)
+    old, new = (reporter.evaluate_scores(form(each)) for each in (frame, frame.iloc[::-1] + 1))
+    assert list(reporter.compare({"old": old, "new": new}).per_item()["new", "gain"]) == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(("name", "mean"), [("task_id", 0.5), ("domain", 0.75), (None, 0.75)])
+def test_a_repeating_index_marks_samples_only_if_it_is_named_like_ids(name, mean):
+    frame = pd.DataFrame({"passed": [1, 1, 1, 0]}, pd.Index(list("aaab"), name=name))
+    assert reporter.evaluate_scores(frame).scores == {"passed": mean}
+
+
+def test_a_score_called_gain_keeps_its_values_in_a_comparison():
+    old, new = (reporter.evaluate_scores({"gain": values}) for values in ([1, 2], [5, 3]))
+    items = reporter.compare({"old": old, "new": new}).per_item()["new"]
+    assert items.to_dict("list") == {"score:gain": [5, 3], "gain": [4, 1]}
+
+
+@pytest.mark.parametrize(("header", "flag"), [("prompt", "prompt"), ("clip", "clip"), ("", "1")])
+def test_files_whose_rows_are_in_different_orders_are_refused(command, header, flag):
+    keys = range(4) if header == "" else ["one", "two", "three", "four"]
+    rows = [f"{key},{number}.5" for number, key in enumerate(keys)]
+    files = {
+        name: "\n".join([f"{header},judge", *own]) for name, own in (("a.csv", rows), ("b.csv", rows[::-1]))
+    }
+    assert f"in another order. Pass --id-col {flag}" in command("scores a.csv b.csv", files)
+    (row,) = command(f"scores a.csv b.csv --id-col {flag}")["comparison"]["rows"]
+    assert (row["low"], row["high"]) == (0, 0)
+
+
+def test_results_whose_texts_are_in_different_orders_are_refused():
+    old, moved, reworded = (
+        reporter.evaluate_scores({"judge": [1, 2]}, texts=list(texts)) for texts in ("ab", "ba", "AB")
+    )
+    assert reporter.compare({"old": old, "new": reworded}).table()["delta"].item() == 0
+    with pytest.raises(reporter.InputError, match="same texts in another order"):
+        reporter.compare({"old": old, "new": moved})
