@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 import typer
@@ -90,9 +91,14 @@ def run(
             opened(first) if truth is None and first != each.path and not is_parts(first) else None,
         )
         own = replace(options, **{name: each.filled(path) for name, path in named.items() if path})
-        return from_files(
-            task, job, own, each.info, opened(scores) if scores else None, inputs.lower_is_better or ()
-        )
+        added = opened(scores) if scores else None
+        try:
+            return from_files(task, job, own, each.info, added, inputs.lower_is_better or ())
+        except InputError as problem:
+            # Readers name a file without its folder, and runs' files often share their name.
+            if len({PurePath(other.path).name for other in runs}) == len(runs):
+                raise
+            raise InputError(f"{problem} (While reading {each.path}.)") from None
 
     with connected(inputs.scheduler) if files.distributed else nullcontext():
         results = list(map(evaluated, runs, score_files))

@@ -20,13 +20,14 @@ from reporter._core.arrays import Bools, Floats, Ints, contiguous, to_numpy
 from reporter._core.context import Annotations, Context
 from reporter._core.digests import row_digests
 from reporter._core.errors import InputError
-from reporter._core.findings import EVIDENCE_LIMIT
+from reporter._core.findings import COMPARED, EVIDENCE_LIMIT
 from reporter._core.info import Info
 from reporter._core.metric import Metric
 from reporter._core.outside_score import OutsideScore, outside_scores
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics
 from reporter._core.suspects import Suspects
+from reporter._core.text.prose import holds_sentences
 from reporter._core.unit import Unit
 from reporter._messages import Text
 
@@ -53,6 +54,7 @@ class Evaluation(ABC, Generic[Settings]):
     presets: ClassVar[Mapping[str, Preset]] = {}
     settings_type: ClassVar[type[Any]]
     truth_columns: ClassVar[tuple[str, ...]]  # equal for every system on one test set
+    ids_may_be_text: ClassVar[bool] = False  # as a query or a prompt may serve as its own id
     text_columns: ClassVar[tuple[str, ...]] = ()  # users' text: no score or finding may need them
     keyed_by_id: ClassVar[bool] = False  # the order of its items is not the user's, so positions mean nothing
     untested_slices: ClassVar[tuple[str, ...]] = ()  # natural slices on which even chance scores differently
@@ -310,8 +312,16 @@ class Evaluation(ABC, Generic[Settings]):
         return self.with_columns(changed)
 
     def with_private_ids(self) -> Self:
-        """For outputs without text. A task whose ids may be the items' own text hides them here."""
-        return self
+        """For outputs without text: ids that are sentences get a hash each, the same for every system."""
+        if not (self.ids_may_be_text and self.has_ids and holds_sentences(self.items[ID])):
+            return self
+        ids = pa.array([f"{digest:016x}" for digest in row_digests(self.items[ID])], pa.large_string())
+        # Notes from reading name items, also such as are not in the table.
+        notes = tuple(
+            note if COMPARED in note.evidence else replace(note, detail="", evidence={})
+            for note in self.context.notes
+        )
+        return replace(self.with_columns({ID: ids}), context=replace(self.context, notes=notes))
 
     @cached_property
     def bare(self) -> Self:

@@ -13,6 +13,7 @@ Severity: TypeAlias = Literal["warning", "info"]
 Subject = TypeVar("Subject")
 
 EVIDENCE_LIMIT = 20
+COMPARED = "compared"  # in the evidence of a comparison's note: the number of shared items, by score
 
 
 @dataclass(frozen=True)

@@ -110,3 +110,8 @@ def test_saved_checkpoints_are_never_taken_for_seeds(cli):
 )
 def test_errors(cli, line, words):
     assert words in cli(line, 2)
+
+
+def test_an_error_says_which_of_the_files_with_one_name_it_is_in(cli):
+    Path("b/new/seed1.txt").write_text("0\n")
+    assert f"While reading {Path('b/new/seed1.txt')}." in cli(f"classification {RUNS}", status=2)

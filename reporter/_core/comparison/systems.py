@@ -8,8 +8,7 @@ import numpy as np
 
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import INPUT_ASSUMPTION, Observation
-from reporter._core.outside.checks import COMPARED
+from reporter._core.findings import COMPARED, INPUT_ASSUMPTION, Observation
 from reporter._core.weak_slices import WEAK_SLICE
 from reporter._messages import english, msg, sentences
 

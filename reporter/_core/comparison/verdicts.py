@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reporter._core.comparison.contrast import Contrast
 from reporter._core.comparison.wording import allowance, caveat, changes, delta, movement, scope, sensitivity
-from reporter._core.findings import Code, Found, Observation
-from reporter._core.outside.checks import COMPARED
+from reporter._core.findings import COMPARED, Code, Found, Observation
 from reporter._core.stats.clusters import independent_groups
 from reporter._core.stats.intervals import FEWEST_ITEMS
 from reporter._core.weak_slices import WEAK_SLICE, low_slices

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import INPUT_ASSUMPTION, Check, Found, check
+from reporter._core.findings import COMPARED, INPUT_ASSUMPTION, Check, Found, check
 from reporter._core.outside_score import OutsideScore
 from reporter._messages import listed, msg, msgn, quoted, sentences
 
-COMPARED = "compared"  # in the evidence of a comparison's note: the number of shared items, by score
 _USUALLY_LOWER = re.compile(
     r"(?i)(?<![a-z])(latency|seconds|secs?|ms|time|duration|cost|price|usd|loss|nll|perplexity|ppl|errors?"
     r"|wer|cer|ter|mse|rmse|mae|metricx|toxicity)(?![a-z])|延迟|耗时|成本|费用|损失|困惑度|错误率"

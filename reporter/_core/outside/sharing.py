@@ -9,8 +9,8 @@ import numpy as np
 from reporter._core.arrays import Bools
 from reporter._core.errors import InputError
 from reporter._core.evaluation import Evaluation
-from reporter._core.findings import Found
-from reporter._core.outside.checks import COMPARED, missing_scores
+from reporter._core.findings import COMPARED, Found
+from reporter._core.outside.checks import missing_scores
 from reporter._core.outside_score import widest
 from reporter._messages import Text, listed, msg, msgn, quoted, sentences
 

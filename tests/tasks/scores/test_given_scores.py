@@ -266,3 +266,13 @@ def test_results_whose_texts_are_in_different_orders_are_refused():
     assert reporter.compare({"old": old, "new": reworded}).table()["delta"].item() == 0
     with pytest.raises(reporter.InputError, match="same texts in another order"):
         reporter.compare({"old": old, "new": moved})
+
+
+def test_prompts_that_are_their_own_ids_are_item_text(tmp_path):
+    prompts = [f"tell me secret {number}" for number in range(3)]
+    old, new = (reporter.evaluate_scores({"judge": own}, ids=prompts) for own in ([1, 2, 3], [None, 2, 4]))
+    comparison = reporter.compare({"old": old, "new": new})
+    comparison.save(tmp_path / "private.result", texts=False)
+    loaded = reporter.load(tmp_path / "private.result")
+    assert "secret" not in comparison.to_html(examples=0) + loaded.to_html() + str(loaded.per_item())
+    assert [each.code for each in loaded.findings] == [each.code for each in comparison.findings]

@@ -1,21 +1,18 @@
 """The results of a run, or of scored candidate lists. `summary` describes the table's columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from reporter._core.arrays import Floats, Ints, owners, places, ratio, to_numpy, unnested
-from reporter._core.digests import row_digests
-from reporter._core.evaluation import ID, Evaluation
+from reporter._core.evaluation import Evaluation
 from reporter._core.metric import Metric
 from reporter._core.presets import Preset
 from reporter._core.stats.statistics import Statistics, means
-from reporter._core.text.prose import holds_sentences
 from reporter._core.unit import Unit
 from reporter._messages import (
     Message,
@@ -83,6 +80,7 @@ class RankingEvaluation(Evaluation[RankingSettings]):
         msgn("{count} document", "{count} documents"),
         msgn("document {names}", "documents {names}"),
     )
+    ids_may_be_text = True
     settings_type = RankingSettings
     truth_columns = ("judgments",)
     text_columns = ("top_documents", "relevant_documents")
@@ -134,15 +132,6 @@ class RankingEvaluation(Evaluation[RankingSettings]):
 
     def natural_slices(self) -> Mapping[str, pa.Array]:
         return {self.relevant_slice: pa.array(self.hits.relevant), **super().natural_slices()}
-
-    def with_private_ids(self) -> Self:
-        """Queries that are their own ids get a hash each, which is the same for every system."""
-        if not self.has_ids or not holds_sentences(self.items[ID]):
-            return self
-        ids = pa.array([f"{digest:016x}" for digest in row_digests(self.items[ID])], pa.large_string())
-        # Notes from reading name queries, also such as are not in the table.
-        notes = tuple(replace(note, detail="", evidence={}) for note in self.context.notes)
-        return replace(self.with_columns({ID: ids}), context=replace(self.context, notes=notes))
 
     def named(self, rows: Ints) -> Message:
         """The queries at these rows, as in "queries “a”, “b”, “c” and 4 more"."""
