@@ -136,6 +136,11 @@ def answer_table(values: Any, name: str, log: Log) -> Table:
                 f"{name} is a string, but no such file exists. Pass a path, or a list: {name}=[text]."
             )
         return read_table(path, "truth" if name == "answers" else name, FileOptions(), log, Content.ANSWERS)
+    match values:
+        case {"data": [{"paragraphs": _} | {"questions": _}, *_]}:
+            raise InputError(
+                f"{name} is a benchmark's whole file, as json.load gives it. Pass the file's path."
+            )
     if is_keyed(values):
         ids, column = Column(list(values), name, log, "id"), Column(list(values.values()), name, log)
     elif is_frame(values) or isinstance(values, Mapping):

@@ -150,3 +150,8 @@ def test_cmrc_is_pointed_to_and_keeps_floats(tmp_path, paragraph):
     for prediction, exact in (("147", 0), ("147.0", 1)):
         result = qa(path, [prediction], rules="cmrc")
         assert (result.scores["exact_match"], finding(result, "input-assumption")) == (exact, None)
+
+
+def test_a_loaded_benchmark_file_is_refused_with_the_remedy():
+    with pytest.raises(InputError, match="Pass the file's path"):
+        evaluate_qa(answers={"version": "1.0", "data": STORIES}, predictions=TURNS)
