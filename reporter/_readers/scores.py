@@ -90,10 +90,11 @@ def named_table(values: Any, log: Log) -> Table:
 
 def with_id_column(values: Any) -> Any:
     """Make a column of a pandas index that is named like ids. It may then repeat, as samples' ids do."""
-    if not isinstance(values, pd.DataFrame):
+    if not isinstance(values, pd.Series | pd.DataFrame):
         return values
-    names = [each for each in values.index.names if folded(str(each)) in ITEM_ID.names and each not in values]
-    return values.reset_index(names[0]) if names else values
+    names = [each for each in values.index.names if folded(str(each)) in ITEM_ID.names]
+    columns = {values.name or UNNAMED: values} if isinstance(values, pd.Series) else values
+    return {names[0]: values.index.get_level_values(names[0]), **columns} if names else values
 
 
 def ids_in_index(values: Any) -> list[Any] | None:
@@ -105,8 +106,8 @@ def ids_in_index(values: Any) -> list[Any] | None:
     index = next((each.index for each in members if isinstance(each, pd.Series | pd.DataFrame)), None)
     if index is None or not index.is_unique:
         return None
-    if index.name is None and pd.api.types.is_integer_dtype(index):
-        return None if index.is_monotonic_increasing else index.tolist()
+    if index.name is None and index.inferred_type == "integer" and index.is_monotonic_increasing:
+        return None
     return index.tolist() if index.inferred_type in ("integer", "string") else list(map(str, index))
 
 

@@ -219,6 +219,9 @@ def test_a_column_of_grouped_or_wide_digits_is_a_score(command, written):
     assert command("scores s.csv", files)["systems"][0]["scores"] == {"judge": 0.5, "tokens": 1_200_000.5}
 
 
+PANDAS_FORMS = [lambda frame: frame, lambda frame: frame["judge"]]
+
+
 @pytest.mark.parametrize(
     "index",
     [
@@ -228,7 +231,7 @@ def test_a_column_of_grouped_or_wide_digits_is_a_score(command, written):
         pd.MultiIndex.from_product([["x", "y"], [0, 1]]),
     ],
 )
-@pytest.mark.parametrize("form", [lambda frame: frame, lambda frame: frame["judge"], dict])
+@pytest.mark.parametrize("form", [*PANDAS_FORMS, dict])
 def test_frames_in_different_orders_are_paired_by_their_index(index, form):
     frame = pd.DataFrame({"judge": [1, 5, 2, 9]}, index)
     old, new = (reporter.evaluate_scores(form(each)) for each in (frame, frame.iloc[::-1] + 1))
@@ -236,9 +239,10 @@ def test_frames_in_different_orders_are_paired_by_their_index(index, form):
 
 
 @pytest.mark.parametrize(("name", "mean"), [("task_id", 0.5), ("domain", 0.75), (None, 0.75)])
-def test_a_repeating_index_marks_samples_only_if_it_is_named_like_ids(name, mean):
-    frame = pd.DataFrame({"passed": [1, 1, 1, 0]}, pd.Index(list("aaab"), name=name))
-    assert reporter.evaluate_scores(frame).scores == {"passed": mean}
+@pytest.mark.parametrize("form", PANDAS_FORMS)
+def test_a_repeating_index_marks_samples_only_if_it_is_named_like_ids(name, mean, form):
+    frame = pd.DataFrame({"judge": [1, 1, 1, 0]}, pd.Index(list("aaab"), name=name))
+    assert reporter.evaluate_scores(form(frame)).scores == {"judge": mean}
 
 
 def test_a_score_called_gain_keeps_its_values_in_a_comparison():
