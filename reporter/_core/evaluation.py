@@ -25,9 +25,9 @@ from reporter._core.info import Info
 from reporter._core.metric import Metric
 from reporter._core.outside_score import OutsideScore, outside_scores
 from reporter._core.presets import Preset
+from reporter._core.prose import holds_sentences
 from reporter._core.stats.statistics import Statistics
 from reporter._core.suspects import Suspects
-from reporter._core.text.prose import holds_sentences
 from reporter._core.unit import Unit
 from reporter._messages import Text
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter._core.arrays import list_column, places, unnested
-from reporter._core.text.prose import holds_sentences
+from reporter._core.prose import holds_sentences
 from reporter._readers.cells.numbers import NUMBER_PATTERN
 from reporter._readers.source.files import File
 from reporter._readers.source.text import head_of, split_lines

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from reporter._core.arrays import Ints
-from reporter._core.text.prose import holds_sentences
+from reporter._core.prose import holds_sentences
 from reporter._readers.cells.values import is_list
 from reporter._readers.column import Column
 from reporter._readers.names import ID

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reporter._core.arrays import owners
-from reporter._core.text.prose import holds_sentences
+from reporter._core.prose import holds_sentences
 from reporter._messages import msg
 from reporter._readers.cells.ids import pair_ids
 from reporter._readers.cells.matrices import holds_fractions

@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter._core.arrays import Ints, matrix_column
 from reporter._core.context import Annotations
-from reporter._core.text.prose import holds_sentences
+from reporter._core.prose import holds_sentences
 from reporter._messages import msg
 from reporter._readers.cells.numbers import looks_numeric, numbers
 from reporter._readers.column import Column, read_as
