@@ -11,6 +11,7 @@ from reporter._readers.column import Column
 
 _GAP = r"(?i)^(|#?n/a|na|<na>|nan|null|none)$"
 _LIKE_SCORE = rf"{NUMBER_PATTERN}|(?i)^(true|false|yes|no|[-+]?inf(inity)?)$"
+_WORDS = r"[A-Za-z] [A-Za-z]|\p{Han}"
 _LARGEST = 1e100  # a variance must not overflow
 
 
@@ -34,9 +35,9 @@ def holds_scores(column: Column) -> bool:
     array = column.array.filter(~_gaps(column.array))
     if not is_text(array.type):
         return len(array) > 0 and _is_readable(array.type)
-    return bool(
-        2 * to_numpy(pc.match_substring_regex(in_plain_digits(array), _LIKE_SCORE)).sum() > len(array)
-    )
+    # Normalizing whole prompts and responses would be slow, and could not make numbers of them.
+    candidates = in_plain_digits(array.filter(pc.invert(pc.match_substring_regex(array, _WORDS))))
+    return bool(2 * to_numpy(pc.match_substring_regex(candidates, _LIKE_SCORE)).sum() > len(array))
 
 
 def _gaps(array: pa.Array) -> Bools:
