@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import reporter
-from tests.support.browser import chromium
+from tests.support.browser import chromium, watched
 from tests.support.systems import SECRET, comparison, system
 
 MARKUP = '</script><img src="x" onerror="document.title = 1"><!--'
@@ -22,21 +22,14 @@ def browser():
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens a report, and afterwards checks that it raised no error and made no request."""
-    path, pages, errors, requests = tmp_path / "report.html", [], [], []
+    path = tmp_path / "report.html"
+    with watched(browser, path) as (visit, requests):
 
-    def opened(subject, width=1400, **options):
-        subject.to_html(path, **options)
-        page = browser.new_page(offline=True, viewport={"width": width, "height": 900})
-        pages.append(page)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        return page
+        def opened(subject, width=1400, **options):
+            subject.to_html(path, **options)
+            return visit(viewport={"width": width, "height": 900})
 
-    yield opened
-    for page in pages:
-        page.close()
-    assert errors == []
+        yield opened
     assert {url.partition("#")[0] for url in requests if not url.startswith("blob:")} == {path.as_uri()}
 
 

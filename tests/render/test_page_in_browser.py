@@ -4,7 +4,7 @@ import pytest
 
 from reporter._document.blocks import Column, Number, Section, Table
 from reporter._render.html import render_html, render_inline
-from tests.support.browser import chromium
+from tests.support.browser import chromium, watched
 from tests.support.documents import AWKWARD, document_of, heatmap, report, score_table
 
 SUPPORT = {"class 10": 1200, "class 9": 95, "undefined": math.nan, **{f"other {i}": i for i in range(9)}}
@@ -22,22 +22,14 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    pages, errors, requests = [], [], []
     path = tmp_path / "report.html"
+    with watched(browser, path) as (visit, requests):
 
-    def opened(html, **options):
-        path.write_text(html, encoding="utf-8")
-        page = browser.new_page(offline=True, **options)
-        pages.append(page)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        return page
+        def opened(html, **options):
+            path.write_text(html, encoding="utf-8")
+            return visit(**options)
 
-    yield opened
-    for page in pages:
-        page.close()
-    assert errors == []
+        yield opened
     assert {url for url in requests if not url.startswith("data:")} == {path.as_uri()}
 
 

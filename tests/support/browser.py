@@ -28,3 +28,22 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def watched(browser, path):
+    """Gives a function that opens the file in a new page, and the list of requests. No page may raise."""
+    pages, errors, requests = [], [], []
+
+    def visit(**options):
+        page = browser.new_page(offline=True, **options)
+        pages.append(page)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield visit, requests
+    for page in pages:
+        page.close()
+    assert errors == []
