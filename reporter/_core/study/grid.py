@@ -1,7 +1,7 @@
 """Where each result stands in a study: its dataset, system and step. Seeds are the runs of one place."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -67,17 +67,17 @@ class Grid:
 
     @cached_property
     def datasets(self) -> dict[str, list[Evaluation[Any]]]:
-        datasets: dict[str, list[Evaluation[Any]]] = {}
-        for place, runs in self.cells.items():
-            datasets.setdefault(place.dataset, []).extend(runs)
-        return datasets
+        return self._runs_by(lambda place: place.dataset)
 
     @cached_property
     def by_system(self) -> dict[str, list[Evaluation[Any]]]:
-        systems: dict[str, list[Evaluation[Any]]] = {}
+        return self._runs_by(lambda place: place.system)
+
+    def _runs_by(self, name_of: Callable[[Place], str]) -> dict[str, list[Evaluation[Any]]]:
+        grouped: dict[str, list[Evaluation[Any]]] = {}
         for place, runs in self.cells.items():
-            systems.setdefault(place.system, []).extend(runs)
-        return systems
+            grouped.setdefault(name_of(place), []).extend(runs)
+        return grouped
 
     @property
     def systems(self) -> list[str]:

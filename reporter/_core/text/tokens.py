@@ -1,6 +1,6 @@
 """Texts cut into tokens, each token being a number."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -30,7 +30,8 @@ class Tokens:
 
     def respelled(self, respell: Callable[[str], str]) -> Self:
         """Apply a function to each distinct word. Words that become equal become one."""
-        numbers, words = numbered([respell(word) for word in self.vocabulary.to_list()])
+        spellings = [respell(word) for word in self.vocabulary.to_list()]
+        numbers, words = numbered(pa.array(spellings, pa.large_string()))
         return replace(self, ids=numbers[self.ids], vocabulary=Strings.of(words))
 
     def line_numbers(self) -> Ints:
@@ -41,9 +42,9 @@ class Tokens:
         return np.repeat(np.arange(len(breaks)), np.diff(tokens_before, prepend=0))
 
 
-def numbered(words: Sequence[str]) -> tuple[Ints, pa.Array]:
+def numbered(words: pa.Array) -> tuple[Ints, pa.Array]:
     """A number for each word, and the distinct words in the order of those numbers."""
-    encoded = pa.array(words, pa.large_string()).dictionary_encode()
+    encoded = words.dictionary_encode()
     return to_numpy(encoded.indices), encoded.dictionary
 
 

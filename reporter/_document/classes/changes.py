@@ -60,7 +60,7 @@ class ClassChanges:
         title = msg("Gains and losses by {kind}", kind=self._any.class_word)
         if not (self._delta.any() or self._found.any()):
             return Section(title, (Paragraph(msg("No class changed.")),))
-        is_default = layout.detail != "full" and layout.max_rows == Layout.max_rows
+        is_default = not layout.is_full and layout.max_rows == Layout.max_rows
         table = self._table(_STANDARD_ROWS if is_default else layout.max_rows)
         if len(table.rows) < min(len(self._codes), cells.MOST_ROWS):
             table = replace(table, longer=self._table(cells.MOST_ROWS))

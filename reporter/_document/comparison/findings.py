@@ -1,6 +1,6 @@
 """A comparison's findings, sorted by where its report shows them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reporter._core.comparison.contrast import Contrast
@@ -12,10 +12,17 @@ from reporter._document.blocks import Block, Callout, Paragraph, Section
 from reporter._document.comparison import opening
 from reporter._document.explorer import Explorer, bound
 from reporter._document.part import callout
-from reporter._messages import msg, msgn
+from reporter._messages import Text, msg, msgn
 
 _SERIOUS = 0.01  # a system's own finding reaches page one when this much score is at stake
 _MOST_WARNINGS = 2
+IN_FULL_REPORT = msg("The full report has them all.")
+
+
+def with_cut_stated(shown: Sequence[Callout], total: int, rest: Text = "") -> list[Block]:
+    """Some of `total` findings and, if any are left out, a line that says so."""
+    cut = cells.cut(len(shown), msgn("{count} finding", "{count} findings", total), rest)
+    return [*shown, Paragraph(cut, muted=True)] if cut else [*shown]
 
 
 class Findings:
@@ -39,10 +46,7 @@ class Findings:
         self.further = [self._callout(each) for each in others if each not in serious[:_MOST_WARNINGS]]
 
     def further_section(self, limit: int | None) -> list[Section]:
-        blocks: list[Block] = [*self.further[:limit]]
-        total = msgn("{count} finding", "{count} findings", len(self.further))
-        if cut := cells.cut(len(blocks), total, msg("The full report has them all.")):
-            blocks.append(Paragraph(cut, muted=True))
+        blocks = with_cut_stated(self.further[:limit], len(self.further), IN_FULL_REPORT)
         return [Section(msg("Further findings"), tuple(blocks))] if blocks else []
 
     def _callout(self, finding: Observation) -> Callout:

@@ -34,7 +34,7 @@ _File = tuple[Text, Source]  # with the name of its run, if the system has sever
 
 
 def method(contrast: Contrast, composer: Composer[Any]) -> Section:
-    shared, is_full = shared_sources(contrast.systems), composer.layout.detail == "full"
+    shared, is_full = shared_sources(contrast.systems), composer.layout.is_full
     common = replace(contrast.baseline, context=replace(contrast.baseline.context, sources=shared))
     section = method_section(
         composer, [common], labelled(msg("Tests"), _tests(contrast)), runs=contrast.systems

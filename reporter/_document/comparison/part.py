@@ -37,7 +37,7 @@ class ComparisonPart:
         self._explainer = Explainer(contrast, layout, composer_for)
         self._ranked = contrast.ranked
         self._two = len(self._ranked) == 1
-        self._full = layout.detail == "full"
+        self._full = layout.is_full
         self.task_name = self._explainer.baseline.task_name
 
     def heading(self) -> Heading:

@@ -7,8 +7,8 @@ from functools import cached_property
 from reporter._core.findings import Observation
 from reporter._core.study.experiment import Experiment
 from reporter._core.study.wording import name
-from reporter._document import cells
 from reporter._document.blocks import Block, Callout, Paragraph, Section, Table
+from reporter._document.comparison.findings import IN_FULL_REPORT, with_cut_stated
 from reporter._document.comparison.opening import own_findings
 from reporter._document.comparison.tables import all_changes
 from reporter._document.composer import ComposerFor, Layout
@@ -19,7 +19,7 @@ from reporter._document.study import tables
 from reporter._document.study.curves import learning_curves
 from reporter._document.study.explanations import Explanations
 from reporter._document.study.matrix import matrices, matrix_key
-from reporter._messages import dotted, listed, msg, msgn, quoted, sentences, shortened
+from reporter._messages import dotted, listed, msg, quoted, sentences, shortened
 
 _UNTRUSTWORTHY = 1.0  # the stake of a finding that puts the scores themselves in doubt
 _MOST_FINDINGS = 2
@@ -36,7 +36,7 @@ class Datasets:
         self._layout = layout
         self._composer_for = composer_for
         self._several = len(experiment.grid.datasets) > 1
-        self._full = layout.detail == "full"
+        self._full = layout.is_full
         self.explanations = Explanations(experiment, ranked, layout, composer_for)
 
     def alarms(self) -> list[Callout]:
@@ -47,9 +47,8 @@ class Datasets:
         """The runs' other findings, in about the room of so many rows. Warnings come first."""
         found = [pair for pair in self._findings if not _is_alarm(pair[0])]
         found.sort(key=lambda pair: (pair[0].severity != "warning", -pair[0].stake))
-        blocks: list[Block] = [self._placed(*pair) for pair in found[: max(rows // _ROWS_PER_FINDING, 1)]]
-        if cut := cells.cut(len(blocks), msgn("{count} finding", "{count} findings", len(found))):
-            blocks.append(Paragraph(cut, muted=True))
+        shown = [self._placed(*pair) for pair in found[: max(rows // _ROWS_PER_FINDING, 1)]]
+        blocks = with_cut_stated(shown, len(found))
         return [Section(msg("Further findings"), tuple(blocks))] if found else []
 
     def _placed(self, finding: Observation, datasets: Sequence[str]) -> Callout:
@@ -133,12 +132,8 @@ class Datasets:
 
     def _own_findings(self, dataset: str) -> list[Block]:
         own = [each for each, datasets in self._findings if datasets == [dataset] and not _is_alarm(each)]
-        blocks: list[Block] = [
-            self._callout(each, dataset) for each in own[: None if self._full else _MOST_FINDINGS]
-        ]
-        total = msgn("{count} finding", "{count} findings", len(own))
-        cut = cells.cut(len(blocks), total, msg("The full report has them all."))
-        return [*blocks, Paragraph(cut, muted=True)] if cut else blocks
+        shown = [self._callout(each, dataset) for each in own[: None if self._full else _MOST_FINDINGS]]
+        return with_cut_stated(shown, len(own), IN_FULL_REPORT)
 
 
 def _is_alarm(finding: Observation) -> bool:

@@ -16,7 +16,7 @@ from reporter._messages import Text, listed, msg, sentences
 
 
 def study_method(experiment: Experiment, layout: Layout, composer_for: ComposerFor) -> Section:
-    grid, full = experiment.grid, layout.detail == "full"
+    grid, full = experiment.grid, layout.is_full
     composers = {
         dataset: composer_for(each.baseline, layout) for dataset, each in experiment.contrasts.items()
     }

@@ -31,7 +31,7 @@ class Overview:
         self, experiment: Experiment, measure: Measure, layout: Layout, opens: Callable[[str], Opens]
     ) -> None:
         self._opens = opens  # a dataset's items
-        self._longest = _BRIEF_NAME if layout.detail == "brief" else tables.LONGEST_NAME
+        self._longest = _BRIEF_NAME if layout.is_brief else tables.LONGEST_NAME
         self._experiment = experiment
         self.metric = measure.metric
         self.lines = tables.lines_of(experiment, measure, self._longest)

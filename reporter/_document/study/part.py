@@ -44,7 +44,7 @@ class StudyPart:
         main = self._main
         return [
             *main.curves(),
-            *(main.steps(self._layout.max_rows) if self._layout.detail == "full" else ()),
+            *(main.steps(self._layout.max_rows) if self._layout.is_full else ()),
             *main.datasets(),
             *main.runs(),
             *self._why(),

@@ -30,13 +30,13 @@ _CHANGE = Column(msg("Change"))
 
 def change_reason(sides: _Sides, *, by_bleu: bool) -> list[Block]:
     if sides.first.led_by_error_rate:
-        return list(edits.changed_edits(sides.before, sides.after).blocks)
+        return list(edits.changed_edits(sides).blocks)
     parts = _parts(sides) if by_bleu else {}
     return [_bars(parts, sides)] if parts else [_precision_and_recall(sides, 4)]
 
 
 def change_sections(sides: _Sides, layout: Layout, *, by_bleu: bool) -> list[Section]:
-    of_edits = [edits.changed_edits(sides.before, sides.after)] if sides.first.settings.error_keys else []
+    of_edits = [edits.changed_edits(sides)] if sides.first.settings.error_keys else []
     if sides.first.led_by_error_rate:
         return of_edits
     sections = [Section(msg("Precision and recall"), (_precision_and_recall(sides),))]
@@ -60,7 +60,7 @@ def _bleu_section(sides: _Sides, layout: Layout) -> Section:
         Paragraph(sentences(_largest(parts), lengths, free)),
         Row((split, _brevity_curve(sides, ratios))) if is_short else split,
     ]
-    if layout.detail == "full" and not sides.has_runs:
+    if layout.is_full and not sides.has_runs:
         title = msg("How the BLEU of {name} is built", name=quoted(sides.first.context.name))
         blocks.append(Section(title, (bleu.steps_table(sides.first),)))
     return Section(msg("Where the change in BLEU comes from"), tuple(blocks))
@@ -143,7 +143,7 @@ def _changed_tokens(sides: _Sides, layout: Layout) -> list[Section]:
     if not all(run.has_all_texts for run in runs):
         return []
     rows = phrases.sample_rows(sides.first, _TOKENS // len(runs))
-    limit = min(_TOKEN_ROWS * (1 + (layout.detail == "full")), layout.max_rows)
+    limit = min(_TOKEN_ROWS * (1 + layout.is_full), layout.max_rows)
     matches = pd.concat({id(run): run.take(rows).ngrams(1)["matches"] for run in runs}, axis=1).fillna(0)
     old, new = sides.counts(lambda run: matches[id(run)])
     corpora = cache(lambda: [run.corpus() for run in runs])

@@ -1,20 +1,20 @@
 """Substitutions, deletions and insertions: how many, the commonest, and where in an example."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
-from reporter._core.arrays import contiguous, offsets_of
+from reporter._core.arrays import Floats, contiguous, offsets_of, ratio
 from reporter._document import cells
-from reporter._document.blocks import Block, Column, Paragraph, Row, Section, Table
+from reporter._document.blocks import Block, Column, Row, Section, Table
 from reporter._document.composer import Layout
 from reporter._document.marks import Passage, remark
 from reporter._document.selection import subset
+from reporter._document.sides import Sides
 from reporter._messages import Style, Text, capitalized, msg, shortened
-from reporter._tasks.generation.report.phrases import sample_rows
+from reporter._tasks.generation.report.phrases import footnote, sample_rows
 from reporter._tasks.generation.score.edits import KINDS, as_strings
 from reporter._tasks.generation.score.evaluation import PREDICTION, REFERENCES, GenerationEvaluation
 
@@ -53,27 +53,25 @@ def edit_sections(evaluation: GenerationEvaluation, layout: Layout) -> list[Sect
     return [Section(msg("Substitutions, deletions and insertions"), (table, *commonest))]
 
 
-def changed_edits(before: Sequence[GenerationEvaluation], after: Sequence[GenerationEvaluation]) -> Section:
+def changed_edits(sides: Sides[GenerationEvaluation]) -> Section:
     """Each kind's points of the error rate, as means over runs."""
-    key = after[0].settings.error_keys[0]
-    metric = after[0].metric(key)
+    key = sides.first.settings.error_keys[0]
+    metric = sides.first.metric(key)
 
-    def points(runs: Sequence[GenerationEvaluation], kind: int) -> float:
-        totals = [run.column(key).sum(axis=0) for run in runs]
-        return float(sum(each[kind] / max(each[len(KINDS)], 1) for each in totals) / len(runs))
+    def points(run: GenerationEvaluation) -> Floats:
+        totals = run.column(key).sum(axis=0)
+        return ratio(totals[: len(KINDS)], max(totals[len(KINDS)], 1))
 
-    rows = []
-    for kind, name in enumerate(_NAMES.values()):
-        old, new = points(before, kind), points(after, kind)
-        rows.append(
-            (
-                capitalized(name),
-                cells.score(metric, old),
-                cells.score(metric, new),
-                cells.change(metric, new - old),
-            )
+    rows = [
+        (
+            capitalized(name),
+            cells.score(metric, old),
+            cells.score(metric, new),
+            cells.change(metric, new - old),
         )
-    systems = (Column(shortened(runs[0].context.name, 24)) for runs in (before, after))
+        for name, old, new in zip(_NAMES.values(), *sides.means(points), strict=True)
+    ]
+    systems = map(Column, sides.names())
     caption = msg("In points of {metric}. Lower is better.", metric=metric.word)
     table = Table(
         (cells.words(msg("Edit")), *systems, Column(msg("Change"))), tuple(rows), caption, sortable=False
@@ -121,8 +119,5 @@ def _commonest(evaluation: GenerationEvaluation, limit: int) -> list[Block]:
     )
     blocks: list[Block] = [Row(tables)] if tables else []
     if len(rows) < len(evaluation):
-        sample = msg(
-            "Counted in an even sample of {size} of {total} segments.", size=len(rows), total=len(evaluation)
-        )
-        blocks.append(Paragraph(sample, muted=True))
+        blocks.append(footnote("", rows, evaluation))
     return blocks

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reporter._core.arrays import Bools, Ints, offsets_of, owners, to_numpy
+from reporter._core.arrays import Bools, Ints, offsets_of, owners
 from reporter._core.chunks import map_chunks
 from reporter._core.text.batches import Batch, Pairing, text_chunks
 from reporter._core.text.ngrams import overlaps
+from reporter._core.text.tokens import numbered
 from reporter._tasks.generation.score.settings import GenerationSettings
 
 
@@ -63,8 +64,7 @@ class Corpus:
             return tokens.ids, tokens.lengths, pa.array(tokens.vocabulary.to_list(), pa.large_string())
 
         ids, lengths, vocabularies = zip(*map_chunks(tokenize, text_chunks(batch.texts)), strict=True)
-        encoded = pa.concat_arrays(vocabularies).dictionary_encode()
-        numbers, words = to_numpy(encoded.indices), encoded.dictionary
+        numbers, words = numbered(pa.concat_arrays(vocabularies))
         starts = offsets_of(np.array([len(vocabulary) for vocabulary in vocabularies]))
         all_ids = np.concatenate(
             [numbers[start:].take(part) for start, part in zip(starts, ids, strict=False)]
