@@ -6,7 +6,7 @@ import secrets
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import nbformat
 
@@ -48,7 +48,11 @@ def jupyterlab(folder):
         yield open_notebook
     finally:
         server.terminate()
-        server.wait(30)
+        # If it is stopped while a kernel connects, it ends its kernels but then waits for a thread for ever.
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(30)
+        server.kill()
+        server.wait()
 
 
 def _port(server, home):
