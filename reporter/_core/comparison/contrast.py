@@ -65,6 +65,8 @@ class Contrast(Lineup):
         self, keys: Sequence[str], runs: Mapping[str, Mapping[str, Runs]], permutations: int
     ) -> dict[tuple[str, str], Difference]:
         found: dict[tuple[str, str], Difference] = {}
+        # The other scores' corrected p is never shown: it need only reach about 0.025, not 0.004.
+        tests = max(self.tests, len(self.keys) * len(self.challengers) // 6)
         for name in self.challengers:
             own: Mapping[str, Difference]
             if self.seeds_measured(name):
@@ -77,7 +79,7 @@ class Contrast(Lineup):
                     resamples=self.resamples,
                     permutations=permutations,
                     seed=self.seed,
-                    tests=self.tests,
+                    tests=tests,
                 )
             found |= {(name, key): own[key] for key in keys}
         return found
@@ -99,14 +101,22 @@ class Contrast(Lineup):
         return self._direction(name, key) if self.adjusted.get((name, key), math.nan) < ALPHA else 0
 
     def standing(self, name: str, key: str) -> int:
-        """As `verdict`, for any score. Other headline scores are corrected together, and so are the rest."""
+        """As `verdict`, for any score."""
         if key in self.primary:
             return self.verdict(name, key)
-        family = self.distinct(self.headline if key in self.headline else self.keys)
-        others = list(dict.fromkeys([key, *family]))
-        others = [each for each in others if each not in self.primary]
-        corrected = holm(np.array([self.differences[name, each].p_value for each in others]))
-        return self._direction(name, key) if corrected[0] < ALPHA else 0
+        return self._direction(name, key) if self._others_adjusted[name, key] < ALPHA else 0
+
+    @cached_property
+    def _others_adjusted(self) -> dict[tuple[str, str], float]:
+        """Other headline scores are corrected together over all systems, and so are the rest."""
+        found: dict[tuple[str, str], float] = {}
+        headline, every = self.distinct(self.headline), self.distinct(self.keys)
+        for key in self.keys:
+            family = dict.fromkeys([key, *(headline if key in self.headline else every)])
+            tests = [(name, each) for each in family if each not in self.primary for name in self.challengers]
+            corrected = holm(np.array([self.differences[test].p_value for test in tests]))
+            found |= {test: p for test, p in zip(tests, corrected.tolist(), strict=True) if test[1] == key}
+        return found
 
     def _direction(self, name: str, key: str) -> int:
         metric = self.metric(key)

@@ -92,6 +92,6 @@ def _steps(experiment: Experiment) -> list[Text]:
         else "",
         msg("Holm’s correction covers the {count} tests on datasets.", count=singles) if singles > 1 else "",
         msg("The {count} tests of means are corrected apart from those.", count=means) if means > 1 else "",
-        msg("Scores that do not decide are corrected among themselves, for each system and dataset."),
+        msg("Scores that do not decide are corrected among themselves, for each dataset."),
     )
     return [*steps, labelled(msg("Verdicts"), tests)]

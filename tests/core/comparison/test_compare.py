@@ -100,6 +100,24 @@ def test_holm_covers_headline_scores_of_all_systems_and_leaves_room_for_a_verdic
     assert table["p_adjusted"].max() < 0.005
 
 
+def test_scores_that_do_not_decide_are_corrected_over_all_systems():
+    # 16 fixed and 3 broken give p = 0.0044: enough for three tests, but not for thirty.
+    items = np.arange(120)
+    pair = {"old": marked(items >= 16), "new": marked(items < 117)}
+    more = {f"copy {index}": pair["old"] for index in range(9)}
+    alone, among = (compare(each, primary="macro_f1")._contrast for each in (pair, pair | more))
+    assert (alone.standing("new", "micro_f1"), among.standing("new", "micro_f1")) == (1, 0)
+
+
+def test_a_clear_loss_in_a_score_that_does_not_decide_survives_many_systems():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, 300)
+    logits = 3 * (1.5 * (2 * truth - 1) + rng.normal(size=300))
+    old, new = (evaluate_classification(truth, y_score=1 / (1 + np.exp(-x))) for x in (logits, logits / 20))
+    systems = {"old": old, "new": new} | {f"copy {index}": old for index in range(15)}
+    assert compare(systems, primary="accuracy", resamples=100)._contrast.standing("new", "log_loss") == -1
+
+
 def test_items_are_paired_by_id():
     old = evaluate_classification(list("abc"), list("abb"), ids=[1, 2, 3])
     new = evaluate_classification(list("cba"), list("cza"), ids=[3, 2, 1])
