@@ -17,6 +17,9 @@ from reporter._core.stats.paired import FEWEST_PERMUTATIONS, Difference, paired_
 from reporter._core.stats.run_differences import POWER, RunDifference, run_difference
 from reporter._core.stats.runs import Runs, bootstrap_runs
 
+# Scores that do not decide never show their corrected p, so it may be this much coarser and still pass 0.05.
+_COARSER = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Contrast(Lineup):
@@ -65,8 +68,7 @@ class Contrast(Lineup):
         self, keys: Sequence[str], runs: Mapping[str, Mapping[str, Runs]], permutations: int
     ) -> dict[tuple[str, str], Difference]:
         found: dict[tuple[str, str], Difference] = {}
-        # The other scores' corrected p is never shown: it need only reach about 0.025, not 0.004.
-        tests = max(self.tests, len(self.keys) * len(self.challengers) // 6)
+        tests = max(self.tests, len(self.keys) * len(self.challengers) // _COARSER)
         for name in self.challengers:
             own: Mapping[str, Difference]
             if self.seeds_measured(name):
@@ -110,13 +112,17 @@ class Contrast(Lineup):
     def _others_adjusted(self) -> dict[tuple[str, str], float]:
         """Other headline scores are corrected together over all systems, and so are the rest."""
         found: dict[tuple[str, str], float] = {}
-        headline, every = self.distinct(self.headline), self.distinct(self.keys)
-        for key in self.keys:
-            family = dict.fromkeys([key, *(headline if key in self.headline else every)])
-            tests = [(name, each) for each in family if each not in self.primary for name in self.challengers]
-            corrected = holm(np.array([self.differences[test].p_value for test in tests]))
-            found |= {test: p for test, p in zip(tests, corrected.tolist(), strict=True) if test[1] == key}
+        for keys in (self.keys, self.headline):  # the later correction of a score replaces the earlier
+            family = self.distinct(keys)
+            for repeat in set(keys).difference(family):
+                found |= self._corrected([repeat, *family])
+            found |= self._corrected(family)
         return found
+
+    def _corrected(self, keys: Sequence[str]) -> dict[tuple[str, str], float]:
+        tests = [(name, key) for key in keys if key not in self.primary for name in self.challengers]
+        corrected = holm(np.array([self.differences[test].p_value for test in tests]))
+        return dict(zip(tests, corrected.tolist(), strict=True))
 
     def _direction(self, name: str, key: str) -> int:
         metric = self.metric(key)
